@@ -1,0 +1,1 @@
+"""Pure functions from claims and topics to the text of pages."""

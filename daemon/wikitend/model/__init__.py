@@ -1,0 +1,1 @@
+"""Values: notes, links, claims, changes and findings. No I/O."""

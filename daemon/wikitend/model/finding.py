@@ -1,0 +1,53 @@
+"""Something that needs a person's judgement, with the choices that they can tick."""
+
+import hashlib
+from typing import Literal
+
+from msgspec import Struct
+
+FindingKind = Literal[
+    "contradiction",
+    "outdated",
+    "orphan",
+    "broken-link",
+    "missing-link",
+    "missing-page",
+    "duplicate",
+    "ungrounded",
+    "source",
+    "question",
+]
+
+
+class Intent(Struct, frozen=True):
+    """What a tick asks for. It is planned only once it is ticked."""
+
+    verb: str
+    arguments: tuple[str, ...] = ()
+
+
+class Choice(Struct, frozen=True):
+    label: str  # Plain text.
+    intent: Intent
+
+
+class Excerpt(Struct, frozen=True):
+    text: str  # Plain text.
+    path: str
+    block_id: str = ""
+
+
+class Finding(Struct, frozen=True):
+    id: str  # From `finding_id`, so that it changes exactly when the evidence does.
+    kind: FindingKind
+    paths: tuple[str, ...]
+    message: str  # One plain sentence; the heading in the review note.
+    quotes: tuple[str, ...] = ()
+    detail: str = ""  # Plain text under the heading: the cause, or what will happen.
+    excerpts: tuple[Excerpt, ...] = ()  # The quotes, with where each stands.
+    choices: tuple[Choice, ...] = ()  # Every finding can also be dismissed.
+    weight: float = 1.0  # Orders findings of one kind, heaviest first.
+
+
+def finding_id(kind: FindingKind, *evidence: str) -> str:
+    return hashlib.sha256("\0".join((kind, *evidence)).encode(errors="replace")).hexdigest()[:10]

@@ -1,0 +1,40 @@
+"""The fixed places in a vault. Paths are relative to its root, with `/`, as spelled on disk."""
+
+from posixpath import basename
+
+SCHEMA = "CLAUDE.md"
+RAW = "raw"
+WIKI = "wiki"
+INDEX = "wiki/index.md"
+LOG = "wiki/log.md"
+REVIEW = "wiki/review.md"
+DECISIONS = "wiki/decisions.md"
+HEALTH = "wiki/health.md"
+SOURCES = "wiki/sources"
+ENTITIES = "wiki/entities"
+CONCEPTS = "wiki/concepts"
+SYNTHESES = "wiki/syntheses"
+MEMORY = "wiki/memory"
+ARCHIVE = "wiki/archive"
+INDEX_PARTS = "wiki/index"
+LOG_PARTS = "wiki/log"
+REVIEW_PARTS = "wiki/review"
+
+
+def within(path: str, *folders: str) -> bool:
+    return path.startswith(tuple(f"{folder}/" for folder in folders))
+
+
+def is_bookkeeping(path: str) -> bool:
+    """Notes about the wiki itself: no evidence, no search results, no rescue for an orphan."""
+    return path in (INDEX, LOG, REVIEW, DECISIONS, HEALTH) or within(
+        path, INDEX_PARTS, LOG_PARTS, REVIEW_PARTS
+    )
+
+
+def is_page(path: str) -> bool:
+    return within(path, WIKI) and path.endswith(".md") and not is_bookkeeping(path)
+
+
+def stem(path: str) -> str:
+    return basename(path).removesuffix(".md")
