@@ -1,0 +1,137 @@
+"""Finds the stored statements most likely to repeat or conflict with a new one.
+
+Rare words pick a short list, and each look-up stops after a fixed number of rows, so the cost
+does not grow with the wiki. The list is then ranked by the words that it shares, rarest first.
+"""
+
+import heapq
+import json
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any, Protocol
+
+from wikitend.model.claim import Statement
+from wikitend.model.terms import terms_in
+
+SCHEMA = """
+CREATE VIRTUAL TABLE IF NOT EXISTS similar USING fts5(
+    terms, detail=none, columnsize=0, tokenize="ascii tokenchars '_'"
+);
+CREATE TABLE IF NOT EXISTS similar_counts (term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID;
+"""
+_ALL = ""  # The term under which statements themselves are counted.
+_ROWS_PER_LOOKUP = 40
+_RARE_TERMS = 8
+_PAIRED_TERMS = 3
+_SHORT_LIST = 20
+
+
+class Database(Protocol):
+    def query(self, sql: str, params: Sequence[Any], /) -> list[tuple[Any, ...]]: ...
+
+
+def add(db: sqlite3.Connection, rows: list[tuple[int, Statement]]) -> None:
+    indexed = [(row_id, " ".join(_terms(statement))) for row_id, statement in rows]
+    db.executemany("INSERT INTO similar (rowid, terms) VALUES (?, ?)", indexed)
+    _count(db, [terms for _, terms in indexed], 1)
+
+
+def remove(db: sqlite3.Connection, ids: Iterable[int]) -> None:
+    chosen = "FROM similar WHERE rowid IN (SELECT value FROM json_each(?))"
+    listed = (json.dumps(list(ids)),)
+    _count(db, [terms for (terms,) in db.execute(f"SELECT terms {chosen}", listed)], -1)
+    db.execute(f"DELETE {chosen}", listed)
+
+
+def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> list[list[int]]:
+    """For each statement, the row ids of those most like it, best first."""
+    wanted = [_terms(statement) for statement in statements]
+    counts: dict[str, int] = dict(
+        catalog.query(
+            "SELECT term, count FROM similar_counts "
+            "WHERE term IN (SELECT value FROM json_each(?)) AND count > 0",
+            (json.dumps([_ALL, *{term for terms in wanted for term in terms}]),),
+        )
+    )
+    total = counts.pop(_ALL, 0)
+    weights = {
+        term: math.log(1 + total / count) * (0.5 if term.isdigit() else 1)
+        for term, count in counts.items()
+    }
+    lookups = [_lookups(s, terms, counts) for s, terms in zip(statements, wanted, strict=True)]
+    matches = _matches(catalog, {lookup for row in lookups for lookup in row})
+    short_lists = []
+    for row in lookups:
+        scores: dict[int, float] = {}
+        for lookup in row:
+            weight = sum(weights[term] for term in lookup) / len(lookup)
+            for row_id in matches[lookup]:
+                scores[row_id] = scores.get(row_id, 0) + weight
+        short_lists.append(heapq.nlargest(max(_SHORT_LIST, limit), scores, scores.__getitem__))
+    stored = {
+        row_id: terms.split()
+        for row_id, terms in catalog.query(
+            "SELECT rowid, terms FROM similar WHERE rowid IN (SELECT value FROM json_each(?))",
+            (json.dumps(list({row_id for ids in short_lists for row_id in ids})),),
+        )
+    }
+    return [
+        _ranked({term: weights[term] for term in terms if term in weights}, ids, stored)[:limit]
+        for terms, ids in zip(wanted, short_lists, strict=True)
+    ]
+
+
+def _terms(statement: Statement) -> list[str]:
+    return list(dict.fromkeys(terms_in(f"{statement.claim.topic}. {statement.claim.text}")))
+
+
+def _count(db: sqlite3.Connection, rows: list[str], change: int) -> None:
+    counts = Counter(term for terms in rows for term in (_ALL, *terms.split()))
+    db.executemany(
+        "INSERT INTO similar_counts VALUES (?, ?) "
+        "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        [(term, count * change) for term, count in sorted(counts.items())],
+    )
+
+
+def _lookups(
+    statement: Statement, terms: list[str], counts: dict[str, int]
+) -> list[tuple[str, ...]]:
+    """Each rare term alone; common terms narrow each other, beginning with the subject's."""
+    known = sorted((term for term in terms if term in counts), key=counts.__getitem__)
+    rare = [term for term in known if counts[term] <= _ROWS_PER_LOOKUP]
+    common = [term for term in known[len(rare) :] if not term.isdigit()]
+    lookups: list[tuple[str, ...]] = [(term,) for term in rare[:_RARE_TERMS]]
+    subject = set(terms_in(statement.claim.topic))
+    paired = [term for term in common if term in subject][:1]
+    paired += [term for term in common if term not in subject][: _PAIRED_TERMS - len(paired)]
+    lookups += combinations(paired, 2)
+    if len(common) > 2:
+        lookups.append(tuple(common[:6]))
+    elif common and not rare:
+        lookups.append(tuple(common[:1]))
+    return lookups
+
+
+def _matches(catalog: Database, lookups: set[tuple[str, ...]]) -> dict[tuple[str, ...], list[int]]:
+    """The newest rows that hold all the terms of each look-up."""
+    ordered = list(lookups)
+    found = catalog.query(
+        "SELECT key, (SELECT json_group_array(rowid) FROM ("
+        "SELECT rowid FROM similar WHERE similar MATCH value ORDER BY rowid DESC LIMIT ?"
+        ")) FROM json_each(?)",
+        (_ROWS_PER_LOOKUP, json.dumps([" ".join(f'"{t}"' for t in terms) for terms in ordered])),
+    )
+    return {ordered[index]: json.loads(ids) for index, ids in found}
+
+
+def _ranked(weights: dict[str, float], ids: list[int], stored: dict[int, list[str]]) -> list[int]:
+    def order(row_id: int) -> tuple[float, list[str]]:
+        terms = stored[row_id]
+        shared = sum(weights.get(term, 0) for term in terms)
+        return -shared / (len(terms) + 10) ** 0.3, terms
+
+    return sorted(stored.keys() & ids, key=order)
