@@ -1,0 +1,135 @@
+"""A vault's files and history, and the one writer of both.
+
+Search uses this package, so whatever needs git is imported on first use.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wikitend import places
+from wikitend.errors import Paused
+from wikitend.vault.files import content_of, leaves
+from wikitend.vault.lock import vault_lock
+
+if TYPE_CHECKING:
+    from wikitend.model.change import Change, Commit
+    from wikitend.vault.store import Store
+
+
+class Vault:
+    def __init__(self, root: Path) -> None:
+        self.root = Path(root).resolve()
+        self._store: Store | None = None
+
+    def read(self, path: str) -> bytes | None:
+        """None if the vault has no such file."""
+        try:
+            return None if leaves(self.root, path) else content_of(self.root / path)
+        except OSError as error:
+            raise Paused(f"{path} cannot be read ({error.strerror}); allow access.") from error
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keep other writers out. Re-entrant. A change that was cut off is settled first."""
+        with vault_lock(self.root) as outermost:
+            if outermost:
+                with suppress(Paused):  # A write will try again, and say why it cannot.
+                    self.recover()
+            yield
+
+    def recover(self) -> None:
+        with vault_lock(self.root), self._git() as store:
+            store.recover()
+
+    def blocked(self) -> str:
+        """Why nothing can be committed now, or ""."""
+        try:
+            self._require_marker()
+            with self._git() as store:
+                return store.blocked()
+        except Paused as pause:
+            return str(pause)
+
+    def apply(self, change: "Change") -> "Commit | None":
+        """Write and commit the whole change, or nothing. None if git has nothing to record.
+
+        Raises Stale if a file is not the version expected, Paused if the vault cannot be written.
+        """
+        with self._writing() as store:
+            return store.apply(change)
+
+    def commit_edits(self, paths: Iterable[str]) -> "Commit | None":
+        """Commit these files as the user left them, except those ignored or staged."""
+        with self._writing() as store:
+            return store.commit_edits(paths)
+
+    def uncommitted(self, folders: Iterable[str], paths: Iterable[str] | None = None) -> list[str]:
+        """The files in `folders` that `commit_edits` would commit; `paths` narrows the search."""
+        with self._git() as store:
+            return store.uncommitted(list(folders), None if paths is None else list(paths))
+
+    def history(self, limit: int = 20, path: str | None = None) -> "list[Commit]":
+        """The commits that changed the vault, or `path`, newest first."""
+        with self._git() as store:
+            return store.history.commits(limit, path)
+
+    def versions(self, commit_id: str) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Each file that a commit changed, before and after."""
+        with self._git() as store:
+            return store.history.versions(commit_id)
+
+    def committed(self, path: str) -> bytes | None:
+        with self._git() as store:
+            return store.history.committed(path)
+
+    def last_version(self, path: str) -> bytes | None:
+        """The newest committed version, even if the file has been deleted since."""
+        with self._git() as store:
+            return store.history.last_version(path)
+
+    def merge(self, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+        """Both sets of changes to `base`, or None if they collide."""
+        from wikitend.vault.merge import merge
+
+        return merge(base, ours, theirs)
+
+    def tidy(self) -> None:
+        """For idle moments: drop displaced copies, and pack the repository when that pays."""
+        with suppress(Paused):  # Whatever is in the way, the next write reports it.
+            with self._writing() as store:
+                store.tidy()
+            with self._git() as store:
+                if store.repo.pack():
+                    self._store = None  # libgit2 would hold the replaced packs open.
+
+    @contextmanager
+    def _git(self) -> "Iterator[Store]":
+        from wikitend.vault.store import Store, pausing_on_failure
+
+        with pausing_on_failure(self.root):
+            store = self._store
+            if store is None or store.repo.was_replaced():
+                store = self._store = Store.open(self.root)
+            yield store
+
+    @contextmanager
+    def _writing(self) -> "Iterator[Store]":
+        with vault_lock(self.root):
+            self._require_marker()
+            with self._git() as store:
+                store.recover()
+                yield store
+
+    def _require_marker(self) -> None:
+        if not os.path.isfile(self.root / places.MARKER):
+            raise absent(self.root)
+
+
+def absent(root: Path) -> Paused:
+    return Paused(
+        f"{root} has lost its {places.MARKER}; mount or restore the vault, "
+        "or start afresh there with `wikitend init`."
+    )

@@ -1,0 +1,49 @@
+"""Running git itself, for what libgit2 lacks or does in time that grows with the vault."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from wikitend.errors import Paused
+
+# A service's PATH lacks these, and git looks there for git-crypt and git-lfs.
+_USUAL_FOLDERS = ("/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin")
+_TIMEOUT_SECONDS = 900
+
+
+def run_git(
+    *arguments: str, cwd: Path, stdin: bytes = b"", **variables: str
+) -> subprocess.CompletedProcess[bytes]:
+    # Under a git hook or alias, inherited variables would point git at another repository.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_EXEC_"))
+    }
+    environment = inherited | {
+        "PATH": os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS]),
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_TERMINAL_PROMPT": "0",
+    }
+    try:
+        return subprocess.run(
+            ["git", "-c", f"core.hooksPath={os.devnull}", *arguments],
+            cwd=cwd,
+            input=stdin,
+            capture_output=True,
+            env=environment | variables,
+            timeout=_TIMEOUT_SECONDS,
+            start_new_session=True,  # Ctrl-C is for us, and we finish the commit first.
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Paused(f"git does not answer in {cwd}; try `git status` there.") from error
+    except FileNotFoundError as error:
+        if error.filename != "git":
+            raise
+        raise Paused("The git program was not found; install git.") from error
+
+
+def fields(output: bytes) -> list[str]:
+    """The parts of what git prints under `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]

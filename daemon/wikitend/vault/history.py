@@ -1,0 +1,131 @@
+"""Reading the vault's past."""
+
+import os
+import re
+from contextlib import suppress
+from tempfile import NamedTemporaryFile
+
+import msgspec
+import pygit2
+from msgspec import Struct
+
+from wikitend import places
+from wikitend.errors import UsageError
+from wikitend.model.change import Commit
+from wikitend.vault import blobs, message
+from wikitend.vault.blobs import Blob
+from wikitend.vault.command import fields
+from wikitend.vault.repository import Repository
+from wikitend.vault.snapshot import Snapshot
+
+_DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames", "--ignore-submodules")
+_MOST_REMEMBERED = 500
+
+
+class _Deletions(Struct):
+    """The last version of every file that was ever deleted, up to the commit `head`."""
+
+    head: str = ""
+    files: dict[str, Blob] = {}
+
+
+class History:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self._described: dict[str, Commit] = {}
+        self._deletions: _Deletions | None = None
+
+    def commits(self, limit: int, path: str | None) -> list[Commit]:
+        if self.repo.head() is None or limit <= 0:
+            return []
+        scope = self._scope(path or "")
+        ids = self.repo.git("rev-list", f"-{min(limit, 10**9)}", "HEAD", *scope).decode().split()
+        known = self._described
+        if missing := [id for id in ids if id not in known]:
+            self._described = known = known | self._describe(missing)
+        return [known[id] for id in ids]
+
+    def remember(self, commit: Commit) -> None:
+        """Spares `commits` the diff of a commit just made."""
+        kept = list(self._described.items())[-_MOST_REMEMBERED:]
+        self._described = dict([*kept, (commit.id, commit)])
+
+    def _scope(self, path: str = "") -> list[str]:
+        name = self.repo.git_path(path)
+        return ["--", name] if name else ["--"]
+
+    def _diff(self, ids: list[str], *options: str) -> list[str]:
+        """What each commit changed in the vault, after its id."""
+        listing = "".join(f"{id}\n" for id in ids).encode()
+        return fields(self.repo.git(*_DIFF_TREE, *options, *self._scope(), stdin=listing))
+
+    def _describe(self, ids: list[str]) -> dict[str, Commit]:
+        changed: dict[str, dict[str, int]] = {id: {} for id in ids}
+        for field in self._diff(ids, "--numstat"):
+            if field in changed:
+                lines = changed[field]
+            else:
+                *counts, name = field.split("\t", 2)
+                lines[self.repo.vault_path(name)] = sum(int(n) for n in counts if n != "-")
+        described = {}
+        for id, lines in changed.items():
+            commit = self.repo.raw[id].peel(pygit2.Commit)
+            text = commit.raw_message.decode(errors="replace")
+            described[id] = message.parse(id, commit.author.time, text, lines, sum(lines.values()))
+        return described
+
+    def _changes(self, ids: list[str], *options: str) -> list[tuple[str, Blob | None, Blob | None]]:
+        def blob(id: str, mode: str) -> Blob | None:
+            return Blob(id, int(mode, 8)) if int(mode, 8) else None
+
+        listing = self._diff(ids, "--raw", "--no-commit-id", *options)
+        return [
+            (self.repo.vault_path(name), blob(old, old_mode), blob(new, new_mode))
+            for details, name in zip(listing[::2], listing[1::2], strict=True)
+            for old_mode, new_mode, old, new, _ in [details.removeprefix(":").split()]
+        ]
+
+    def versions(self, commit_id: str) -> dict[str, tuple[bytes | None, bytes | None]]:
+        commit = None
+        if re.fullmatch("[0-9a-fA-F]{4,40}", commit_id):
+            with suppress(ValueError):  # Several objects start that way.
+                commit = self.repo.raw.get(commit_id)
+        if not isinstance(commit, pygit2.Commit):
+            raise UsageError(f"There is no commit {commit_id!r}; `wikitend history` lists them.")
+        return {
+            path: (blobs.load(self.repo, path, before), blobs.load(self.repo, path, after))
+            for path, before, after in self._changes([str(commit.id)])
+        }
+
+    def committed(self, path: str) -> bytes | None:
+        return blobs.load(self.repo, path, Snapshot(self.repo, self.repo.head()).get(path))
+
+    def last_version(self, path: str) -> bytes | None:
+        if (head := self.repo.head()) is None:
+            return None
+        blob = Snapshot(self.repo, head).get(path) or self._deleted(str(head.id)).get(path)
+        return blobs.load(self.repo, path, blob)
+
+    def _deleted(self, head: str) -> dict[str, Blob]:
+        """Cached and extended, since git searches all of history for a path that never existed."""
+        file = places.vault_cache(self.repo.root) / "deletions.json"
+        known = self._deletions
+        if known is None:
+            known = _Deletions()
+            with suppress(OSError, msgspec.DecodeError):
+                known = msgspec.json.decode(file.read_bytes(), type=_Deletions)
+        if known.head != head:
+            raw = self.repo.raw
+            if not (known.head and known.head in raw and raw.descendant_of(head, known.head)):
+                known = _Deletions()
+            since = [f"^{known.head}"] if known.head else []
+            ids = self.repo.git("rev-list", "--topo-order", "--reverse", head, *since, "--")
+            deleted = self._changes(ids.decode().split(), "--diff-filter=D")
+            known = _Deletions(head, known.files | {path: old for path, old, _ in deleted if old})
+            with suppress(OSError, UnicodeError):
+                folder = places.private_folder(file.parent)
+                with NamedTemporaryFile(dir=folder, delete=False) as draft:
+                    draft.write(msgspec.json.encode(known))
+                os.replace(draft.name, file)
+        self._deletions = known
+        return known.files

@@ -1,0 +1,143 @@
+"""Git's index and its lock. Git itself edits the index: it is faster, and keeps its extensions."""
+
+import fcntl
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from wikitend.errors import Paused
+from wikitend.vault.atomic import move_new
+from wikitend.vault.blobs import Blob
+from wikitend.vault.command import fields
+from wikitend.vault.lock import is_still_at
+from wikitend.vault.repository import Repository
+
+_MARK = b"Held by wikitend, which clears it by itself if it was stopped.\n"
+_PATIENCE_SECONDS = 1.0  # An editor's `git status` holds the lock for a moment.
+_MOST_PATHSPECS = 100  # Git matches each against every file.
+
+
+def lock_file(repo: Repository) -> Path:
+    return repo.git_dir / "index.lock"
+
+
+def foreign_lock(repo: Repository) -> str:
+    """A sentence if another program holds git's index, else ""."""
+    file = lock_file(repo)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with suppress(FileNotFoundError):
+        while True:
+            with file.open("rb") as handle:
+                if handle.read(len(_MARK)) == _MARK:
+                    return ""
+            age = time.time() - file.stat().st_mtime
+            if age > _PATIENCE_SECONDS or time.monotonic() > deadline:
+                return held_by_another(file)
+            time.sleep(0.02)
+    return ""
+
+
+def held_by_another(file: Path) -> str:
+    return f"Another program holds {file}; let it finish, or delete that file if no git is running."
+
+
+def clear_own_lock(repo: Repository) -> None:
+    """Remove a lock that a dead wikitend left. One that lives, for another vault, is waited for."""
+    file = lock_file(repo)
+    with suppress(FileNotFoundError), file.open("rb") as handle:
+        if handle.read(len(_MARK)) == _MARK:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+            if is_still_at(handle, file):
+                file.unlink()
+
+
+@contextmanager
+def locked(repo: Repository) -> Iterator[None]:
+    """Hold `index.lock`, so that no git command of the user's sees half a change."""
+    repo.own_dir.mkdir(parents=True, exist_ok=True)
+    draft, file = repo.own_dir / "lock", lock_file(repo)
+    with draft.open("wb", buffering=0) as handle:
+        # Marked before it takes the name, so it can never be mistaken for another program's.
+        handle.write(_MARK)
+        os.fsync(handle.fileno())
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        while True:
+            with suppress(FileExistsError):
+                move_new(draft, file)
+                break
+            if problem := foreign_lock(repo):
+                raise Paused(problem)
+            clear_own_lock(repo)
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # The next writer clears it.
+                if is_still_at(handle, file):
+                    file.unlink()
+
+
+def prepare(repo: Repository, files: dict[str, Blob | None]) -> Path:
+    """A copy of the index with `files` changed, to be installed."""
+    lines = (
+        f"{blob.mode:o} {blob.id}\t{name}\0" if blob else f"0 {'0' * 40}\t{name}\0"
+        for path, blob in sorted(files.items(), key=lambda item: item[1] is not None)
+        for name in [repo.git_path(path)]
+    )
+    return _edited_copy(repo, "-z", "--index-info", stdin=os.fsencode("".join(lines)))
+
+
+def prepare_refreshed(repo: Repository) -> Path:
+    """A copy of the index with file times filled in, so that git need not read our files again."""
+    return _edited_copy(repo, "-q", "--unmerged", "--ignore-submodules", "--refresh")
+
+
+def _edited_copy(repo: Repository, *arguments: str, stdin: bytes = b"") -> Path:
+    for leftover in repo.own_dir.glob("index-*"):
+        leftover.unlink(missing_ok=True)
+    # A new name each time: the git that a killed writer started may still be running.
+    copy = repo.own_dir / f"index-{time.time_ns()}"
+    with suppress(FileNotFoundError):
+        shutil.copy2(repo.git_dir / "index", copy)  # Git relies on the index's own time.
+    repo.git("update-index", *arguments, stdin=stdin, GIT_INDEX_FILE=str(copy))
+    return copy
+
+
+def install(repo: Repository, prepared: Path) -> None:
+    with suppress(FileNotFoundError):  # Git writes no index that would be empty.
+        prepared.replace(repo.git_dir / "index")
+
+
+def entries(repo: Repository, paths: list[str]) -> dict[str, Blob]:
+    """What the index holds for those of `paths` that it knows."""
+    wanted = {repo.git_path(path): path for path in paths}
+    found = {}
+    for line in fields(repo.git("ls-files", "--stage", "-z", "--", *_pathspecs(repo, paths))):
+        details, _, name = line.partition("\t")
+        mode, id, stage = details.split()
+        if name in wanted:
+            if stage != "0":
+                raise Paused(f"{wanted[name]} has a git conflict; resolve it and `git add` it.")
+            found[wanted[name]] = Blob(id, int(mode, 8))
+    return found
+
+
+def unstaged(repo: Repository, places: list[str]) -> list[str]:
+    """Files in or near `places` that differ from the last commit and have nothing staged."""
+    listing = repo.git(
+        *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"),
+        *("--ignore-submodules", "--", *_pathspecs(repo, places)),
+    )
+    states = [(line[0], repo.vault_path(line[3:])) for line in fields(listing)]
+    staged = {path for state, path in states if state not in " ?"}
+    return [path for _, path in states if path not in staged and not path.endswith("/")]
+
+
+def _pathspecs(repo: Repository, paths: list[str]) -> list[str]:
+    if len(paths) > _MOST_PATHSPECS:
+        paths = sorted({path.partition("/")[0] for path in paths})
+    return [
+        repo.git_path(path) or "." for path in (paths if len(paths) <= _MOST_PATHSPECS else [""])
+    ]

@@ -1,0 +1,163 @@
+"""The git repository around a vault. Paths given here are the vault's, not the repository's."""
+
+import hashlib
+import os
+import sys
+import unicodedata
+from functools import cached_property
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import RepositoryOpenFlag, RepositoryState
+
+from wikitend import places
+from wikitend.errors import Paused
+from wikitend.model import layout
+from wikitend.vault.command import fields, run_git
+from wikitend.vault.files import passes_symlink
+
+# libgit2 would keep up to 256 MB of objects that a daemon never reads again.
+pygit2.settings.cache_max_size(4 << 20)
+pygit2.settings.mwindow_mapped_limit = 32 << 20
+
+_OPERATIONS = {
+    RepositoryState.MERGE: "merge",
+    RepositoryState.REVERT: "revert",
+    RepositoryState.REVERT_SEQUENCE: "revert",
+    RepositoryState.CHERRYPICK: "cherry-pick",
+    RepositoryState.CHERRYPICK_SEQUENCE: "cherry-pick",
+    RepositoryState.BISECT: "bisect",
+}
+_LOOSE_OBJECTS_WORTH_PACKING = 1000
+
+
+class Repository:
+    def __init__(self, root: Path, git_dir: str) -> None:
+        self.root = root
+        self.raw = pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH)
+        self.git_dir = Path(self.raw.path)
+        self.top = Path(self.raw.workdir or git_dir)
+        inside = root.relative_to(self.top).parts if root.is_relative_to(self.top) else ()
+        self.prefix = "".join(f"{part}/" for part in inside)
+        self._identity = self._current_identity()
+
+    @classmethod
+    def around(cls, root: Path) -> "Repository | None":
+        """The repository that keeps this vault. A larger one that ignores it does not count."""
+        try:
+            git_dir = pygit2.discover_repository(root)
+            found = cls(root, git_dir) if git_dir else None
+        except pygit2.GitError as error:
+            raise Paused(
+                f"The git repository of {root} cannot be opened ({error}); it must be your own "
+                "and in git's classic format (SHA-1, no reftable)."
+            ) from error
+        if found is None or found.raw.is_bare:
+            return None
+        if found.prefix and len(found.ignored([places.MARKER, layout.INDEX])) == 2:
+            return None
+        return found
+
+    @staticmethod
+    def create(root: Path) -> None:
+        pygit2.init_repository(root, initial_head="main")
+
+    def _current_identity(self) -> tuple[int, ...]:
+        dot_gits = (self.git_dir, self.root / ".git")
+        return tuple(os.stat(place).st_ino for place in dot_gits if os.path.exists(place))
+
+    def was_replaced(self) -> bool:
+        return self._current_identity() != self._identity
+
+    @cached_property
+    def shared_dir(self) -> Path:
+        """Where objects and branches are. In a linked worktree that is not `git_dir`."""
+        pointer = self.git_dir / "commondir"
+        return self.git_dir / pointer.read_text().strip() if pointer.exists() else self.git_dir
+
+    @cached_property
+    def own_dir(self) -> Path:
+        """This vault's working files. Git never commits, pushes or clones them."""
+        name = hashlib.sha256(os.fsencode(self.prefix)).hexdigest()[:8]
+        return self.git_dir / "wikitend" / name
+
+    @cached_property
+    def trusts_modes(self) -> bool:
+        return "core.filemode" not in self.raw.config or self.raw.config.get_bool("core.filemode")
+
+    def git(self, *arguments: str, stdin: bytes = b"", **variables: str) -> bytes:
+        """Run git at the top of the repository."""
+        done = run_git(*arguments, cwd=self.top, stdin=stdin, **variables)
+        if done.returncode:
+            said = os.fsdecode(done.stderr).strip().splitlines() or ["it was stopped"]
+            raise Paused(f"git failed in {self.top} ({said[-1]}); put that right to go on.")
+        return done.stdout
+
+    def git_path(self, path: str) -> str:
+        if sys.platform == "darwin" and self.setting("core.precomposeunicode") == "true":
+            return unicodedata.normalize("NFC", self.prefix + path)
+        return self.prefix + path
+
+    def vault_path(self, git_path: str) -> str:
+        return git_path.split("/", self.prefix.count("/"))[-1]
+
+    def setting(self, name: str) -> str:
+        config = self.raw.config
+        return str(config[name]) if name in config else ""
+
+    def head(self) -> pygit2.Commit | None:
+        return None if self.raw.head_is_unborn else self.raw.head.peel(pygit2.Commit)
+
+    def branch(self) -> str:
+        return str(self.raw.references["HEAD"].target)
+
+    def branch_lock(self) -> Path:
+        return self.shared_dir / f"{self.branch()}.lock"
+
+    def busy(self) -> str:
+        """What the user is in the middle of, as a sentence, or ""."""
+        if (state := self.raw.state()) != RepositoryState.NONE:
+            operation = _OPERATIONS.get(state, "rebase")
+            return f"A git {operation} is under way in {self.top}; finish or abort it."
+        if self.raw.head_is_detached:
+            return f"Git's HEAD is detached in {self.top}; switch to a branch."
+        return ""
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        """Those that an ignore rule matches, tracked or not."""
+        suspects = {
+            name: path for path in paths if self.raw.path_is_ignored(name := self.git_path(path))
+        }
+        if not suspects:
+            return set()
+        # libgit2 overlooks a `!` rule that lifts a rule of another file, so git has the last word.
+        matched = run_git(
+            *("check-ignore", "--no-index", "--stdin", "-z"),
+            cwd=self.top,
+            stdin=b"".join(os.fsencode(f"./{name}\0") for name in suspects),
+            GIT_LITERAL_PATHSPECS="0",
+        )
+        if matched.returncode > 1:
+            return set(suspects.values())
+        return {suspects[name.removeprefix("./")] for name in fields(matched.stdout)}
+
+    def can_track(self, folder: str) -> bool:
+        """Git tracks nothing behind a symbolic link or inside another repository."""
+        parents = [Path(folder), *Path(folder).parents][:-1]
+        return not passes_symlink(self.root, folder) and not any(
+            os.path.lexists(self.root / parent / ".git") for parent in parents
+        )
+
+    def object_files(self, ids: list[str]) -> list[Path]:
+        return [self.shared_dir / f"objects/{id[:2]}/{id[2:]}" for id in ids]
+
+    def pack(self) -> bool:
+        """Pack loose objects if there are many. Unlike `git gc`, this locks and expires nothing."""
+        sample = sum(1 for _ in (self.shared_dir / "objects").glob("1[0-3]/*"))
+        if sample * 64 < _LOOSE_OBJECTS_WORTH_PACKING or self.setting("gc.auto") == "0":
+            return False
+        repack = ("repack", "-d", "-l", "-q", "-n", "--threads=1", "--window-memory=32m")
+        self.git(*repack)
+        # Joins small packs. Git before 2.32 cannot, and does well enough without.
+        run_git(*repack, "--geometric=2", cwd=self.top)
+        return True

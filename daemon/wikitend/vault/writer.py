@@ -1,0 +1,163 @@
+"""Turns a change into commits: first the user's own edits to the files concerned, then ours."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from posixpath import dirname
+
+from wikitend.errors import Paused, Refused, Stale
+from wikitend.model import layout
+from wikitend.model.change import Change, Commit, Edit, version_of
+from wikitend.vault import blobs, index, message, salvage, transaction
+from wikitend.vault.blobs import Blob
+from wikitend.vault.files import (
+    check_inside,
+    check_spelling,
+    content_of,
+    evicted,
+    exists_as_spelled,
+)
+from wikitend.vault.journal import Delta, stale
+from wikitend.vault.repository import Repository
+from wikitend.vault.snapshot import Snapshot
+
+
+def blocked(repo: Repository) -> str:
+    if problem := repo.busy() or index.foreign_lock(repo):
+        return problem
+    return blobs.missing_filter(repo, layout.INDEX)
+
+
+def apply(repo: Repository, change: Change) -> Commit | None:
+    edits = _ordered(repo, change.edits)
+    found = {edit.path: _expected_content(repo, edit) for edit in edits}
+    edits = [edit for edit in edits if edit.content != found[edit.path]]
+    if not edits and not change.carried:
+        return None
+    try:
+        with index.locked(repo):
+            head = _head(repo)
+            tracked = _trackable(head, [*(edit.path for edit in edits), *change.carried])
+            written = {edit.path: edit.content for edit in edits if edit.path in tracked}
+            head = _commit_earlier_edits(head, {path: found[path] for path in written})
+            files = _stored_files(head, [path for path in tracked if path not in written])
+            deltas = _deltas(head, files | _stored(head, written))
+            commit = transaction.run(head, edits, deltas, _message(repo, change, list(deltas)))
+    except Stale:
+        _sweep(repo, expired_only=False)
+        raise
+    _sweep(repo, expired_only=True)
+    return commit
+
+
+def commit_edits(repo: Repository, paths: Iterable[str]) -> Commit | None:
+    head = Snapshot(repo, repo.head())
+    if not (tracked := _trackable(head, paths)):
+        return None
+    with index.locked(repo):
+        head = _head(repo)
+        # What the user has staged is for a commit of their own.
+        staged = index.entries(repo, tracked)
+        unstaged = [path for path in tracked if staged.get(path) == head.get(path)]
+        return _commit_as_edit(head, _stored_files(head, unstaged))
+
+
+def _head(repo: Repository) -> Snapshot:
+    if problem := repo.busy():
+        raise Paused(problem)
+    return Snapshot(repo, repo.head())
+
+
+def _sweep(repo: Repository, expired_only: bool) -> None:
+    with suppress(OSError, Paused, Stale):  # The copies stay until a later sweep.
+        salvage.sweep(repo, expired_only)
+
+
+def _ordered(repo: Repository, edits: tuple[Edit, ...]) -> list[Edit]:
+    """The edits, checked, with deletions first: where case is ignored, they free a name."""
+    if len({edit.path for edit in edits}) < len(edits):
+        raise ValueError("A change edits one path twice.")
+    for edit in edits:
+        check_inside(repo.root, edit.path)
+        if edit.expected is not None and layout.within(edit.path.lower(), layout.RAW):
+            raise Refused(
+                f"{edit.path} is a source, which wikitend never changes; edit it yourself."
+            )
+    deletions = [edit for edit in edits if edit.content is None]
+    freed = {edit.path.casefold() for edit in deletions}
+    return deletions + [
+        Edit(edit.path, None, edit.content)
+        if edit.path.casefold() in freed and not exists_as_spelled(repo.root / edit.path)
+        else edit
+        for edit in edits
+        if edit.content is not None
+    ]
+
+
+def _expected_content(repo: Repository, edit: Edit) -> bytes | None:
+    file = repo.root / edit.path
+    if edit.expected is None and not exists_as_spelled(file):
+        if evicted(repo.root, edit.path):
+            raise Paused(f"iCloud has taken {edit.path} off this disk; download it again.")
+        if obstacle := next((p for p in file.parents if os.path.isfile(p)), None):
+            raise Refused(f"{obstacle} is a file, so {edit.path} cannot be made; move it away.")
+        return None
+    content = content_of(file)
+    if content is None and os.path.isdir(file):
+        raise Refused(f"{edit.path} is a folder; use another name.")
+    if version_of(content) != edit.expected:
+        raise stale(edit.path)
+    return content
+
+
+def _trackable(head: Snapshot, paths: Iterable[str]) -> list[str]:
+    """Those that git would commit: an ignored file counts only if it is tracked already."""
+    repo, unique = head.repo, list(dict.fromkeys(paths))
+    for path in unique:
+        check_spelling(path)
+    folders = set(filter(repo.can_track, {dirname(path) for path in unique}))
+    unique = [path for path in unique if dirname(path) in folders]
+    ignored = repo.ignored([path for path in unique if not head.get(path)])
+    return [path for path in unique if path not in ignored]
+
+
+def _stored(head: Snapshot, contents: dict[str, bytes | None]) -> dict[str, Blob | None]:
+    return {
+        path: None if content is None else blobs.store(head.repo, path, content, head.get(path))
+        for path, content in contents.items()
+    }
+
+
+def _stored_files(head: Snapshot, paths: list[str]) -> dict[str, Blob | None]:
+    return {path: blobs.store_file(head.repo, path, head.get(path)) for path in paths}
+
+
+def _deltas(head: Snapshot, files: dict[str, Blob | None]) -> dict[str, Delta]:
+    return {p: Delta(head.get(p), blob) for p, blob in files.items() if blob != head.get(p)}
+
+
+def _commit_earlier_edits(head: Snapshot, contents: dict[str, bytes | None]) -> Snapshot:
+    """Commit the versions that a change is about to replace, so that it holds only its own work."""
+    repo = head.repo
+    edited = {path: delta.after for path, delta in _deltas(head, _stored(head, contents)).items()}
+    if not edited:
+        return head
+    # A version that was staged and then edited again exists nowhere else.
+    staged = index.entries(repo, list(edited))
+    _commit_as_edit(head, {p: blob for p, blob in staged.items() if blob != edited[p]})
+    _commit_as_edit(Snapshot(repo, repo.head()), edited)
+    return Snapshot(repo, repo.head())
+
+
+def _commit_as_edit(head: Snapshot, files: dict[str, Blob | None]) -> Commit | None:
+    if not (deltas := _deltas(head, files)):
+        return None
+    text = message.compose(message.EDIT, message.naming(sorted(deltas)))
+    return transaction.run(head, [], deltas, text)
+
+
+def _message(repo: Repository, change: Change, paths: list[str]) -> str:
+    # Git's filters encrypt neither messages nor file names.
+    if any(blobs.is_encrypted(repo, path) for path in paths):
+        return message.compose(change.action, message.naming(paths), agent=change.agent)
+    return message.compose(change.action, change.subject, change.details, change.agent)
