@@ -1,0 +1,172 @@
+"""A note's properties, read as people and the Web Clipper really write them.
+
+Each property is read alone, so one that is invalid YAML costs none of the others. Values keep their
+spelling (`no`, `12:30`, `010` and dates stay text); only `true`, `false`, whole numbers and empty
+values become Python's own.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+
+MAX_YAML_CHARACTERS = 65_536
+MAX_YAML_DEPTH = 20
+
+_OPENING = re.compile(r"\ufeff?\s*+(?<![ \t])---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\r?\Z)", re.M)
+_UNCLOSED = re.compile(r"(?:[\w-]+:.*\n?(?:[ \t]*- .*\n?)*)+")
+_KEY = re.compile(
+    r"""^ ?("[^"\n]+"|'[^'\n]+'|[^\s#"'\[{>-][^:\n]{0,80}?) *:(?:[ \t]+|$|(?=true\b))""", re.M
+)
+_ITEM = re.compile(r"[ \t]*-(?:[ \t]+|$)")
+_PLAIN = re.compile(r"""".*"|'.*'|\[\[[^\[\]]+\]\]|(?![\[{|>&!"'#])(?:(?! #).)*""")
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:$|T|\d{4}(?:\d\d)?$)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
+_MONTH_LANGUAGES = ["en", "de", "fr", "es", "pt", "it", "nl", "sv", "pl", "tr", "ru", "uk", "ar"]
+
+
+def read_properties(text: str) -> tuple[dict[str, object], int]:
+    """The properties, and the offset at which the body starts."""
+    no_properties = int(text.startswith("\ufeff"))
+    if not (opening := _OPENING.match(text)):
+        return {}, no_properties
+    if closing := _CLOSING.search(text, opening.end()):
+        head, body_start = text[opening.end() : closing.start()], closing.end()
+    elif unclosed := _UNCLOSED.match(text, opening.end()):
+        head, body_start = unclosed[0], unclosed.end()
+    else:
+        return {}, no_properties
+    before, *entries = _KEY.split(head.replace("\r\n", "\n").replace("\n ", "\n  "))
+    prose = [line for line in before.splitlines() if line.strip() and line.strip()[0] != "#"]
+    if len(prose) > len(entries) // 2:
+        return {}, no_properties  # Text between two horizontal rules.
+    pairs = zip(entries[::2], entries[1::2], strict=True)
+    return {key.strip("\"'"): _value(written) for key, written in pairs}, body_start
+
+
+def _value(written: str) -> object:
+    first, *rest = written.rstrip().split("\n")
+    first = first.strip()
+    if not rest and _PLAIN.fullmatch(first):
+        return _scalar(first)
+    items = [line[item.end() :].strip() for line in rest if (item := _ITEM.match(line))]
+    if not first and len(items) == len(rest) and all(map(_PLAIN.fullmatch, items)):
+        return [_scalar(item) for item in items]
+    with suppress(ValueError):
+        return _typed(_yaml(written))
+    return [_scalar(item) for item in items] if items else _scalar(" ".join(written.split()))
+
+
+def _scalar(written: str) -> object:
+    if len(written) < 2 or written[0] != written[-1] or written[0] not in "\"'":
+        return _typed(written)
+    if written[0] == "'":
+        return written[1:-1].replace("''", "'")
+    if "\\" in written:
+        # The Web Clipper escapes only quotes, so `\beta` holds no backspace.
+        with suppress(ValueError):
+            if (unescaped := json.loads(written)).isprintable():
+                return unescaped
+    return written[1:-1].replace('\\"', '"')
+
+
+def _typed(value: object) -> object:
+    match value:
+        case str() if _WHOLE_NUMBER.fullmatch(value):
+            return int(value)
+        case str():
+            return _CONSTANTS.get(value.lower(), value)
+        case [[str(target)]]:
+            return f"[[{target}]]"
+        case list():
+            return [_typed(item) for item in value]
+        case dict():
+            return {key: _typed(item) for key, item in value.items()}
+    return value
+
+
+def _yaml(written: str) -> object:
+    """One value. Aliases are not expanded: a few lines of them can fill any memory."""
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    if len(written) > MAX_YAML_CHARACTERS:
+        raise ValueError("too long")
+    entry, depth = f"value: {written}", 0
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        for event in yaml.parse(entry, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
+                raise ValueError("too deep")
+        return YAMLHandler().load(entry, Loader=loader)["value"]
+    except yaml.YAMLError as error:
+        raise ValueError("not YAML") from error
+
+
+def strings(value: object) -> tuple[str, ...]:
+    """A property as a list of texts, whether it was written as a list or as one value."""
+    if isinstance(value, list | tuple):
+        return tuple(text for item in value for text in strings(item))
+    if value is None or isinstance(value, dict):
+        return ()
+    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+    return (text,) if text else ()
+
+
+def is_private(properties: Mapping[str, object]) -> bool:
+    """Any value but a clear no counts, since a note wrongly shared cannot be called back."""
+    return any(
+        text.lower() not in ("false", "no", "off", "0")
+        for key, value in properties.items()
+        if key.strip().lower() == "private"
+        for text in strings(value)
+    )
+
+
+def iso_date(value: object) -> str:
+    """`2027-01-02`, or "" where the value names no single day, as 01/02/2027 does not."""
+    written = unicodedata.normalize("NFKC", next(iter(strings(value)), "")).strip("[]")[:60]
+    if found := _YEAR_FIRST.match(written) or _COMPACT.match(written):
+        return _day(*found.groups())
+    if found := _YEAR_LAST.match(written):
+        first, separator, second, year = found.groups()
+        readings = {
+            _day(year, second, first),
+            "" if separator == "." else _day(year, first, second),
+        }
+        readings.discard("")
+        return readings.pop() if len(readings) == 1 else ""
+    numbers = re.findall(r"\d+", written)
+    has_year_and_day = len(numbers) > 1 and 4 in map(len, numbers)
+    return _worded_day(written) if has_year_and_day and re.search(r"[^\W\d]{3}", written) else ""
+
+
+def _day(year: str, month: str, day: str) -> str:
+    try:
+        return date(int(year), int(month), int(day)).isoformat()
+    except ValueError:
+        return ""
+
+
+@lru_cache(maxsize=1024)
+def _worded_day(written: str) -> str:
+    import dateparser
+
+    with suppress(ValueError, OverflowError):
+        if day := dateparser.parse(
+            written,
+            languages=_MONTH_LANGUAGES,
+            settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
+        ):
+            return str(day.date())
+    return ""

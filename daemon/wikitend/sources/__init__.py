@@ -1,0 +1,69 @@
+"""A file's bytes to a Document, one reader a format."""
+
+import os
+import stat
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from wikitend.errors import Unreadable
+from wikitend.model.document import Document, Picture
+from wikitend.sources.content import MEGABYTE, Unfilled
+from wikitend.sources.formats import format_of, read_document
+from wikitend.vault.files import is_clutter
+
+__all__ = ["Unfilled", "is_source_name", "pictures", "read_source"]
+
+_READ_IN_PROCESS = MEGABYTE
+_OBSIDIAN_VIEWS = (".canvas", ".base")
+
+
+def is_source_name(path: str) -> bool:
+    """Whether the user meant it as a source. One in a format that we cannot read still is."""
+    file = PurePosixPath(path)
+    # Browsers put a saved page's scripts and images in a folder named after it.
+    page_part = file.parent.name.endswith("_files") and file.suffix.lower() not in (".md", ".pdf")
+    return not (is_clutter(path) or page_part or file.suffix.lower() in _OBSIDIAN_VIEWS)
+
+
+def read_source(root: Path, path: str) -> Document:
+    """Raises Unreadable with the cause, or Unfilled for a file that has no text yet."""
+    data = _bytes(root, path)
+    if format_of(path).light and len(data) <= _READ_IN_PROCESS:
+        return read_document(path, data)
+    from wikitend.sources.isolation import isolated
+
+    document = isolated("document", path, data).document
+    assert document
+    return replace(document, path=path)
+
+
+def pictures(root: Path, path: str) -> list[Picture]:
+    """An image, or the pages of a scan, in a size and type that a vision model accepts."""
+    from wikitend.sources.isolation import isolated
+
+    return isolated("pictures", path, _bytes(root, path)).pictures
+
+
+def _bytes(root: Path, path: str) -> bytes:
+    kind = format_of(path)
+    file = Path(os.path.realpath(root / path))
+    if not file.is_relative_to(os.path.realpath(root)):
+        raise Unreadable("It is a link to a file outside the vault; copy that file in.")
+    try:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("It is not a regular file; replace it with one.")
+        if status.st_size > kind.max_megabytes * MEGABYTE:
+            raise Unreadable(
+                f"It is over {kind.max_megabytes} MB, the limit for {kind.name} files; "
+                "split it into parts."
+            )
+        data = file.read_bytes()
+    except OSError as error:
+        raise Unreadable(
+            f"It cannot be opened ({error.strerror}); check the file and its permissions."
+        ) from error
+    if not data:
+        raise Unfilled("It is empty; it will be read once it is filled.")
+    return data

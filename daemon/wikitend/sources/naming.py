@@ -1,0 +1,84 @@
+"""A source's title, site and address, without what the web adds to them."""
+
+import re
+from urllib.parse import unquote, urlsplit, urlunsplit
+
+_TRACKING = re.compile(
+    r"(?:utm_\w*|mc_[ce]id|_hs\w+|hsa_\w+|pk_\w+|mtm_\w+|vero_\w+|oly_\w+|\w*clid|[gw]braid|gad_\w+"
+    r"|_ga|_gl|igsh(?:id)?|mkt_tok|ref_src|ref_url|ref_|referrer|spm|spm_id_from|vd_source|si|smid"
+    r"|cmpid|ncid|ocid|s_cid|srsltid|trk|triedRedirect|wt[._]mc(?:_id)?|share_\w+)(?:=|$)",
+    re.I,
+)
+_SEPARATOR = re.compile(r" (?:[-–—|·•»/]|::|--) | ?｜ ?|_(?=[\u3400-\u9fff]{2,8}$)")
+_SITE_WORD = re.compile(
+    r"\b(?:docs|documentation|dokumentation|manual|handbook|blog|wiki\w*|journal|magazine)\b"
+    r"|\w\.(?:com|org|net|io|dev)\b",
+    re.I,
+)
+_SITE_WORDS, _SITE_LENGTH = 7, 60
+
+
+def clean_url(url: str) -> str:
+    """One spelling for one page."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return ""
+    if parts.scheme not in ("http", "https"):
+        return ""
+    query = "&".join(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair))
+    # In some web apps the fragment is the page.
+    fragment = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    host = parts.netloc.rpartition("@")[2].lower()
+    return urlunsplit((parts.scheme, host, parts.path or "/", query, fragment))
+
+
+def split_title(title: str, url: str, site: str, heading: str) -> tuple[str, str]:
+    """The page's own title, and the site that its suffix names.
+
+    `heading` is the one that opens the page, if any. A title that came from no web page is whole.
+    """
+    separators = list(_SEPARATOR.finditer(title))
+    if not separators or not (url or site) or title == heading:
+        return title, site
+    for separator in separators:
+        if title[: separator.start()] == heading:
+            return heading, site or title[separators[-1].end() :]
+    last = separators[-1]
+    own, suffix = title[: last.start()], title[last.end() :]
+    if own and _names_site(suffix, url, site):
+        return own, site or suffix
+    if suffix and len(separators) == 1 and _letters(own) in _site_names(url, site):
+        return suffix, site or own  # Some sites put their name first.
+    if own and _could_name_site(suffix) and not _in_address(suffix, url):
+        return own, site or suffix
+    return title, site
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _site_names(url: str, site: str) -> set[str]:
+    labels = urlsplit(url).netloc.split(".")[:-1]
+    return {name for name in map(_letters, [*labels, site]) if len(name) > 2 and name != "www"}
+
+
+def _names_site(suffix: str, url: str, site: str) -> bool:
+    named = any(name in _letters(suffix) for name in _site_names(url, site))
+    return len(suffix) <= _SITE_LENGTH and (named or bool(_SITE_WORD.search(suffix)))
+
+
+def _could_name_site(suffix: str) -> bool:
+    """Names are short and capitalised, where a subtitle is a phrase or a part's number."""
+    words = suffix.split()
+    if not words or len(words) > _SITE_WORDS or len(suffix) > _SITE_LENGTH:
+        return False
+    if suffix[-1] in "?!？" or suffix[0].isdigit() or words[-1].isdigit():
+        return False
+    return not any(word.islower() and len(word) > 3 for word in words[1:])
+
+
+def _in_address(suffix: str, url: str) -> bool:
+    """A page's address repeats its own title, and not the site's."""
+    return _letters(suffix) in _letters(unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2])
