@@ -1,0 +1,85 @@
+"""The sentences of a document's running text, with what the reader learns about each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wikitend.editors.offline import headings, wording
+from wikitend.editors.offline.grammar import ASIDE, Clause, class_named
+from wikitend.editors.offline.languages import ENGLISH, Language
+from wikitend.model.document import Block, Document
+from wikitend.model.names import name_key
+from wikitend.model.sentences import split_sentences
+
+# Of a longer text, the opening and an even sample are enough to choose a few dozen claims from.
+MOST_TEXT = 300_000
+_PROSE = ("paragraph", "item", "quote")
+_CAPTION = re.compile(r"(?i)(?:fig(?:ure|\.)?|table|photo|image|source|credit) ?\d*[.:| ]")
+_SPEAKER = re.compile(r"^(?:\[?\d+:\d\d(?::\d\d)?\]?\W*)?(?:(?:[A-Z][\w.'-]* ?){1,3}\d?: )?")
+
+
+@dataclass(eq=False)
+class Line:
+    quote: str
+    text: str
+    block: Block
+    order: int
+    opens: bool  # The first sentence of its block.
+    lead: bool  # Among the document's first paragraphs.
+    clause: Clause | None = None
+    key: str = ""  # Of the subject.
+    genus: str = ""  # What it says that its subject is, if it has the form of a definition.
+
+    def reword(self, text: str, language: Language) -> None:
+        self.text, self.key, self.genus = text, "", ""
+        self.clause = wording.clause_of(text, language)
+        if not self.clause:
+            return
+        self.key = name_key(self.clause.subject)
+        predicate = text[self.clause.verb :]
+        if language is ENGLISH:
+            self.genus = class_named(predicate, past=self.order < 3)
+        elif defining := re.match(language.defines, ASIDE.sub("", predicate)):
+            self.genus = defining[0]
+
+
+def prose_blocks(document: Document) -> list[Block]:
+    blocks = [
+        block
+        for block in document.blocks
+        if block.kind in _PROSE
+        and not headings.is_furniture(block.headings)
+        and not _CAPTION.match(block.text)
+    ]
+    stride = sum(len(block.text) for block in blocks) // MOST_TEXT + 1
+    return blocks[:40] + blocks[40::stride]
+
+
+def lines_of(document: Document, blocks: list[Block], language: Language) -> list[Line]:
+    """Every statement in the document's own language, whether or not it stands alone."""
+    lines: list[Line] = []
+    paragraphs = 0
+    letter = re.compile(f"(?i){language.letter}+")
+    for block in blocks:
+        before = len(lines)
+        for at, quote in enumerate(_sentences(block, document)):
+            text = wording.tidied(quote, language)
+            if language is ENGLISH and block.bold and not at:
+                text = wording.entry_as_sentence(text, block.bold)
+            own = len(text) if text.isascii() and language is ENGLISH else _count(letter, text)
+            if own * language.width > len(text) / 2 and wording.is_statement(text, language):
+                lead = paragraphs < 3 and not headings.section_of(block.headings)
+                lines.append(Line(quote, text, block, len(lines), not at, lead or not paragraphs))
+                lines[-1].reword(text, language)
+        paragraphs += any(line.clause for line in lines[before:])
+    return lines
+
+
+def _count(letter: re.Pattern[str], text: str) -> int:
+    return len(text) - len(letter.sub("", text))
+
+
+def _sentences(block: Block, document: Document) -> Iterator[str]:
+    spoken = document.form in ("transcript", "chat")
+    for row in block.text[:MOST_TEXT].split("\n"):
+        yield from split_sentences(_SPEAKER.sub("", row) if spoken else row)

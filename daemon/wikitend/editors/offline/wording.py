@@ -1,0 +1,121 @@
+"""Makes a sentence stand alone, or tells that it cannot."""
+
+import re
+
+from wikitend.editors.offline.grammar import ASIDE, Clause, main_clause
+from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, Language
+from wikitend.editors.offline.lexicon import is_ordinary
+
+SHORTEST, LONGEST = 24, 460
+_WIDE = f"{HAN}{KANA}，。、；：（）《》「」"
+_LOOSE_SPACE = re.compile(
+    rf"(?<=[{_WIDE}]) (?=[{_WIDE}“”\d])|(?<=[（：“”]) (?=[{_WIDE}])|(?<=[（：]) | (?=[，。、；：（）])"
+    r"|(?<=\w) (?=[,.;)](?:\s|$)|['’]s\b|-[a-z]{3})|(?<=\() |(?<=[а-яА-Я])\u0301"
+)
+# Citations, pointers, pronunciations and spellings in other languages.
+_NOISE = re.compile(
+    r"(?i)et al|[a-z]{2},? (?:1[89]|20)\d\d[a-z]?[;)](?<!\bin .....)(?<!since .....)|\bsee\b|"
+    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|video|appendix|cf)\b|"
+    r"pronounc|listen|romani[sz]ed|transl\.|[ˈˌːɐ-ʯ]|^.[\s\d,;–-]{0,3}.$|^.\W*.$|https?:|[=<>]|"
+    r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|\((?-i:[A-Z]\w+): "
+)
+_REFERENCE_MARK = re.compile(
+    r"\s?\[(?:[\d\s,;–-]*|citation needed|\w+ \d+|[a-z]+\?)\](?:,(?= ?\[))?"
+)
+_BROKEN = re.compile(
+    r"https?://|www\.|[{}\\|=→↑©®]|\$[^\d\s]|\.\.\.|…|\b(?:ISBN|doi|Retrieved|Archived)\b|, ?[,.]"
+    r"|\b(?:the|an?|of|by|in|and|or|to|from|with|as|both)(?:[,.;]$| (?:and|of) | \()|\w\n\w"
+)
+_SALES = re.compile(
+    r"(?i)\b(?:sign up|subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
+    r"stay (?:tuned|up to date)|world-class|best-in-class|cutting-edge|game-chang\w+|amazing|"
+    r"awesome|all rights reserved|affiliate|sponsored|thanks? (?:you|for)|you['’]re reading|"
+    r"log ?in to|javascript (?:is|must be) (?:dis|en)abled|creative commons)\b"
+)
+_EMPTY_IT = re.compile(
+    r"It (?:(?:\w+ ){1,5}?that\b|(?:is|was|\w+ be|becomes?|seems?|remains?) (?:\w+ )?(?:\w+ble|"
+    r"important|necessary|easy|hard|difficult|common|useful|best|better|time|worth|\w*clear|"
+    r"recommended|essential|crucial|tempting|an? \w+ \w+ to)\b|(?:takes|took|turns|depends)\b)"
+)
+_ENDS = re.compile(r"[.。．।։۔።][\"”’)）]?$")
+_ENTRY = re.compile(r"(?P<label>[^:.,]{2,40}?)(?::| [-–—]) (?P<rest>[A-Za-z].*)")
+
+
+def tidied(sentence: str, language: Language) -> str:
+    """Without citations, pronunciations, a leading connective or the gaps that links leave."""
+    text = _REFERENCE_MARK.sub("", " ".join(sentence.split()))
+    text = ASIDE.sub(lambda aside: "" if _NOISE.search(aside[0].strip()) else aside[0], text)
+    text = _LOOSE_SPACE.sub("", text).strip()
+    if connective := re.match(language.connective, text):
+        text = capitalized(text[connective.end() :].lstrip())
+    if language is ENGLISH:
+        text = re.sub(r", (?:however|for (?:example|instance)|therefore|though),", "", text)
+    return text
+
+
+def is_statement(text: str, language: Language) -> bool:
+    """A whole declarative sentence of prose."""
+    return (
+        SHORTEST <= len(text) * language.width <= LONGEST
+        and bool(_ENDS.search(text))
+        and (text[0].isalnum() or text[0] in "《「『")
+        and text.count("(") == text.count(")")
+        and text.count("“") == text.count("”")
+        and text.count('"') % 2 == 0
+        and not _BROKEN.search(text)
+        and not _SALES.search(text)
+    )
+
+
+def dangles(text: str, language: Language) -> bool:
+    return bool(re.search(language.dangling, text) or re.match(language.pronoun, text))
+
+
+def clause_of(text: str, language: Language) -> Clause | None:
+    if language is ENGLISH:
+        return main_clause(text)
+    found = re.match(language.subject, ASIDE.sub(lambda aside: " " * len(aside[0]), text))
+    if not found:
+        return None
+    start, end = found.span("subject")
+    return Clause("", " ".join(found["subject"].split()), start, end, found.start("verb"))
+
+
+def entry_as_sentence(text: str, bold: tuple[str, ...]) -> str:
+    """A glossary's "Sluice: A gate…" as "Sluice is a gate…"; a label before a sentence goes."""
+    entry = _ENTRY.fullmatch(text)
+    if not entry or not any(term.rstrip(": ") == entry["label"] for term in bold):
+        return text
+    rest = entry["rest"]
+    clause = main_clause(rest)
+    if re.match(r"(?i)an? ", rest) and not clause:
+        return f"{entry['label']} is {rest[0].lower()}{rest[1:]}"
+    return capitalized(rest) if clause else text
+
+
+def with_name_for_pronoun(text: str, name: str, language: Language, plural: bool) -> str:
+    """The sentence with `name` for its opening pronoun, or as it was if that cannot be right."""
+    pronoun = re.match(language.pronoun, text)
+    if not pronoun:
+        return text
+    rest = text[pronoun.end() :]
+    if language is not ENGLISH:
+        return name + rest
+    if (pronoun[0] in ("They", "Their")) != plural or _EMPTY_IT.match(text) or rest[0] != " ":
+        return text
+    if pronoun[0] in ("Its", "Their", "His", "Her"):
+        name += "'" if name.endswith("s") else "'s"
+    return capitalized(name) + rest
+
+
+def within(scope: str, text: str, language: Language) -> str:
+    first = re.match(r"[A-Z][a-z]*(?:-[a-z]+)*\b(?! [A-Z])", text)
+    if language is ENGLISH and first and is_ordinary(first[0]):
+        text = text[0].lower() + text[1:]
+    return language.within.format(scope) + text
+
+
+def capitalized(text: str) -> str:
+    """Leaves names such as "iPod" as they are."""
+    first = text.partition(" ")[0]
+    return text[:1].upper() + text[1:] if first.islower() else text
