@@ -1,0 +1,164 @@
+"""Measures the offline rules and the choice of candidates: python -m tests.bench.contradictions DATA
+
+DATA holds contradictions/*.jsonl, linked-articles.jsonl and clips/. Each set is halved by a hash
+of the page's title: the rules were tuned on one half, and the other is reported.
+"""
+
+import argparse
+import json
+import random
+import re
+import time
+import zlib
+from collections import Counter
+from pathlib import Path
+
+from tests.support.statements import Store, statement
+from wikitend.editors.offline.compare import compare
+from wikitend.editors.offline.reader import read_offline
+from wikitend.errors import Unreadable
+from wikitend.model.claim import Statement
+from wikitend.model.sentences import split_sentences
+from wikitend.sources import read_source
+
+FLAGS = ("conflicts with", "supersedes")
+HIDDEN_AMONG = 20_000
+
+
+def half_of(title):
+    return "tuning" if zlib.crc32(title.encode()) % 2 else "held-out"
+
+
+def rows(data, name, half):
+    lines = (data / "contradictions" / f"{name}.jsonl").read_text().splitlines()
+    return [
+        row
+        for row in map(json.loads, lines)
+        if half in ("all", half_of(row.get("page") or row["b"].split()[0]))
+    ]
+
+
+def untokenised(text):
+    """The sets put spaces around punctuation, which no source does."""
+    for bracket, sign in (("-LRB-", "("), ("-RRB-", ")"), ("``", '"'), ("''", '"')):
+        text = text.replace(bracket, sign)
+    return re.sub(r" (?=[,.;:%)?!]|'s\b|n't\b)|(?<=[($£]) ", "", text)
+
+
+def share(count, total):
+    return f"{count / max(total, 1):.1%} ({count} of {total})"
+
+
+def judge_pairs(data, name, half, show):
+    outcomes = {}
+    for row in rows(data, name, half):
+        topic = re.sub(r" \(.*\)", "", untokenised(row.get("page", "")))
+        a, b = (statement(untokenised(row[side]), topic) for side in "ab")
+        verdict = compare(b, a)
+        relation = verdict.relation if verdict else "none"
+        conflict = row["label"] == "contradiction"
+        outcomes.setdefault(conflict, Counter())[relation] += 1
+        if show and conflict != (relation in FLAGS):
+            print(
+                f"{row['label']}: {verdict and verdict.reason}\n  {a.claim.text}\n  {b.claim.text}"
+            )
+    for conflict, counts in sorted(outcomes.items(), reverse=True):
+        flagged = share(sum(counts[flag] for flag in FLAGS), counts.total())
+        print(
+            f"{name}, {'contradictions found' if conflict else 'other pairs flagged'}: {flagged}; "
+            f"{counts['supersedes']} of them as outdated; {counts['repeats']} taken for repeats"
+        )
+
+
+def judge_clips(data):
+    """Every flag is printed, to be read: a few are real."""
+    store, urls, claims, flags, spent = Store(), set(), 0, 0, 0.0
+    for file in sorted((data / "clips").rglob("*.md")):
+        path = file.relative_to(data).as_posix()
+        try:
+            document = read_source(data, path)
+        except Unreadable:
+            continue
+        if document.url and document.url in urls:
+            continue  # A second clip of a page is a new version of one source.
+        urls.add(document.url)
+        reading = read_offline(document)
+        new = [
+            Statement(path, f"c-{claims + at}-0", claim, scope=reading.scope)
+            for at, claim in enumerate(reading.claims)
+        ]
+        started = time.process_time()
+        judged = [
+            (compare(one, old), one, old)
+            for one, found in zip(new, store.find(new), strict=True)
+            for old in found
+        ]
+        spent += time.process_time() - started
+        for verdict, one, old in judged:
+            if verdict and verdict.relation in FLAGS:
+                flags += 1
+                print(f"  {verdict.reason}\n    {one.claim.text}\n    {old.claim.text}")
+        store.add(new)
+        claims += len(new)
+    print(f"clips: {flags} flags in {claims} claims; {spent / claims * 1000:.2f} ms a claim")
+
+
+def background(data):
+    sentences = [
+        statement(sentence)
+        for line in (data / "linked-articles.jsonl").read_text().splitlines()
+        for paragraph in json.loads(line)["text"].split("\n\n")
+        for sentence in split_sentences(" ".join(paragraph.split()))
+        if 40 <= len(sentence) <= 400
+    ]
+    return random.Random(0).sample(sentences, HIDDEN_AMONG)
+
+
+def find_candidates(data, half):
+    """No topic is given, and each side of a pair is looked for from the other."""
+    sentences, found, asked = background(data), 0, 0
+    for query, hidden in ("ab", "ba"):
+        store = Store()
+        targets = [statement(row[hidden]) for row in rows(data, "wikicontradict", "all")]
+        store.add(random.Random(0).sample(sentences + targets, len(sentences) + len(targets)))
+        for row in rows(data, "wikicontradict", half):
+            [candidates] = store.find([statement(row[query])])
+            found += any(candidate.claim.text == row[hidden] for candidate in candidates)
+            asked += 1
+    print(f"wikicontradict, among 5 candidates: {share(found, asked)}")
+
+
+def time_candidates(data):
+    """Ten copies make every word ten times as common, which is harder than a real wiki."""
+    sentences, store = background(data), Store()
+    for copies in range(1, 11):
+        store.add(sentences)
+        if copies in (1, 10):
+            started = time.process_time()
+            for start in range(0, 1000, 20):
+                store.find(sentences[start : start + 20])
+            spent = (time.process_time() - started) / 50 * 1000
+            print(f"candidates for 20 claims among {copies * HIDDEN_AMONG:,}: {spent:.0f} ms")
+
+
+def main():
+    parts = ["vitaminc_revisions", "vitaminc", "fever_symmetric", "clips", "candidates", "speed"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--half", choices=["held-out", "tuning", "all"], default="held-out")
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    parser.add_argument("--show", action="store_true", help="print the pairs judged wrongly")
+    options = parser.parse_args()
+    for part in options.only:
+        if part == "clips":
+            judge_clips(options.data)
+        elif part == "candidates":
+            find_candidates(options.data, options.half)
+        elif part == "speed":
+            time_candidates(options.data)
+        else:
+            judge_pairs(options.data, part, options.half, options.show)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Statements made from bare sentences, and a store of them for `similar`."""
+
+import sqlite3
+from itertools import count
+
+from wikitend.catalog import similar
+from wikitend.model.claim import Claim, Statement
+
+_serial = count()
+
+
+def statement(text, topic="", **fields):
+    """Each comes from a source of its own, unless `path` says otherwise."""
+    number = next(_serial)
+    fields = {"path": f"wiki/sources/{number}.md", "id": f"c-{number:010}-0000", **fields}
+    return Statement(claim=Claim(text, text, topic), **fields)
+
+
+class Store:
+    def __init__(self):
+        self.db = sqlite3.connect(":memory:")
+        self.db.executescript(similar.SCHEMA)
+        self.statements = []
+
+    def query(self, sql, params=()):
+        return self.db.execute(sql, params).fetchall()
+
+    def add(self, statements):
+        with self.db:
+            similar.add(self.db, list(enumerate(statements, len(self.statements))))
+        self.statements += statements
+
+    def find(self, statements, limit=5):
+        found = similar.find(self, statements, limit)
+        return [[self.statements[row] for row in rows] for rows in found]
