@@ -4,8 +4,6 @@ import os
 import stat
 from pathlib import Path, PurePosixPath
 
-from msgspec.structs import replace
-
 from wikitend.errors import Unreadable
 from wikitend.model.document import Document, Picture
 from wikitend.sources.content import MEGABYTE, Unfilled
@@ -35,7 +33,7 @@ def read_source(root: Path, path: str) -> Document:
 
     document = isolated("document", path, data).document
     assert document
-    return replace(document, path=path)
+    return document
 
 
 def pictures(root: Path, path: str) -> list[Picture]:
@@ -54,11 +52,7 @@ def _bytes(root: Path, path: str) -> bytes:
         status = file.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("It is not a regular file; replace it with one.")
-        if status.st_size > kind.max_megabytes * MEGABYTE:
-            raise Unreadable(
-                f"It is over {kind.max_megabytes} MB, the limit for {kind.name} files; "
-                "split it into parts."
-            )
+        kind.check_size(status.st_size)
         data = file.read_bytes()
     except OSError as error:
         raise Unreadable(

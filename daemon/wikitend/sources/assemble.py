@@ -1,7 +1,6 @@
 """From what a reader found to a Document: the steps that are the same for every format."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -81,7 +80,7 @@ def _only_top(heading: str, blocks: list[Block]) -> str:
 
 def _stem(path: str) -> str:
     stem = unicodedata.normalize("NFC", PurePosixPath(path).stem)
-    return squeeze(mask_secrets(re.sub(r"[\ud800-\udfff]", "\ufffd", stem))) or "Untitled"
+    return squeeze(mask_secrets(stem)) or "Untitled"
 
 
 def _below_title(block: Block, title: str) -> Block:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MEGABYTE = 1_000_000
 MAX_UNPACKED = 300 * MEGABYTE
+MAX_PICTURES = 100
 
 
 class Unfilled(Unreadable):
@@ -56,3 +57,8 @@ def open_archive(data: bytes) -> "ZipFile":
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
         raise Unreadable(f"It unpacks to over {MAX_UNPACKED // MEGABYTE} MB; split it into parts.")
     return archive
+
+
+def check_picture_count(pages: int) -> None:
+    if pages > MAX_PICTURES:
+        raise Unreadable(f"It is a scan of over {MAX_PICTURES} pages; run OCR on it, or split it.")

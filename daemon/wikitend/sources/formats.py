@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wikitend.errors import Unreadable
 from wikitend.model.document import Document
 from wikitend.sources.assemble import assemble
-from wikitend.sources.content import Content
+from wikitend.sources.content import MEGABYTE, Content
 
 
 class Format(NamedTuple):
@@ -16,6 +16,13 @@ class Format(NamedTuple):
     reader: str  # Named, not imported, since most readers need a heavy library.
     max_megabytes: int
     light: bool = False  # Safe to read inside the daemon while the file is small.
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_megabytes * MEGABYTE:
+            raise Unreadable(
+                f"It is over {self.max_megabytes} MB, the limit for {self.name} files; "
+                "split it into parts."
+            )
 
 
 _FORMATS = {

@@ -13,7 +13,6 @@ from contextlib import suppress
 from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
 
 from wikitend.errors import Paused, Unreadable
 from wikitend.model.document import Document, Picture
@@ -24,18 +23,20 @@ MAX_SECONDS = 60  # Of processor time, so that a busy or sleeping machine condem
 MAX_WAIT_SECONDS = 300
 MAX_MEMORY = 2 * 1024**3
 
-Job = Literal["document", "pictures"]
+Job = Literal["document", "pictures", "clip"]
 _TOO_SLOW = "Reading it took too long; split it into parts, or export it again."
 
 
 class Outcome(msgspec.Struct):
     document: Document | None = None
     pictures: list[Picture] = []
+    clip: str = ""
     problem: str = ""
     unfilled: bool = False
 
 
 def isolated(job: Job, path: str, data: bytes, seconds: int = MAX_SECONDS) -> Outcome:
+    """`path` names the data: a file's path in the vault or, for a clip, the page's address."""
     # -P keeps the working folder, which may be the vault, off the import path.
     command = [sys.executable, "-P", "-m", __name__, job, path, str(seconds)]
     try:
@@ -54,13 +55,21 @@ def isolated(job: Job, path: str, data: bytes, seconds: int = MAX_SECONDS) -> Ou
     return outcome
 
 
-def _work(job: str, path: str, data: bytes) -> Outcome:
-    try:
-        if job == "document":
-            return Outcome(document=replace(read_document(path, data), path=""))
+def _do(job: str, path: str, data: bytes) -> Outcome:
+    if job == "pictures":
         from wikitend.sources.images import pictures_in
 
         return Outcome(pictures=pictures_in(data, is_pdf=format_of(path).name == "PDF"))
+    if job == "clip":
+        from wikitend.sources.web import as_clip
+
+        return Outcome(clip=as_clip(data, url=path))
+    return Outcome(document=read_document(path, data))
+
+
+def _work(job: str, path: str, data: bytes) -> Outcome:
+    try:
+        return _do(job, path, data)
     except Unreadable as error:
         return Outcome(problem=str(error), unfilled=isinstance(error, Unfilled))
     except MemoryError:
@@ -69,7 +78,7 @@ def _work(job: str, path: str, data: bytes) -> Outcome:
         return Outcome(problem=f"Its reader needs {error.name}; install wikitend again.")
     except Exception as error:  # Parsers raise anything at all on damaged files.
         return Outcome(
-            problem=f"It is damaged, incomplete or no {format_of(path).name} file "
+            problem=f"It is damaged, incomplete or not what its name says "
             f"({type(error).__name__}); download or export it again."
         )
 

@@ -44,6 +44,12 @@ _DATA_URI = re.compile(r"data:[\w/+.;=-]{0,80};base64,[\w+/=%-]*+")
 _COMMENT = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*+`|(?P<comment>%%.*?%%)", re.M | re.S)
 _HIGHLIGHT = re.compile(r"(?<![=\s])==(?![=\w])|(?<![=\w])==(?![=\s])")
 _BLOCK_ID = re.compile(r"(?:^| )\^[A-Za-z0-9-]+$")
+_TIMESTAMP = re.compile(
+    r"^(?:- )?(?:\*\*|\\?\[|\(){0,2}(\d\d?(?::\d\d){1,2})(?:\.\d+)?(?:\\?\](?:\([^\s()]*\))?|\*\*|\)){0,2}"
+    r"(?: *[·–—-]? +| *\n)",
+    re.M,
+)
+_TRANSCRIPT_STAMPS = 4
 _TAG_NAME = re.compile(r"</?([a-zA-Z][\w-]*)")
 _NOTE_LENGTH, _ONE_LINE_NOTE_LENGTH = 200, 1000
 
@@ -65,7 +71,8 @@ def _read(text: str, indents_are_code: bool) -> Content:
         raise Unfilled("It has no text yet; it will be read once it is filled.")
     if not indents_are_code:
         body = re.sub(r"(?m)^[ \t]+", "", body)
-    blocks = markdown_blocks(body)
+    is_transcript = _is_transcript(body)
+    blocks = markdown_blocks(_TIMESTAMP.sub("", body) if is_transcript else body)
     if not blocks:
         raise Unreadable("It holds only images, embeds or comments; add text, or drop the images.")
     properties = {key.lower(): value for key, value in written.items()}
@@ -78,9 +85,10 @@ def _read(text: str, indents_are_code: bool) -> Content:
 
     addresses = re.search(r"https?://\S+", " ".join(values("source", "url", "source_url", "link")))
     length = _NOTE_LENGTH if "\n" in body.strip() else _ONE_LINE_NOTE_LENGTH
+    is_note = not properties and len(body.strip()) < length
     return Content(
         blocks,
-        form="note" if not properties and len(body.strip()) < length else "article",
+        form="transcript" if is_transcript else "note" if is_note else "article",
         title=first("title"),
         site=first("site", "site_name"),
         url=addresses[0] if addresses else "",
@@ -90,6 +98,13 @@ def _read(text: str, indents_are_code: bool) -> Content:
         private=is_private(written),
         has_secret=masked != text,
     )
+
+
+def _is_transcript(body: str) -> bool:
+    """Lines that open with times counting up from the start, which an agenda's do not."""
+    times = [tuple(map(int, stamp.split(":"))) for stamp in _TIMESTAMP.findall(body)]
+    times = [(0, *time)[-3:] for time in times]
+    return len(times) >= _TRANSCRIPT_STAMPS and times[0] < (0, 1, 0) and times == sorted(times)
 
 
 def _unlinked(value: str) -> str:

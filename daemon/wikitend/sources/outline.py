@@ -1,12 +1,23 @@
 """The one path to blocks. Markdown, web pages, DOCX and EPUB all arrive here as HTML's tags."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
 from html.parser import HTMLParser
+from typing import TypeVar
 
 from wikitend.model.document import Anchor, Block, BlockKind
-from wikitend.sources.prose import EDGE, GAP, HARD_BREAK, paragraphs, tidy
+from wikitend.sources.prose import (
+    EDGE,
+    GAP,
+    HARD_BREAK,
+    is_numbered_caption,
+    paragraphs,
+    raised,
+    tidy,
+)
+
+T = TypeVar("T")
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 # Where these nest, the first one listed decides.
@@ -21,26 +32,21 @@ _KINDS: dict[str, BlockKind] = {
     "blockquote": "quote",
 }
 _BOUNDARIES = {*_HEADINGS, *_KINDS} | set(
-    "p div ul ol dl dt table hr section article main header aside figure details summary center "
-    "address body".split()
+    ["p", "div", "ul", "ol", "dl", "dt", "table", "hr", "section", "article", "main", "header", "aside", "figure", "details", "summary", "center", "address", "body"]
 )
 _HIDDEN = set(
-    "script style head title nav footer svg template noscript button select rt rp".split()
+    ["script", "style", "head", "title", "nav", "footer", "svg", "template", "noscript", "button", "select", "rt", "rp"]
 )
 _SPANS = {"a", "b", "strong", "sup", "sub", "s", "del"}
 KNOWN_TAGS = (_BOUNDARIES | _HIDDEN | _SPANS) - {"footnote"} | set(
-    "i em u span font code kbd samp var tt mark small big abbr cite q ins time ruby br wbr img td "
-    "th tbody thead tfoot iframe video audio source picture input".split()
+    ["i", "em", "u", "span", "font", "code", "kbd", "samp", "var", "tt", "mark", "small", "big", "abbr", "cite", "q", "ins", "time", "ruby", "br", "wbr", "img", "td", "th", "tbody", "thead", "tfoot", "iframe", "video", "audio", "source", "picture", "input"]
 )
 
 _CITATION = re.compile(r"\[?(?:[a-zA-Z]{1,4} )?\d{1,4}\]?|\[\w{1,2}\]|[*†‡↑↩︎^¶#§🔗]*")
 _NUMBERED = re.compile(r"(?:fig(?:ure)?|table|eq(?:uation|n)?|section|step|chapter)s?\.?\W*$", re.I)
-_SUPERSCRIPT = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_CAPTION = re.compile(
-    r"(?:Fig(?:ure|\.)?|Table|Abb\.|Рис\.|图|図|表) ?S?\d+(?:\.\d+)? ?(?:[.:|：]|$)"
-)
-_CALLOUT = re.compile(r"\[![\w-]+(?:\|[^\]]*)?\][+-]?(.*)")
+_CALLOUT = re.compile(r"\[![\w-]+(?:\|[^\]]*)?\][+-]?([^\n\x03]*)")
 _CAPTION_LENGTH = 160
+_SPAN_PIECES = 200  # A longer span is only text, so that nesting cannot multiply the work.
 
 
 class Outline(HTMLParser):
@@ -54,8 +60,8 @@ class Outline(HTMLParser):
         self._level = 0
         self._pieces: list[str] = []
         self._spans: list[tuple[str, int, str]] = []  # Tag, its first piece, its target.
-        self._anchors: list[Anchor] = []
-        self._bold: list[str] = []
+        self._anchors: deque[Anchor] = deque()
+        self._bold: deque[str] = deque()
         self._headings: list[tuple[int, str]] = []
         self._has_image = self._follows_image = False
 
@@ -125,21 +131,27 @@ class Outline(HTMLParser):
             self._flush()
 
     def _end_span(self, tag: str, first: int, target: str) -> None:
+        if len(self._pieces) - first > _SPAN_PIECES:
+            return
         inner = "".join(self._pieces[first:])
-        label = tidy(inner)
+        # Of a span over several lines, the first names it.
+        label = next(iter(paragraphs(inner)), "")
         before = "".join(self._pieces[max(0, first - 4) : first]).rstrip(f" \xa0{EDGE}")
         if tag in ("s", "del") or _is_mark(tag, label, target, before):
             self._pieces[first:] = [GAP]  # Struck-out words are no longer asserted.
             return
         if tag in ("sup", "sub"):
+            label = tidy(inner)
             # 10<sup>5</sup> must not become 105.
-            raised = tag == "sup" and not any(map(str.isalpha, label))
-            self._pieces[first:] = [label.translate(_SUPERSCRIPT) if raised else label]
+            is_power = tag == "sup" and not any(map(str.isalpha, label))
+            self._pieces[first:] = [raised(label) if is_power else label]
             if first:
                 self._pieces[first - 1] = self._pieces[first - 1].rstrip(" ")
-        elif label and tag != "a":
+        elif label and tag != "a" and not any(span[0] == tag for span in self._spans[-3:]):
             self._bold.append(label)
-        elif label and target and not target.startswith(("#", "data:", "javascript:")):
+        elif (
+            label and tag == "a" and target and not target.startswith(("#", "data:", "javascript:"))
+        ):
             self._anchors.append(Anchor(label, target))
         self.write(EDGE)
 
@@ -160,7 +172,7 @@ class Outline(HTMLParser):
             self._add_prose(kind, marked)
         if len(self._blocks) > count or self._has_image:
             self._follows_image = len(self._blocks) == count
-        self._pieces, self._spans, self._anchors, self._bold = [], [], [], []
+        self._pieces, self._spans, self._anchors, self._bold = [], [], deque(), deque()
         self._has_image = False
 
     def _add_heading(self, text: str) -> None:
@@ -171,7 +183,7 @@ class Outline(HTMLParser):
 
     def _add_prose(self, kind: BlockKind, marked: str) -> None:
         if kind == "quote" and (callout := _CALLOUT.match(marked)):
-            self._add("caption", [tidy(callout[1])])
+            self._add("caption", [tidy(callout[1]).lstrip("-")])
             marked = marked[callout.end() :]
         texts = paragraphs(marked)
         if kind == "paragraph" and texts and self._is_caption(texts[0]):
@@ -179,16 +191,25 @@ class Outline(HTMLParser):
         self._add(kind, texts)
 
     def _is_caption(self, text: str) -> bool:
-        if _CAPTION.match(text):
+        if is_numbered_caption(text):
             return True
         return self._follows_image and len(text) < _CAPTION_LENGTH and not self._bold
 
     def _add(self, kind: BlockKind, texts: Iterable[str]) -> None:
         headings = tuple(text for _, text in self._headings)
         for text in filter(None, texts):
-            anchors = tuple(anchor for anchor in self._anchors if anchor.label in text)
-            bold = tuple(words for words in self._bold if words in text)
+            anchors = _taken(self._anchors, text, lambda anchor: anchor.label)
+            bold = _taken(self._bold, text, str)
             self._blocks.append(Block(kind, text, headings, None, anchors, bold))
+
+
+def _taken(waiting: deque[T], text: str, words: Callable[[T], str]) -> tuple[T, ...]:
+    """Take from the queue the spans that stand in this text, which they do in order."""
+    taken, at = [], 0
+    while waiting and (found := text.find(words(waiting[0]), at)) >= 0:
+        taken.append(waiting.popleft())
+        at = found
+    return tuple(taken)
 
 
 def _is_mark(tag: str, label: str, target: str, before: str) -> bool:

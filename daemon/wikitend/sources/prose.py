@@ -14,15 +14,28 @@ _GAPS = re.compile(r"\x02(?:[ \x01]*+[,;–-]?[ \x01]*+\x02)++")
 _EMPTIED = re.compile(r"\[[\x01 ]*+\x02[\x01\x02 ]*+\]|\([\x01 ]*+\x02[\x01\x02 ]*+\)")
 _LOST_CITATION = re.compile(r" \[[,–\- ]*+\](?=[ .,;:)]|$)")
 _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
-_CLINGS = re.compile(rf"[.,;:!?](?!\w)|[)\]”%，。、；：！？）》」]|[-–/]\w|['’]s\b|$")
+_CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”%，。、；：！？）》」]|[-–/]\w|['’]s\b|$")
 _INVISIBLE = re.compile("[\x04-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
 _BREAK = re.compile(r"([\n\x03])")
+_SUPERSCRIPT = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_CAPTION = re.compile(
+    r"(?:Fig(?:ur[ea]|\.)?|Table|Tabelle|Abb(?:ildung|\.)|Рис\.|图|図|表) ?S?\d+(?:\.\d+)? ?(?:[.:|：]|$)"
+)
+_CUT_WORD = re.compile(r"(?:\w[-–@]|://)$")
 _SENTENCE_END = tuple(".!?:。！？：")
 _SHORT_LINE, _LONG_LINE = 40, 130
 
 
 def squeeze(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def raised(digits: str) -> str:
+    return digits.translate(_SUPERSCRIPT)
+
+
+def is_numbered_caption(text: str) -> bool:
+    return bool(_CAPTION.match(text))
 
 
 def tidy(marked: str) -> str:
@@ -56,13 +69,16 @@ def join_lines(lines: list[str]) -> str:
     """Undo hard wrapping."""
     pieces = lines[:1]
     for before, line in zip(lines, lines[1:], strict=False):
-        pieces += [line] if _unspaced(before, line) else [" ", line]
+        joined = _unspaced(before, line) or _CUT_WORD.search(before[-3:])
+        pieces += [line] if joined else [" ", line]
     return "".join(pieces)
 
 
 def paragraphs(marked: str) -> list[str]:
     """The clean text, parted at the line breaks that were meant and joined at the others."""
     first, *rest = _BREAK.split(marked)
+    if not rest:
+        return [text] if (text := tidy(first)) else []
     groups = [[tidy(first)]]
     for mark, line in zip(rest[::2], map(tidy, rest[1::2]), strict=True):
         if not line:
