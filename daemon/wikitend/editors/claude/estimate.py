@@ -1,0 +1,39 @@
+"""What reading a source is likely to cost. It is a guide for the user; the cap is kept apart."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from wikitend.editors.claude.batches import PRICE_SHARE
+from wikitend.editors.claude.endpoint import Endpoint
+from wikitend.editors.claude.parts import PART_BYTES, PICTURES_A_PART
+from wikitend.editors.claude.request import BYTES_PER_TOKEN, size
+from wikitend.model.document import Document
+from wikitend.sources import pictures
+
+# Tokens, from the size of the prompts and of replies to them, with an allowance for thinking.
+READ_INPUT, READ_OUTPUT, MOST_CLAIMS_OUTPUT = 2_200, 1_200, 5_500
+RECONCILE_INPUT, RECONCILE_OUTPUT = 3_500, 1_800
+PICTURE_INPUT = 1_600
+
+
+class Extent(Struct, frozen=True, array_like=True):
+    tokens: int
+    parts: int
+
+
+def extent_of(root: Path, document: Document) -> Extent:
+    if document.form == "picture":
+        count = len(pictures(root, document.path))
+        return Extent(count * PICTURE_INPUT, -(-count // PICTURES_A_PART))
+    length = size(document.text)
+    return Extent(length // BYTES_PER_TOKEN, -(-length // PART_BYTES))
+
+
+def likely_dollars(endpoint: Endpoint, extent: Extent, batched: bool) -> float:
+    claims = min(extent.tokens * 2, extent.parts * MOST_CLAIMS_OUTPUT)
+    reading = endpoint.dollars(
+        extent.tokens + extent.parts * READ_INPUT, claims + extent.parts * READ_OUTPUT
+    )
+    reconciling = endpoint.dollars(RECONCILE_INPUT, RECONCILE_OUTPUT)
+    return reading * (PRICE_SHARE if batched else 1) + reconciling

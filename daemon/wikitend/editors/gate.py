@@ -1,0 +1,245 @@
+"""The one place that decides, and builds, what a model or an agent may see.
+
+Privacy is read from the files themselves and not from the catalog, so `private: true` holds from
+the moment that it is saved.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from posixpath import dirname, join, normpath
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from wikitend.config import UserConfig
+from wikitend.editors.redact import without
+from wikitend.errors import ModelUnavailable, Refused, Unreadable
+from wikitend.model import layout
+from wikitend.model.block import blocks_of, plain, words
+from wikitend.model.claim import Statement
+from wikitend.model.docket import Docket, PageBrief
+from wikitend.model.document import Document, Picture
+from wikitend.model.link import Link, name_of
+from wikitend.model.markdown import is_internal
+from wikitend.model.note import Note, is_note, parse_note
+from wikitend.model.source_page import source_of
+from wikitend.privacy import mask_secrets
+from wikitend.sources import pictures
+from wikitend.vault.files import Stamp, checked_path, stamp
+
+if TYPE_CHECKING:
+    from wikitend.catalog import Catalog
+
+LONGEST_SCHEMA = 40_000
+IMPORT_DEPTH = 5
+_CODE_OR_IMPORT = re.compile(r"```.*?```|`[^`\n]*`|(?<!\S)@((?:\\ |\S)*[^\s.,;:!?)])", re.S)
+_CODE_OR_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->|%%.*?%%", re.S)
+_LOG_ENTRY = re.compile(r"^## \[.*?\] \S+ \| (.*)\n(?:(?!## ).*\n)*?.* \^g-\S+\s*", re.M)
+_FOR_THE_USER = (layout.REVIEW, layout.DECISIONS, layout.HEALTH)  # They tell of everything.
+
+
+class Gate:
+    def __init__(
+        self, root: Path, catalog: "Catalog", source_folders: Sequence[str], user: UserConfig
+    ) -> None:
+        self._root = root
+        self._catalog = catalog
+        self._source_folders = tuple(source_folders)
+        self._other_notes = user.agents.read_other_notes
+        self._parsed = lru_cache(maxsize=128)(self._parse)
+
+    def visible(self, path: str) -> bool:
+        """Whether the file exists, and its name and at least some of its text may be shown."""
+        try:
+            if checked_path(self._root, path) != path:
+                return False
+        except Refused:
+            return False
+        if not self._is_file(path) or self._withheld(path):
+            return False
+        if layout.within(path, *self._source_folders):
+            return True
+        if path in _FOR_THE_USER or layout.within(path, layout.REVIEW_PARTS):
+            return False
+        allowed = self._other_notes or path == layout.SCHEMA or layout.within(path, layout.WIKI)
+        return allowed and is_note(path)
+
+    def note(self, path: str) -> str:
+        """A note's Markdown, or a source's text, without what is private or secret."""
+        if self.visible(path):
+            if layout.within(path, *self._source_folders):
+                return self.document(self._catalog.document(path)).text
+            if note := self._note(path):
+                return mask_secrets(self._public(note))
+        # One message for all, or it would tell that a private note exists.
+        raise Refused(f"{path} does not exist or is not shared; search for what is.")
+
+    def is_whole(self, path: str) -> bool:
+        """Whether `note` shows all of it. If not, writing that text back would lose the rest."""
+        note = self._note(path)
+        return note is not None and self.visible(path) and self.note(path) == note.text
+
+    def text(self, path: str, text: str) -> str:
+        """A snippet, passage or claim of that file, fit to show; or "" if it may not be."""
+        return mask_secrets(text) if self.visible(path) and self._shows(path, text) else ""
+
+    def allows(self, statement: Statement) -> bool:
+        """A statement of a source that is being ingested has no page yet."""
+        path = statement.path
+        if statement.private or (self._is_file(path) and not self.visible(path)):
+            return False
+        return self._shows(path, statement.claim.text)
+
+    def refuse_private(self, path: str, marked: bool = False) -> None:
+        if marked or self._private(path):
+            raise Refused(f"{path} is private, so only the offline editor reads it.")
+
+    def document(self, document: Document) -> Document:
+        """Without the blocks that link to a private note."""
+        self.refuse_private(document.path, document.private)
+        targets = {anchor.target for block in document.blocks for anchor in block.anchors}
+        private = {
+            target
+            for target in filter(is_internal, targets)
+            if self._private(self._catalog.resolve(target.partition("#")[0], document.path))
+        }
+        blocks = (x for x in document.blocks if private.isdisjoint(a.target for a in x.anchors))
+        return replace(document, blocks=tuple(blocks))
+
+    def pictures(self, document: Document) -> list[Picture]:
+        """For a document that has passed the gate."""
+        return pictures(self._root, document.path) if document.form == "picture" else []
+
+    def docket(self, docket: Docket) -> Docket:
+        """Without private statements and pages, and the questions that are then left empty."""
+
+        def allowed(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
+            return tuple(filter(self.allows, statements))
+
+        names = (
+            replace(name, candidates=tuple(filter(None, map(self._brief, name.candidates))))
+            for name in docket.names
+        )
+        comparisons = (replace(c, candidates=allowed(c.candidates)) for c in docket.comparisons)
+        overviews = (replace(each, facts=allowed(each.facts)) for each in docket.overviews)
+        return Docket(
+            docket.title,
+            tuple(name for name in names if name.candidates),
+            tuple(each for each in comparisons if each.candidates and self.allows(each.new)),
+            tuple(each for each in overviews if each.facts),
+        )
+
+    def schema(self) -> str:
+        """`CLAUDE.md` with its `@file` imports, and without comments."""
+        text = self._with_imports(layout.SCHEMA, set(), IMPORT_DEPTH)
+        if len(text) > LONGEST_SCHEMA:
+            raise ModelUnavailable(
+                f"{layout.SCHEMA} and its imports are sent with every call, and hold more than "
+                f"{LONGEST_SCHEMA:,} characters; shorten them."
+            )
+        return mask_secrets(text)
+
+    def _with_imports(self, path: str, seen: set[str], depth: int) -> str:
+        if path in seen or not path.lower().endswith((".md", ".txt")):
+            return ""
+        seen.add(path)
+        note = self._note(path)
+        # The index and log grow with the wiki, and a source must never become an instruction.
+        unfit = layout.is_bookkeeping(path) or layout.within(path, *self._source_folders)
+        if note is None or unfit or self._withheld(path):
+            return ""
+        text = _CODE_OR_COMMENT.sub(lambda found: found[1] or "", self._public(note, head=False))
+        names = filter(None, _CODE_OR_IMPORT.findall(text) if depth else ())
+        paths = (normpath(join(dirname(path), name.replace("\\ ", " "))) for name in names)
+        imported = [self._with_imports(each, seen, depth - 1) for each in paths]
+        return "\n\n".join(filter(None, (text.strip(), *imported)))
+
+    def _brief(self, page: PageBrief) -> PageBrief | None:
+        if not (note := self._note(page.path)) or not self.visible(page.path):
+            return None
+        # Nothing records which source gave an alias.
+        return page if self._is_public(note) else replace(page, aliases=(), definition="")
+
+    def _is_file(self, path: str) -> bool:
+        return stamp(self._root, path) is not None
+
+    def _note(self, path: str) -> Note | None:
+        version = stamp(self._root, path)
+        return self._parsed(path, version) if version else None
+
+    def _parse(self, path: str, _version: Stamp) -> Note | None:
+        try:
+            return parse_note(path, (self._root / path).read_bytes().decode(errors="replace"))
+        except OSError:
+            return None
+
+    def _private(self, path: str | None) -> bool:
+        """Marked private, or the page of a source that is."""
+        if path is None or not self._is_file(path):
+            return False
+        if (raw := self._catalog.raw_file(path)) and raw.private:
+            return True
+        if not is_note(path):
+            return False
+        if (note := self._note(path)) is None or note.private:
+            return True
+        source = source_of(path, note.properties)
+        if source is None:
+            return False
+        origin = self._catalog.resolve(source.raw, path) or source.raw
+        return not layout.is_page(origin) and self._private(origin)
+
+    def _withheld(self, path: str) -> bool:
+        """Private, or a page that cites only private things, so that even its name may tell."""
+        if self._private(path):
+            return True
+        note = self._note(path) if layout.is_page(path) else None
+        if note is None or source_of(path, note.properties):
+            return False
+        cited = [link for link in note.links if link.target and link.subpath.startswith("^")]
+        return bool(cited) and all(self._cites_private(link, path) for link in cited)
+
+    def _cites_private(self, link: Link, path: str) -> bool:
+        return self._private(self._catalog.resolve(link.target, path))
+
+    def _is_public(self, note: Note) -> bool:
+        return not any(self._cites_private(link, note.path) for link in note.links)
+
+    def _public(self, note: Note, head: bool = True) -> str:
+        targets = {
+            name: self._catalog.resolve(name, note.path)
+            for name in {link.target for link in note.links}
+        }
+        private = {name for name, path in targets.items() if self._private(path)}
+        unnamed = {name for name, path in targets.items() if path and self._withheld(path)}
+        bare: set[str] = set()
+        if note.path == layout.INDEX or layout.within(note.path, layout.INDEX_PARTS):
+            pages = {name: self._note(path) for name, path in targets.items() if path}
+            bare = {name for name, page in pages.items() if page and not self._is_public(page)}
+        text = without(note, private, unnamed - private, bare, head)
+        if layout.is_bookkeeping(note.path):
+            return _LOG_ENTRY.sub(lambda entry: entry[0] * self._names_visible(entry[1]), text)
+        return text
+
+    def _names_visible(self, subject: str) -> bool:
+        """A log entry outlives its source, so it is shown only if it names something visible."""
+        paths = self._catalog.files_named(name_of(plain(subject)))
+        return any(map(self.visible, paths)) and not any(map(self._withheld, paths))
+
+    def _shows(self, path: str, text: str) -> bool:
+        if layout.within(path, *self._source_folders):
+            try:
+                document = self._catalog.document(path)
+            except Unreadable:
+                return False
+            if (shown := self.document(document)) == document:
+                return True
+            public = shown.text
+        elif (note := self._note(path)) is None or (public := self._public(note)) == note.text:
+            return True
+        else:
+            passages = [passage.text for passage in parse_note(path, public).passages]
+            public = " ".join((*passages, *(plain(block.body) for block in blocks_of(public))))
+        return all(words(piece) in words(public) for piece in text.split("…"))

@@ -1,0 +1,19 @@
+import pytest
+
+from tests.support.claude_server import ClaudeServer
+from wikitend.config import UserConfig
+from wikitend.editors.claude.client import Client
+from wikitend.editors.claude.endpoint import configured_endpoint
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ClaudeServer() as server:
+        server.use(monkeypatch)
+        yield server
+    assert not server.rejected
+
+
+@pytest.fixture
+def client(server, tmp_path):
+    return Client(tmp_path, configured_endpoint(UserConfig()), 2.0)

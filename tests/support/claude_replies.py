@@ -1,0 +1,86 @@
+"""A stand-in for a model, by rule: it gives replies of the right form and the usual size."""
+
+import re
+
+MOST_CLAIMS = 45
+
+
+def texts_of(body):
+    yield body.get("system", "")
+    for turn in body["messages"]:
+        content = turn["content"]
+        for block in [{"text": content}] if isinstance(content, str) else content:
+            yield block.get("text") or str(block.get("content") or block.get("input") or "")
+
+
+def inside(tag, body):
+    """What the user's turn has between these tags."""
+    found = re.search(rf"<{tag}>\n(.*?)\n</{tag}>", "\n".join(list(texts_of(body))[1:]), re.S)
+    return found[1] if found else ""
+
+
+def stand_in(body):
+    asked = body.get("system", "") + str(body.get("output_config", ""))
+    if "defines" in asked and inside("source", body):
+        return reading(body)
+    if "verdicts" in asked and (inside("statements", body) or inside("names", body)):
+        return rulings(body)
+    if schema := body.get("output_config", {}).get("format", {}).get("schema"):
+        empty = {"array": [], "string": "", "boolean": False, "integer": 0}
+        return {name: empty[field["type"]] for name, field in schema["properties"].items()}
+    return "A plain answer."
+
+
+def reading(body):
+    """A sentence is a claim: about X if it opens with "X is" or "X has", else the title."""
+    head, _, text = inside("source", body).partition("\n\n")
+    title = re.search(r"Title: (.*)", head)[1]
+    pictured = any(block["type"] == "image" for block in body["messages"][0]["content"])
+    lines = [line.removeprefix("- ") for line in text.splitlines() if not line.startswith("## ")]
+    sentences = [
+        each for line in lines for each in re.split(r"(?<=[.。]) ", line) if len(each) > 20
+    ]
+    claims = []
+    for sentence in [f"{title} is a sign on a wall."] if pictured else sentences[:MOST_CLAIMS]:
+        subject = re.match(r"(?:The )?([A-Z]\w{3,}(?: \w+)?) (?:is|has) ", sentence)
+        claims.append(
+            {
+                "quote": sentence,
+                "text": sentence,
+                "topic": subject[1] if subject else title,
+                "section": "Description",
+                "defines": bool(subject) and " is a" in sentence,
+                **({"page": 1} if pictured else {}),
+            }
+        )
+    names = dict.fromkeys((title, *(claim["topic"] for claim in claims)))
+    return {
+        "title": title,
+        "summary": f"What is known of {title}.",
+        "scope": "",
+        "topics": [
+            {"name": name, "kind": "entity", "aliases": [], "main": name == title} for name in names
+        ],
+        "claims": claims,
+    }
+
+
+def rulings(body):
+    """Statements repeat if they are equal, and conflict if only their digits differ."""
+    said = dict(re.findall(r"^([NW]\d+) (.*)", inside("statements", body), re.M))
+    verdicts = [
+        {
+            "new": new,
+            "old": old,
+            "relation": "repeats" if said[new] == said[old] else "conflicts",
+            "reason": "" if said[new] == said[old] else "the figures differ",
+        }
+        for new, olds in re.findall(r"^(\w+): (.*)", inside("compare", body), re.M)
+        for old in olds.split()
+        if re.sub(r"\d+", "", said[new]) == re.sub(r"\d+", "", said[old])
+    ]
+    overviews = [
+        {"topic": topic, "sentences": [{"text": f"In short: {said[label]}", "cites": [label]}]}
+        for topic, label in re.findall(r"^(.*): ([NW]\d+)", inside("overviews", body), re.M)
+    ]
+    return {"names": [], "verdicts": verdicts, "overviews": overviews}
