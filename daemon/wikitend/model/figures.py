@@ -68,9 +68,9 @@ _SCALES = {
         12: "dozen",
         10**2: "hundred",
         10**3: "thousand тыс тысяча тысячи тысяч tausend mille",
-        10**5: "lakh",
+        10**5: "lakh lakhs",
         10**6: "million millions mn млн миллион миллиона миллионов millionen mio millones",
-        10**7: "crore",
+        10**7: "crore crores",
         10**9: "billion bn млрд миллиард миллиарда миллиардов milliarden mrd milliard milliards",
         10**12: "trillion трлн",
     }.items()

@@ -4,15 +4,22 @@ A false alarm costs the user more than a missed conflict, so every rule needs th
 sentences to say the same thing.
 """
 
+import math
+import re
+
 from wikitend.editors.offline.compare import lexicon
-from wikitend.editors.offline.compare.amounts import DATE, agree, moment
+from wikitend.editors.offline.compare.amounts import DATE, Amount, agree, moment
 from wikitend.editors.offline.compare.clashes import Clash, Pair
 from wikitend.editors.offline.compare.parsing import Parsed, parse
 from wikitend.editors.offline.compare.repeats import same_fact
 from wikitend.model.claim import Statement, Verdict
+from wikitend.model.figures import read_figures
 from wikitend.model.names import name_key
 from wikitend.model.terms import terms_in
 
+_FROM_TO = re.compile(
+    r"\bfrom \W?(\d{1,3}(?:[.,]\d+){0,3}|\d{1,9})\D{0,12} to \W?(\d{1,9}(?:[.,]\d{1,9})?)"
+)
 _LONGEST = 1500  # Characters. The rules are quadratic, and no sentence is this long.
 
 
@@ -33,10 +40,15 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
         return None  # A source that gives two figures means two things.
     if any(map(lexicon.REPORTED.search, texts)):
         return None
-    pair = Pair(a, b, subject or frozenset())
+    titles = {*terms_in(f"{new.title} {old.title}")} - (subject or set())
+    templated = bool(new.scope or old.scope or titles & (a.keys ^ b.keys))
+    pair = Pair(a, b, subject or frozenset(), templated)
     if subject is None:  # Of two subjects, only one can hold a role such as "the capital".
         clashes = [c for c in pair.word_clashes() if c.first.subject and c.first.name]
     else:
+        for later, earlier, sentences in ((new, old, (a, b)), (old, new, (b, a))):
+            if not earlier.corrected and (change := _stated_change(*sentences, subject)):
+                return Verdict(later.address, "supersedes", earlier.address, change)
         clashes = [*pair.amount_clashes(), *pair.word_clashes()]
     return _verdict(new, old, pair, clashes) if clashes else None
 
@@ -70,8 +82,7 @@ def _verdict(new: Statement, old: Statement, pair: Pair, clashes: list[Clash]) -
     facts = [clash for clash in clashes if clash.first.key != f"#{DATE}"]
     reason = (facts or clashes)[0].reason
     newer = None
-    dates_a = [date for date in a.dates if not any(agree(date, other) for other in b.dates)]
-    dates_b = [date for date in b.dates if not any(agree(date, other) for other in a.dates)]
+    dates_a, dates_b = _other_times(a, b), _other_times(b, a)
     if dates_a and dates_b:
         running = [bool(lexicon.AS_OF.search(s.text)) for s in (a, b)]
         if facts and any(running):
@@ -86,6 +97,27 @@ def _verdict(new: Statement, old: Statement, pair: Pair, clashes: list[Clash]) -
     if newer and not older.corrected:
         return Verdict(newer.address, "supersedes", older.address, reason)
     return Verdict(new.address, "conflicts with", old.address, reason)
+
+
+def _stated_change(later: Parsed, earlier: Parsed, subject: frozenset[str]) -> str:
+    """ "It rose from 12 to 15", said of what the earlier sentence still gives as 12."""
+    held = [term.amount for term in earlier.terms if term.amount]
+    if later.keys.isdisjoint(lexicon.CHANGES) or len(held) != 1 or held[0].dimension == DATE:
+        return ""
+    about = {key for key in earlier.keys - subject - lexicon.LIGHT if key[0] != "#"}
+    if about and about <= later.keys and (match := _FROM_TO.search(later.text)):
+        start, end = (read_figures(figure)[0].value for figure in match.groups())
+        if math.isclose(start * held[0].unit, held[0].low) and start != end:
+            return f"{match[1]}, then {match[2]}"
+    return ""
+
+
+def _other_times(own: Parsed, other: Parsed) -> list[Amount]:
+    return [
+        date
+        for date in own.dates
+        if not any(agree(date, rival) and date.bound == rival.bound for rival in other.dates)
+    ]
 
 
 def _dated_event(pair: Pair, clashes: list[Clash]) -> bool:

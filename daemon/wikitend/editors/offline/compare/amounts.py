@@ -71,6 +71,7 @@ _DATES = re.compile(
     rf"\b(?P<day>{_DAY})(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})(?: ?,? (?P<year>\d{{4}})\b)?"
     rf"|\b(?P<month2>{_MONTH})\.? (?:(?P<day2>{_DAY})(?:st|nd|rd|th)?(?: ?,? (?P<year2>\d{{4}})\b)?"
     r"|(?:of |, )?(?P<year3>\d{4})\b)"
+    rf"|(?:(?<=\bin )|(?<=\bof )|(?<=late )|(?<=early ))(?P<month4>{_MONTH})"
     r"|(?<!\d)(?P<year4>\d{4})[-年년] ?(?P<month3>[01]?\d)"
     r"(?:-(?P<day3>\d\d)\b|[月월](?: ?(?P<day4>\d\d?)[日일])?)"
 )
@@ -78,10 +79,19 @@ _YEAR_END = re.compile(
     r"(?P<decade>['’]?s\b|年代)|[年년]| (?:году|года|г\.|AD\b|CE\b)|(?P<bc> BCE?\b)"
 )
 _PLURAL_NOUN = re.compile(
-    r" (?!was|has|is|as|its|his|this)(?:[a-z]+s|people|men|staff)\b|[个种人名]"
+    r" (?!was|has|is|as|its|his|this)(?:[a-z]+ed )?(?:[a-z]+s|people|men|staff)\b|[个种人名]"
 )
-_TIME_WORD = re.compile(r"\b(?:in|of|since|from|until|by|before|after|the|its|a) $", re.IGNORECASE)
+# "One" and "first" are numbers only before a noun: not in "one of" or "first released".
+_NOUN = re.compile(r" (?!of\b|and\b|to\b|in\b|that\b|\w+ed\b)[A-Za-zа-я]")
+_TIME_WORD = re.compile(
+    r"(?:\b(?:in|since|from|until|by|before|after|as of|year|c\.|circa|between|the|its|a) |\()$",
+    re.IGNORECASE,
+)
+_COUNT_WORD = re.compile(
+    r"(?:\b(?:is|was|are|were|ha[sd]|have|reached)|(?:total|number|population) of) $"
+)
 _APPROXIMATE = 0.1
+_ROUNDING = 0.03
 _CONVERSION = 0.025  # Also covers 1,000 against 1,024.
 
 
@@ -89,7 +99,7 @@ class Amount(NamedTuple):
     dimension: str
     low: float  # In the dimension's first unit. For a date, the year, or 0 when none is given.
     high: float
-    slack: float  # How far rounding may have moved it.
+    step: float  # The place of its last written digit.
     bound: Bound
     start: int
     end: int
@@ -111,7 +121,7 @@ def amounts_in(text: str) -> list[Amount]:
             high = figures.pop(0)
         amount = _amount(text, low, high)
         figures = [figure for figure in figures if figure.start >= amount.end]
-        if low.sure or amount.dimension not in (COUNT, RANK) or text[low.start].isascii():
+        if low.sure or amount.dimension not in (COUNT, RANK) or _NOUN.match(text, amount.end):
             amounts.append(amount)
     return sorted(amounts + dates, key=lambda amount: amount.start)
 
@@ -122,8 +132,9 @@ def agree(a: Amount, b: Amount) -> bool:
         return False
     if a.dimension == DATE:
         return _dates_agree(a, b)
-    (a_low, a_high), (b_low, b_high) = _span(a, b), _span(b, a)
-    return a_low < b_high and b_low < a_high
+    (a_low, a_high), (b_low, b_high) = _span(a), _span(b)
+    # Neighbouring figures must not meet through floating-point error.
+    return max(a_low - b_high, b_low - a_high) < max(_slack(a, b), _slack(b, a)) * 0.999
 
 
 def equal(a: Amount, b: Amount) -> bool:
@@ -138,18 +149,24 @@ def moment(date: Amount) -> tuple[float, int, int]:
     return date.low, date.month, date.day
 
 
-def _span(amount: Amount, other: Amount) -> tuple[float, float]:
-    # Two neighbouring figures must not touch through floating-point error.
-    slack = amount.slack * 0.999
-    size = max(abs(amount.low), abs(amount.high))
-    if amount.bound == "about":
-        slack = max(slack, size * _APPROXIMATE / (2 if other.bound == "about" else 1))
-    if amount.unit != other.unit:
-        slack = max(slack, size * _CONVERSION / 2)
+def _span(amount: Amount) -> tuple[float, float]:
     return (
-        -math.inf if amount.bound == "less" else amount.low - slack,
-        math.inf if amount.bound == "more" else amount.high + slack,
+        -math.inf if amount.bound == "less" else amount.low,
+        math.inf if amount.bound == "more" else amount.high,
     )
+
+
+def _slack(amount: Amount, other: Amount) -> float:
+    """How far rounding, estimating or converting may have moved it from the other."""
+    size = max(abs(amount.low), abs(amount.high))
+    slack = amount.step / 2
+    if size >= 1000 and (other.step < amount.step or amount.step == amount.unit):
+        zeros = re.findall("0*$", f"{size / amount.unit:.0f}")[0]
+        if len(zeros) > 1:
+            slack = max(slack, min(10 ** len(zeros) * amount.unit / 2, size * _ROUNDING))
+    if amount.bound == "about":
+        slack = max(slack, size * _APPROXIMATE)
+    return max(slack, size * _CONVERSION) if amount.unit != other.unit else slack
 
 
 def _dates_agree(a: Amount, b: Amount) -> bool:
@@ -205,13 +222,9 @@ def _amount(text: str, low: Figure, high: Figure) -> Amount:
         return year._replace(bound=bound, start=start)
     dimension, size = _UNITS[unit[1]] if unit else (COUNT, 1.0)
     offset = 32 if dimension == "temperature" and size != 1 else 0
-    slack = high.step / 2
-    if high.value >= 1000 and high.value % 100 == 0:  # Probably rounded.
-        place = 10 ** len(re.findall("0*$", f"{high.value:.0f}")[0])
-        slack = max(slack, min(place / 2, high.value * 0.03))
     first, last = sorted((figure.value - offset) * size for figure in (low, high))
     end = unit.end() if unit else end
-    return Amount(money or dimension, first, last, slack * size, bound, start, end, size)
+    return Amount(money or dimension, first, last, high.step * size, bound, start, end, size)
 
 
 def _year(text: str, low: Figure, high: Figure) -> Amount | None:
@@ -221,8 +234,9 @@ def _year(text: str, low: Figure, high: Figure) -> Amount | None:
         return Amount(DATE, -max(first, last), -min(first, last), 0, "", low.start, mark.end())
     if not (1000 <= first <= 2100 and low.end - low.start == 4):
         return None
-    if not mark and _PLURAL_NOUN.match(text, high.end):
-        counts = not _TIME_WORD.search(text, max(low.start - 8, 0), low.start)
+    before = max(low.start - 12, 0), low.start
+    if not (mark or _TIME_WORD.search(text, *before)):
+        counts = _PLURAL_NOUN.match(text, high.end) or _COUNT_WORD.search(text, *before)
         if counts or first < 1800:
             return None
     if last < 100:

@@ -11,9 +11,12 @@ from wikitend.editors.offline.compare.amounts import COUNT, DATE, RANK, Amount, 
 from wikitend.editors.offline.compare.parsing import Parsed, Term
 from wikitend.model.terms import term_of
 
-_NEAR_COPY_TERMS = 4
+# Openings that tell of something, where others ("At 20 °C") set a condition.
+_ASIDES = ("despite", "over", "during", "since")
+_NEAR_COPY_TERMS = 3
 _NEAR_COPY_SHARE = 0.7
-_LONG_COPY_TERMS = 7
+_EXACT_COPY_TERMS = 5
+_LONG_COPY_TERMS = 8
 
 
 class Clash(NamedTuple):
@@ -27,6 +30,8 @@ class Pair:
     a: Parsed
     b: Parsed
     subject: frozenset[str]  # Terms of the topic that both are about; either may leave them out.
+    # Sources may be alike on purpose: a manual's pages for each platform, or one for each town.
+    templated: bool = False
 
     @cached_property
     def shared(self) -> set[str]:
@@ -37,7 +42,11 @@ class Pair:
         """Worded so alike that small differences are unlikely to be differences of scope."""
         a, b = self.a.keys - self.subject, self.b.keys - self.subject
         share = 2 * len(a & b) / max(len(a) + len(b), 1)
-        return _weight(self.shared) >= _NEAR_COPY_TERMS and share >= _NEAR_COPY_SHARE
+        return _weight(a & b) >= _NEAR_COPY_TERMS and share >= _NEAR_COPY_SHARE
+
+    @cached_property
+    def _in_step(self) -> bool:
+        return [t.key for t in self.a.terms] == [t.key for t in self.b.terms]
 
     def amount_clashes(self) -> Iterator[Clash]:
         for x, y in product(self._unmatched(self.a, self.b), self._unmatched(self.b, self.a)):
@@ -73,7 +82,11 @@ class Pair:
                 y.amount
                 and agree(x.amount, y.amount)
                 and not _rival_bounds(x.amount, y.amount)
-                and (equal(x.amount, y.amount) or not self.near_copy or _aligned(own, x, other, y))
+                and (
+                    not self.near_copy
+                    or _aligned(own, x, other, y)
+                    or (equal(x.amount, y.amount) and not self._in_step)
+                )
                 for y in other.terms
             )
         ]
@@ -83,24 +96,37 @@ class Pair:
         dimension = x.amount.dimension
         if agree(x.amount, y.amount) and not (self.near_copy and _rival_bounds(x.amount, y.amount)):
             return False
-        if dimension != DATE and (x.setting or y.setting):
+        if dimension != DATE and any(t.setting and t.lead not in _ASIDES for t in (x, y)):
             return False
         extra_a, extra_b = self._extras([x], [y])
+        if dimension == DATE and self._two_events(x, y, extra_a + extra_b):
+            return False
         if self.near_copy and _aligned(self.a, x, self.b, y):
             return not _changes_scope(extra_a, extra_b)
         common = {t.key for t in self.a.frame(x)} & {t.key for t in self.b.frame(y)}
         if dimension == DATE:
             event = _event(self.a, x)
             subjects = [t for t in extra_a + extra_b if t.subject or t.key in lexicon.ONCE]
-            objects = [t for t in extra_a + extra_b if not t.lead and not t.setting]
-            return bool(event) and event == _event(self.b, y) and not subjects + objects
-        if extra_a or extra_b or dimension == RANK or _opposite_leads(x, y):
+            return bool(event) and event == _event(self.b, y) and not subjects
+        if extra_a or extra_b or _opposite_leads(x, y):
             return False
+        if dimension == RANK:
+            return x.predicate and y.predicate and _aligned(self.a, x, self.b, y)
         if dimension == COUNT:
             local = {t.key for t in self.a.clause(x)} & {t.key for t in self.b.clause(y)}
             counted = any(key[0] != "#" for key in local - self.subject - lexicon.LIGHT)
-            return counted and min(x.amount.low, y.amount.low) > 1
+            return counted
         return any(key[0] != "#" for key in common)
+
+    def _two_events(self, x: Term, y: Term, extras: list[Term]) -> bool:
+        """One "opened" and the other "opened a shop"; or both "won", which can happen yearly."""
+        assert x.amount and y.amount
+        if any(not (t.lead or t.setting or t.subject) and len(t.key) > 1 for t in extras):
+            return True
+        words = {t.text for t in self.a.frame(x) + self.b.frame(y)}
+        if x.setting:
+            words |= {t.text for t in self.a.terms + self.b.terms}
+        return x.amount.low != y.amount.low and not lexicon.RECURRING.isdisjoint(words)
 
     def _amount_reason(self, x: Term, y: Term) -> str:
         assert x.amount
@@ -132,19 +158,40 @@ class Pair:
         x, y = xs[0], ys[0]
         if x.negated or y.negated or x.setting or y.setting or x.subject != y.subject:
             return False
-        if x.lead != y.lead or _region(xs) != _region(ys) or _abbreviates(xs, ys):
+        if (
+            x.lead != y.lead
+            or _abbreviates(xs, ys)
+            or (x.lead == "in" and _region(xs) != _region(ys))
+        ):
             return False
+        exact = self.a.keys ^ self.b.keys <= {t.key for t in xs + ys}
+        if self._versions_of_one(xs, ys, exact):
+            return True
         if _listed(self.a, xs) or _listed(self.b, ys) or not self._same_statement(xs, ys):
             return False
-        if x.subject:
+        if x.subject and not x.lead:
             return _holds_role(self.a, xs) and _holds_role(self.b, ys)
-        if slots := _slots(self.a, x) & _slots(self.b, y):
-            return bool(slots)
+        return bool(_slots(self.a, xs) & _slots(self.b, ys))
+
+    def _versions_of_one(self, xs: list[Term], ys: list[Term], exact: bool) -> bool:
+        """Sentences this alike were copied, so a name that differs was changed or mistaken."""
+        x, y = xs[0], ys[0]
+        open_slot = x.subject or _listed(self.a, xs) or _listed(self.b, ys)
+        needed = _EXACT_COPY_TERMS if exact and not open_slot else _LONG_COPY_TERMS
         return (
-            _weight(self.shared) >= _LONG_COPY_TERMS
-            and self.near_copy
+            not self.templated
+            and (exact or (self.near_copy and not open_slot))
+            and _weight(self.shared) >= needed
+            and not (x.subject and not self.subject)
+            and lexicon.SEVERAL.isdisjoint(
+                t.key for t in self.a.clause(x) if x.subject or t.at < x.at
+            )
+            and lexicon.SEVERAL.isdisjoint(
+                t.key for t in self.b.clause(y) if y.subject or t.at < y.at
+            )
             and self.a.neighbour(x, -1) == self.b.neighbour(y, -1)
             and self.a.neighbour(xs[-1], 1) == self.b.neighbour(ys[-1], 1)
+            and self._same_statement(xs, ys)
         )
 
     def _same_statement(self, xs: list[Term], ys: list[Term]) -> bool:
@@ -153,9 +200,14 @@ class Pair:
         if any(self._extras(xs, ys)):
             return False
         frame_a, frame_b = self.a.frame(x), self.b.frame(y)
-        unmatched = {*self._unmatched(self.a, self.b), *self._unmatched(self.b, self.a)}
-        if not unmatched.isdisjoint(frame_a + frame_b):
-            return False
+        unmatched_a, unmatched_b = self._unmatched(self.a, self.b), self._unmatched(self.b, self.a)
+        for frame, own, others in (
+            (frame_a, unmatched_a, unmatched_b),
+            (frame_b, unmatched_b, unmatched_a),
+        ):
+            # "Toxic at 5 mg" and "not toxic" can both hold; a date on one side changes nothing.
+            if any(t in frame and (others or t.key != f"#{DATE}") for t in own):
+                return False
         sides_a = {(t.key, t.at < x.at) for t in frame_a if not t.setting}
         sides_b = {(t.key, t.at < y.at) for t in frame_b if not t.setting}
         swapped = any((key, not before) in sides_b for key, before in sides_a - sides_b)
@@ -177,17 +229,19 @@ class Pair:
             if term not in terms
             and term.key not in self.subject
             and term.key not in lexicon.LIGHT
-            and not _echoed(term, other, clash)
+            and not _echoed(own, term, other, clash)
         ]
 
 
-def _echoed(term: Term, other: Parsed, clash: Term) -> bool:
+def _echoed(own: Parsed, term: Term, other: Parsed, clash: Term) -> bool:
     if not term.amount:
         denied = term.negated and (term.setting or bool(clash.amount))
         return any(t.key == term.key and (t.negated or not denied) for t in other.terms)
     if term.amount.dimension == DATE:
         # Two dates that differ are weighed later, as change over time.
-        return bool(other.dates) or bool(lexicon.AS_OF.search(other.text)) or not term.lead
+        return bool(
+            other.dates or _event(own, term) or lexicon.AS_OF.search(own.text) or not term.lead
+        )
     if term.setting or term.amount.dimension == RANK:
         return any(t.amount and agree(term.amount, t.amount) for t in other.terms)
     return True
@@ -272,10 +326,18 @@ def _names(sentence: Parsed, unshared: list[Term]) -> list[list[Term]]:
     return [run for run in runs if any(term in unshared for term in run)]
 
 
-def _slots(sentence: Parsed, name: Term) -> set[str]:
-    """The words just before a name that allow only one."""
-    before = [t for t in sentence.clause(name) if t.at < name.at and not t.amount]
-    return {t.key for t in before[-1:] + [t for t in before if t.subject]} & lexicon.SINGLE
+def _slots(sentence: Parsed, name: list[Term]) -> set[str]:
+    """The places that a name fills and no second name could."""
+    first, clause = name[0], sentence.clause(name[0])
+    if first.predicate and not first.lead and lexicon.NATIONALITY.search(first.text):
+        return set() if any(t.predicate and t.at < first.at for t in clause) else {"nationality"}
+    if first.lead not in ("", "in", "at", "by", "after", "near") or first.subject:
+        return set()
+    before = [t for t in clause if t.at < first.at and not t.amount]
+    slots = {t.key for t in before[-1:]} & lexicon.SINGLE
+    if first.predicate and not first.lead:
+        slots |= {t.key for t in before if t.subject} & lexicon.ROLES
+    return slots
 
 
 def _holds_role(sentence: Parsed, name: list[Term]) -> bool:
@@ -304,8 +366,11 @@ def _abbreviates(xs: list[Term], ys: list[Term]) -> bool:
         initials = "".join(term.text[0] for term in long)
         if "".join(term.text for term in short).startswith(initials) and len(initials) > 1:
             return True
-    x, y = xs[-1].text.lower(), ys[-1].text.lower()
-    return x == y or (x.isalpha() and x[:4] == y[:4])
+    first, second = (
+        {t.text[:4].lower() if t.text.isalpha() else t.text for t in name} for name in (xs, ys)
+    )
+    same_surname = xs[-1].key == ys[-1].key
+    return first <= second or second <= first or (same_surname and xs[0].text[0] == ys[0].text[0])
 
 
 def _shown(term: Term) -> str:

@@ -38,7 +38,7 @@ LIGHT = _terms(
     "currently now today still already presently officially actually really recognised recognized "
     "accepted known assigned described confirmed reported recorded listed estimated stand stood "
     "reach measure cover amount come lie sit take last run get set make figure value level size "
-    "grow per according said says longer first approximately generally typically usually "
+    "early mid late mostly largely people point area grow per according said says longer first approximately generally typically usually "
     "насчитывает включает составляет имеет содержит всего год году "
     "有 共 的 是 为 為 了 在 于 於 包 括 含 达 達 该 該 本 其 全 约 个 個 总 計 计 "
     "は が の に を で と あ り る ま す い し て た れ さ 는 은 이 가 에 의 을 를 있 다 습 니 총 개"
@@ -57,10 +57,14 @@ ONCE = _terms(
     "introduced created began ended closed signed dissolved abolished destroyed sank premiered "
     "incorporated adopted ratified acquired commissioned основан родился умер открыт построен"
 )
+RECURRING = word_set(
+    "won lost visited elected awarded hosted held played met married toured appeared performed "
+    "nominated received erupted flooded attacked renovated restored updated revised"
+)
 # What only one can be, or can have done, to a given thing.
 ROLES = _terms(
     "capital author founder inventor director architect ceo mayor winner creator currency "
-    "birthplace successor largest smallest highest tallest longest oldest deepest"
+    "champion recipient president chairman birthplace successor largest smallest highest tallest longest oldest deepest"
 )
 MAKERS = _terms("founded invented discovered wrote directed designed composed painted created")
 # Slots that one name fills: "the capital is X", "written by X".
@@ -70,6 +74,12 @@ SINGLE = (
     | MAKERS
     | _terms("headquartered located named owned family buried raised licensed")
 )
+# Verbs that take any number of names: "supports HTTP" does not deny "supports TCP".
+SEVERAL = _terms(
+    "include contain support use provide offer accept allow found occur grow live available work "
+    "run call know see describe show visit border speak feature integrate compatible such example"
+)
+NATIONALITY = re.compile(r"(?:[a-z]{2}an|ese|ish|ench|utch|wiss|reek)$")
 # Regions hold other places, so "in Ulm" and "in Germany" do not conflict.
 CONTINENTS = _terms("Africa America Asia Europe Oceania Antarctica Scandinavia Britain UK Kingdom")
 COUNTRIES = _terms(
@@ -84,12 +94,12 @@ OPPOSITE_VERBS = _rivals(
     "improve enhance / worsen impair harm; win / lose; accept approve / reject; "
     "succeed pass / fail; allow / forbid prohibit ban; enable / disable; cause / prevent; "
     "activate stimulate promote / inhibit suppress; include / exclude; support / oppose; "
-    "strengthen / weaken; accelerate / slow; expand / contract; attract / repel; "
+    "strengthen / weaken; opened / closed; bought / sold; accelerate / slow; expand / contract; attract / repel; "
     "confirm / deny; convicted / acquitted; lengthen / shorten; survived / died"
 )
 OPPOSITE_QUALITIES = _rivals(
     "safe harmless / dangerous toxic harmful; edible / toxic; true / false; "
-    "positive favorable favourable / negative / mixed; higher greater / lower; more / less fewer; "
+    "positive favorable favourable / negative unfavorable unfavourable / mixed; higher greater / lower; more / less fewer; "
     "larger bigger / smaller; largest / smallest; highest / lowest; faster / slower; "
     "better / worse; best / worst; older / younger; oldest / youngest; longest / shortest; "
     "hotter warmer / colder cooler; heavier / lighter; stronger / weaker; cheap / expensive; "
@@ -98,9 +108,12 @@ OPPOSITE_QUALITIES = _rivals(
     "native / invasive; annual / perennial; acidic / alkaline; stateful / stateless; "
     "herbivore / carnivore / omnivore; herbivorous / carnivorous / omnivorous; free / paid; "
     "north / south; east / west; northern / southern; eastern / western; success / failure; "
+    "major / minor; left / right; planet / moon / star; father / son / brother / cousin / uncle; "
+    "mother / daughter / sister / aunt; solid / liquid / gas; mammal / fish / bird / reptile; "
     "synchronous / asynchronous; permanent / temporary; natural / artificial synthetic"
 )
 NEGATIVE_PREFIX = re.compile(r"(?:un|non|dis|in(?!flam|valu|famous)|im|ir|il)(\w{4,})")
+CHANGES = _terms("rose increased grew raised fell decreased dropped reduced lowered changed")
 VERBS = (
     ONCE
     | OPPOSITE_VERBS.keys()

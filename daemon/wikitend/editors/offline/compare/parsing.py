@@ -12,8 +12,13 @@ _TOKEN = re.compile(
     rf"\0+|[{UNSPACED}]|{WORD}(?:\+\+|#)?|[,;:()，；：（）。、—]|\.(?= [A-Z])| [-–] "
 )
 _CONTRACTION = re.compile(r"(?:\b(ca|wo)| ?)n['’]t\b")
+# Who says so changes nothing about what is said. When they said it does, so dates stay.
+_ATTRIBUTION = re.compile(r"^(?:According to|As per) [^,\d]{1,60}, ")
 _BREAKS = frozenset(",;:()，；：（）。、—.-–")
 _LABELLED = word_set("version v port type step level phase stage class model layer figure table")
+_LABEL = re.compile(r"[\d.]+")
+_COUNTED = re.compile(r"[-–]\d| (?:people|years|times)\b")
+_VERB_FOLLOWS = re.compile(rf"\b(?:{'|'.join(sorted(AUXILIARIES))}|\w+ed)\b")
 _COPULAS = word_set("is are was were be been remains remain")
 
 
@@ -36,6 +41,7 @@ class Term:
 @dataclass(slots=True)
 class Parsed:
     text: str
+    attribution: str
     terms: list[Term] = field(default_factory=list)
     function_words: list[str] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
@@ -74,13 +80,15 @@ class Parsed:
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Parsed:
     text = _CONTRACTION.sub(lambda m: {"ca": "can not", "wo": "will not"}.get(m[1], " not"), text)
+    attribution = _ATTRIBUTION.match(text)
+    text = text[attribution.end() :] if attribution else text
     amounts = {amount.start: amount for amount in amounts_in(text)}
     masked = text
     for start, amount in amounts.items():
         # Two amounts may touch, so each leaves its last character as a gap.
         masked = masked[:start] + "\0" * max(amount.end - start - 1, 1) + " " + masked[amount.end :]
         masked = masked[: amount.end] + masked[amount.end + (amount.end - start == 1) :]
-    parsed = Parsed(text)
+    parsed = Parsed(text, attribution[0] if attribution else "")
     clause = _Clause(parsed, 0)
     for token in _TOKEN.finditer(masked):
         word = token[0].strip()
@@ -134,9 +142,11 @@ class _Clause:
     def add_word(self, word: str, lower: str, masked: str, end: int) -> None:
         if lower in lexicon.NEGATORS:
             self.negated = not masked.startswith((" only", " just", ". \0"), end)
-        elif key := term_of(word):
+        elif key := term_of(word) or (
+            lower if self.terms and word.istitle() and lower != "the" else ""
+        ):
             name = word[0].isupper() or any(map(str.isdigit, word))
-            if not name and self.terms and self._is_verb(lower, key):
+            if not name and self.terms and self._is_verb(lower, key, end):
                 self._verb()
             self._add(key, word).name = name
             return
@@ -154,13 +164,19 @@ class _Clause:
         text = self.parsed.text[amount.start : amount.end]
         before = self.terms[-1] if self.joined else None
         labels = before and not before.amount and (before.name or before.text in _LABELLED)
+        if before and before.text == "port" and self.has_verb:
+            labels = False  # Here it is the value of a setting.
         if labels and amount.dimension == COUNT and not amount.bound and not self._counts(amount):
             self._add(text, text).name = True  # "Apollo 11", "port 80"
         else:
             self._add(f"#{amount.dimension}", text).amount = amount
 
     def _counts(self, amount: Amount) -> bool:
-        return "," in self.parsed.text[amount.start : amount.end] or amount.slack > 1
+        return (
+            amount.step > 1
+            or not _LABEL.fullmatch(self.parsed.text, amount.start, amount.end)
+            or bool(_COUNTED.match(self.parsed.text, amount.end))
+        )
 
     def _add(self, key: str, text: str) -> Term:
         term = Term(key, text, len(self.parsed.terms), self.number, self.lead, self.negated)
@@ -173,12 +189,16 @@ class _Clause:
     def _is_first(self) -> bool:
         return all(term.setting or term.clause == self.number for term in self.parsed.terms)
 
-    def _is_verb(self, lower: str, key: str) -> bool:
+    def _is_verb(self, lower: str, key: str, end: int) -> bool:
         last = self.terms[-1]
         if last.amount and last.amount.dimension != DATE:
             return False
-        follows_name = last.name and last.at > 0 and lower.endswith("s")
+        follows_name = last.name and lower.endswith("s") and (last.at > 0 or self._then_object(end))
         return self.joined and (lower.endswith("ed") or key in lexicon.VERBS or follows_name)
+
+    def _then_object(self, end: int) -> bool:
+        """Tells "Quill listens on" from "Quill requests are"."""
+        return not _VERB_FOLLOWS.search(self.parsed.text, end)
 
     def _verb(self) -> None:
         if self.has_verb:

@@ -27,10 +27,13 @@ def _outline(sentence: Parsed) -> tuple[object, ...]:
             phrases[-1][1].extend(meanings)
         else:
             phrases.append((lead, meanings))
-    movable = len({term.clause for term in terms if not term.setting}) == 1
+    leads = [lead for lead, _ in phrases if lead]
+    one_clause = len({term.clause for term in terms if not term.setting}) == 1
+    movable = one_clause and len(leads) == len(set(leads))
     fixed = [phrase for phrase in phrases if not (movable and phrase[0])]
     words = " ".join(_SAME_WORD.get(word, word) for word in sentence.function_words).split()
     return (
+        sentence.attribution,
         fixed,
         sorted(map(repr, phrases)),
         sorted(word for word in words if word not in _IDLE_WORDS),

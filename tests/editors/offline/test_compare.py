@@ -1,0 +1,235 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.statements import statement
+from wikitend.editors.offline.compare import compare
+
+
+def cases(table):
+    """A line is `topic | sentence | sentence`."""
+    return [tuple(map(str.strip, line.split("|"))) for line in table.strip().splitlines()]
+
+
+CONFLICTS = cases("""
+Morwen | There are twelve species in the genus Morwen, tall shrubs native to Peru, of which four bear fruit. | Morwen includes 15 species native to Peru.
+Morwen | Morwen is a genus of twelve species of shrubs. | Morwen is a genus of 15 species of shrubs.
+Morwen | Morwen is a genus of twelve species. | The genus Morwen contains 15 accepted species.
+Kell barrage | The Kell barrage opened in 1966 with 240 MW. | The Kell plant opened in 1967.
+Kell barrage | The Kell barrage has a capacity of 240 MW. | The capacity of the Kell barrage is 0.3 GW.
+Kell barrage | The Kell barrage opened in 1966 with 240 MW. | The Kell barrage opened in 1968 with 200 MW.
+Orsk Tower | The Orsk Tower is 330 metres tall. | The Orsk Tower stands 300 m high.
+Orsk Tower | The Orsk Tower is 330 metres tall. | The tower, built of iron, has a height of 900 feet.
+Orsk Tower | The Orsk Tower was completed in 1889. | The Orsk Tower was completed in 1891 for the trade fair.
+Orsk Tower | The Orsk Tower was designed by Ilse Brandt. | The Orsk Tower was designed by Tomas Weil.
+Lake Tam | Lake Tam has a maximum depth of 1,642 metres. | Lake Tam reaches a maximum depth of 1,200 metres.
+Lake Tam | Lake Tam is 80–90 m deep. | Lake Tam is about 200 m deep.
+Lake Tam | Lake Tam is more than 100 m deep. | Lake Tam is 60 m deep.
+Lake Tam | Lake Tam covers 31 square kilometres. | Lake Tam has an area of 45 km².
+Velt | Velt has a population of 12,400. | The population of Velt is 18,900.
+Velt | Velt has 12,400 inhabitants. | Velt has a population of about 30,000 people.
+Velt | The capital of Velt is Arn. | The capital of Velt is Dorum.
+Velt | Arn is the capital of Velt. | Dorum is the capital of Velt.
+Norvia | Norvia was founded in 1998 by two engineers. | The company was established in 2001.
+Norvia | Founded in 1998, Norvia makes pumps. | Norvia was founded in 2001.
+Norvia | Norvia was founded in 1998 in Oslo by Ada Lind. | Norvia was founded in 2003.
+Norvia | Norvia is headquartered in Bergen. | Norvia is based in Oslo.
+Norvia | Norvia employs 1200 people. | Norvia has 450 employees.
+Norvia | Norvia was founded by Ada Lind. | Norvia was founded in 1998 by Per Holm.
+Ada Lind | Ada Lind was born on 3 March 1901. | Lind was born on March 5, 1901, in Bergen.
+Ada Lind | Ada Lind was born in Bergen. | Ada Lind was born in Oslo.
+Ada Lind | Ada Lind is a Danish chemist. | Ada Lind is a Swedish chemist.
+Tolic acid | Tolic acid melts at 120 °C. | The melting point of tolic acid is 300 °F.
+Tolic acid | Tolic acid is soluble in water. | Tolic acid is insoluble in water.
+Tolic acid | Tolic acid is toxic to cats. | Tolic acid is not toxic to cats.
+Tolic acid | Tolic acid is safe for cats. | Tolic acid is poisonous to cats.
+Tolic acid | Tolic acid increases blood pressure. | Tolic acid lowers blood pressure.
+Tolic acid | Tolic acid doesn't affect sleep. | Tolic acid affects sleep.
+Tolic acid | Tolic acid has no effect on sleep. | Tolic acid has an effect on sleep.
+Quill | Quill supports transactions. | Quill does not support transactions.
+Quill | Quill can run offline. | Quill cannot run offline.
+Quill | The default timeout is 30 seconds. | The default timeout is 2 minutes.
+Quill | Quill listens on port 8080 by default. | Quill listens on port 9090 by default.
+Quill | Compression is enabled by default. | Compression is disabled by default.
+Quill | Quill was first released in 2015. | Quill was released in March 2017.
+Tarn | Tarn has two moons. | Tarn has three moons.
+Tarn | Tarn has one moon. | Tarn has three moons.
+Tarn | The Tarn bridge cost $4.5 million. | The Tarn bridge cost 6 million dollars.
+ | Honeybees have five eyes. | Honeybees have three eyes.
+ | The Orsk Tower is 330 m tall. | The Orsk Tower is 300 m tall.
+青木属 | 青木属共有十五种植物。 | 青木属包括21种植物。
+青川 | 青川全长320公里。 | 青川全长约450千米。
+青川市 | 青川市の人口は12万人である。 | 青川市の人口は15万人です。
+청천시 | 청천시의 인구는 12만 명이다. | 청천시의 인구는 15만 명입니다.
+Морвен | Род Морвен включает семнадцать видов. | Род Морвен насчитывает 21 вид.
+""")  # noqa: E501
+
+COMPATIBLE = cases("""
+Morwen | Morwen includes 15 species. | Four species of Morwen are endangered.
+Morwen | Morwen includes 15 species. | Morwen has four species in Chile.
+Morwen | Morwen has nine species in Peru. | Morwen has four species in Chile.
+Morwen | The leaves are 5–11 cm long. | The flowers are 2 cm long.
+Morwen | The leaves are 5–11 cm long. | The leaves are 2 cm wide.
+Morwen | The leaves are 5–11 cm long. | The leaves are 8 cm long.
+Morwen | The leaves are green, and 9 cm long. | The pods are green, and 2 cm long.
+Morwen | Morwen alba grows to 20 m. | Morwen rubra grows to 8 m.
+Morwen | Morwen is found in Peru. | Morwen is found in Chile.
+Morwen | Morwen is one of the largest shrubs. | Morwen has 15 shrubs.
+Orsk Tower | The Orsk Tower is 330 m tall. | The Orsk Tower is 1,083 ft tall.
+Orsk Tower | The Orsk Tower is 330 m tall. | The Orsk Tower is over 300 m tall.
+Orsk Tower | The Orsk Tower is 324 m tall. | The Orsk Tower is about 300 m tall.
+Orsk Tower | The Orsk Tower is 330 m tall. | The antenna of the Orsk Tower is 24 m tall.
+Orsk Tower | The Orsk Tower is 330 m tall. | The Orsk Tower was originally 312 m tall.
+Orsk Tower | The Orsk Tower opened in 1889. | The Orsk Tower was built in 1887.
+Orsk Tower | The Orsk Tower opened in 1889. | The Orsk Tower opened a restaurant in 1937.
+Orsk Tower | The Orsk Tower opened in the 1880s. | The Orsk Tower opened on 6 May 1889.
+Velt | Velt has a population of 2.1 million. | Velt has a population of 2,140,526.
+Velt | Velt has a population of 15,000. | Velt has a population of 15,234.
+Velt | In 1950 Velt had a population of 3,000. | In 2020 Velt had a population of 9,000.
+Velt | In 1950, Velt had a population of 3,000. | Velt has a population of 9,000.
+Velt | Velt won the cup in 1966. | Velt won the cup in 1970.
+Velt | Velt won the national cup final against Arn in 1966. | Velt won the national cup final against Arn in 1970.
+Velt | Velt is larger than Arn. | Arn is smaller than Velt.
+Velt | Rents in Velt rose by 5%. | Rents in Velt rose to 40%.
+Ada Lind | Ada Lind was born in Bergen. | Ada Lind was born in Norway.
+Ada Lind | Ada Lind was born in 1901. | Ada Lind died in 1980.
+Ada Lind | Ada Lind was born in 1901. | Ada Lind's son was born in 1930.
+Norvia | Norvia was founded by Ada Lind and Per Holm. | Norvia was founded by Per Holm.
+Norvia | Norvia was founded by Ada Lind. | Norvia was founded by A. Lind.
+Water | Water boils at 100 °C. | Water boils at 212 °F.
+Water | Water boils at 100 °C. | Water boils at 70 °C on high mountains.
+Water | At 4 °C, a litre of water weighs 1,000 g. | At 90 °C, a litre of water weighs 965 g.
+Tolic acid | Tolic acid is toxic to cats. | Tolic acid is not toxic to dogs.
+Tolic acid | Tolic acid is not safe. | Tolic acid is dangerous.
+Tolic acid | Tolic acid is not only bitter. | Tolic acid is bitter.
+Tolic acid | Tolic acid may increase blood pressure. | Tolic acid may lower blood pressure.
+Tolic acid | High doses increase blood pressure. | Low doses decrease blood pressure.
+Tolic acid | It is a myth that tolic acid cures colds. | Tolic acid does not cure colds.
+Tolic acid | Many people believe that tolic acid cures colds. | Tolic acid does not cure colds.
+Tarn | Tarn was long thought to have two moons. | Tarn has three moons.
+Quill | Quill supports HTTP. | Quill supports TCP.
+Quill | Quill depends on Slate. | Slate does not depend on Quill.
+Quill | Quill retries requests. | Quill does not retry requests if the body is large.
+Quill | The read timeout is 30 seconds. | The write timeout is 60 seconds.
+Quill | The minimum timeout is 30 seconds. | The maximum timeout is 60 seconds.
+Quill | Quill 2 allows 10 connections. | Quill 3 allows 50 connections.
+Quill | Quill 2 was released in 2015. | Quill 3 was released in 2017.
+Quill | Quill accepts encrypted traffic. | Quill accepts unencrypted traffic.
+ | The leaves are 5 cm long. | The leaves are 9 cm long.
+青川 | 青川全长320公里。 | 青川的支流白河全长45公里。
+青川市 | 2010年青川市人口为12万人。 | 2020年青川市人口为15万人。
+""")  # noqa: E501
+
+REPEATS = cases("""
+Norvia | Norvia was founded in 1998 by Ada Lind. | In 1998, Norvia was established by Ada Lind.
+Morwen | Morwen includes fifteen species. | Morwen comprises 15 species.
+Orsk Tower | The Orsk Tower is 300 metres tall. | The Orsk Tower is 0.3 km high.
+Ada Lind | Ada Lind was born on 3 March 1901. | Ada Lind was born on March 3, 1901.
+Quill | Quill doesn't retry requests. | Quill does not retry requests.
+青川 | 青川全长320公里。 | 青川全长320千米。
+""")
+
+SAY_MORE = cases("""
+Norvia | Norvia was founded in 1998 by Ada Lind. | Norvia was founded in 1998.
+Norvia | Norvia bought Pumpco. | Pumpco bought Norvia.
+Norvia | Norvia moved from Oslo to Bergen. | Norvia moved from Bergen to Oslo.
+Norvia | Norvia is a pump maker. | Norvia was a pump maker.
+Norvia | Norvia has 450 pumps. | Norvia has about 450 pumps.
+Norvia | Norvia sold pumps in Oslo to Pumpco in Bergen. | Norvia sold pumps in Bergen to Pumpco in Oslo.
+Quill | Quill must retry requests. | Quill may retry requests.
+Quill | Quill needs a key and a token. | Quill needs a key or a token.
+Quill | Quill is written in C. | Quill is written in C++.
+Quill | Quill is the fast parser. | Quill is the fastest parser.
+""")
+
+
+def relation(topic, first, second):
+    """The same whichever came first."""
+    a, b = statement(first, topic), statement(second, topic)
+    forth, back = (verdict and verdict.relation for verdict in (compare(a, b), compare(b, a)))
+    assert forth == back
+    return forth
+
+
+@pytest.mark.parametrize("case", CONFLICTS, ids=lambda case: case[2])
+def test_claims_that_cannot_both_hold_conflict(case):
+    assert relation(*case) == "conflicts with"
+
+
+@pytest.mark.parametrize("case", COMPATIBLE, ids=lambda case: case[2])
+def test_claims_that_can_both_hold_raise_no_alarm(case):
+    assert relation(*case) in (None, "repeats")
+
+
+@pytest.mark.parametrize("case", REPEATS, ids=lambda case: case[2])
+def test_one_fact_in_other_words_is_a_repeat(case):
+    assert relation(*case) == "repeats"
+
+
+@pytest.mark.parametrize("case", SAY_MORE, ids=lambda case: case[2])
+def test_a_repeat_never_loses_information(case):
+    assert relation(*case) != "repeats"
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ("As of 2019, Velt has 12 schools.", "As of March 2024, Velt has 15 schools."),
+        ("Velt has 12 schools.", "Velt now has 15 schools."),
+        ("Velt has a harbour.", "Velt no longer has a harbour."),
+        ("Velt has 12 schools.", "The number of schools in Velt has risen from 12 to 15."),
+    ],
+)
+def test_a_stated_change_supersedes_whichever_arrives_first(older, newer):
+    a, b = statement(older, "Velt"), statement(newer, "Velt")
+    for verdict in (compare(a, b), compare(b, a)):
+        assert (verdict.first, verdict.relation, verdict.second) == (
+            b.address,
+            "supersedes",
+            a.address,
+        )
+
+
+def test_a_publication_date_alone_never_supersedes():
+    old = statement("Velt has 12 schools.", "Velt", published="2005-01-13")
+    new = statement("Velt has fifteen schools.", "Velt", published="2026-01-13")
+    verdict = compare(new, old)
+    assert (verdict.relation, verdict.reason) == ("conflicts with", "15 or 12 schools")
+
+
+def test_a_source_never_supersedes_the_users_correction():
+    mine = statement("Velt has 12 schools.", "Velt", corrected=True)
+    assert compare(statement("Velt now has 15 schools.", "Velt"), mine).relation == "conflicts with"
+
+
+def test_a_claim_filed_under_another_topic_conflicts_where_it_names_the_subject():
+    genus = statement("Morwen includes 15 species.", "Morwen")
+    assert compare(statement("There are twelve species in the genus Morwen.", "Resin"), genus)
+    assert not compare(statement("Tessia, a relative of Morwen, has 9 species.", "Tessia"), genus)
+    assert not compare(statement("The genus includes 9 species.", "Tessia"), genus)
+
+
+def test_defaults_of_two_products_are_never_compared():
+    def retries(count, scope):
+        return statement(f"Requests are retried {count} times by default.", "Retries", scope=scope)
+
+    assert compare(retries(2, "Quill"), retries(3, "Quill")).relation == "conflicts with"
+    assert not compare(retries(2, "Quill"), retries(3, "Slate"))
+    assert not compare(retries(2, "Quill"), retries(2, "Slate"))
+    assert not compare(retries(2, "Quill"), retries(3, ""))
+
+
+def test_two_figures_in_one_source_are_no_conflict():
+    a, b = (statement(f"Velt has {n} schools.", "Velt", path="wiki/sources/A.md") for n in (12, 15))
+    assert not compare(a, b)
+
+
+WORDS = sorted({word for case in CONFLICTS + COMPATIBLE for word in " ".join(case).split()})
+sentences = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12).map(" ".join)
+
+
+@given(sentences, sentences, st.sampled_from(["", "Velt"]))
+def test_any_two_texts_get_one_verdict_in_either_order(start, end, topic):
+    relation(topic, f"{start} 12 {end}", f"{start} 15 {end}")
+    relation(topic, start, f"{start} {end}")
+    assert relation(topic, start, start) in (None, "repeats")
