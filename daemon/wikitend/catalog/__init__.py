@@ -1,0 +1,205 @@
+"""All that is derived from the vault: its files, links, words and vectors. It can be deleted."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from wikitend import places
+from wikitend.catalog import knowledge, links, results, rows
+from wikitend.catalog.database import Damaged, Database, setting
+from wikitend.catalog.deep import CANDIDATES, Rescorer
+from wikitend.catalog.embedder import Embedder
+from wikitend.catalog.links import ResolvedLink
+from wikitend.catalog.refresh import Progress, Refresher
+from wikitend.catalog.rows import NoteRow, RawFile
+from wikitend.catalog.schema import SCHEMA
+from wikitend.catalog.search import Searcher, Visible
+from wikitend.config import UserConfig
+from wikitend.errors import Unreadable
+from wikitend.model.document import Document
+from wikitend.model.hit import Excerpt, Filters, Hit
+from wikitend.model.link import name_of, resolve
+from wikitend.vault.files import is_clutter
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from wikitend.catalog.embedder import Vectors
+
+__all__ = ["Catalog", "Excerpt", "Filters", "Hit", "NoteRow", "RawFile", "ResolvedLink"]
+
+T = TypeVar("T")
+_NO_FILTERS = Filters()
+_PASSAGES_A_FILE = 3
+
+
+class Catalog:
+    """Safe to share between threads, and to open in several processes.
+
+    It answers as of the last `refresh`. A missing or damaged one is built before it answers, so
+    it never passes for the catalog of an empty vault.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        source_folders: Sequence[str],
+        user: UserConfig,
+        report: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        self.root = root
+        self.source_folders = tuple(source_folders)
+        schema = f"-- sources {sorted(source_folders)!a}\n{SCHEMA}{knowledge.SCHEMA}"
+        self._database = Database(places.vault_cache(root) / "catalog", schema)
+        self._embedder = Embedder(user.embedding_model, report)
+        self._refresher = Refresher(root, source_folders, self._database, self._embedder, report)
+        self._searcher = Searcher(self._embedder)
+        self._rescorer = Rescorer(user.search.deep_model, self._database, report)
+        self._building = threading.RLock()
+        self._graph: tuple[int, nx.DiGraph[str]] | None = None
+        self.knowledge = knowledge.Knowledge(self)
+
+    def refresh(
+        self, paths: Iterable[str] | None = None, progress: Progress | None = None
+    ) -> list[str]:
+        """Catch up with these paths, or with the whole vault. Returns those that had changed."""
+        wanted = None if paths is None else [path for path in paths if not is_clutter(path)]
+        try:
+            return self._refresher.refresh(wanted, progress)
+        except Damaged:
+            return self._refresher.refresh(None, progress)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _read(self, ask: Callable[[sqlite3.Connection], T]) -> T:
+        nested = self._database.in_use
+        for _ in range(3):
+            try:
+                with self._database.reading() as db:
+                    if nested or setting(db, "complete"):
+                        return ask(db)
+            except Damaged:
+                pass
+            with self._building:
+                self.refresh([])
+        raise Damaged(f"The catalog cannot be rebuilt; delete {self._database.file.parent}.")
+
+    @property
+    def generation(self) -> int:
+        """Grows whenever a file's content is indexed or dropped, by any process."""
+        return int(self._read(lambda db: setting(db, "generation")))
+
+    def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        return self._read(lambda db: db.execute(sql, params).fetchall())
+
+    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+        """For writing. This thread's queries see what it has written so far."""
+        self._read(lambda db: None)
+        return self._database.writing()
+
+    def exists(self, path: str) -> bool:
+        return bool(self.query("SELECT 1 FROM files WHERE path = ?", (path,)))
+
+    def files_named(self, name: str) -> list[str]:
+        return self._read(lambda db: links.files_named(db, name))
+
+    def resolve(self, target: str, from_path: str) -> str | None:
+        return resolve(target, from_path, self.files_named)
+
+    def note(self, path: str) -> NoteRow | None:
+        return next(iter(self._read(lambda db: rows.notes(db, "path = ?", (path,)))), None)
+
+    def notes(self, folder: str = "") -> list[NoteRow]:
+        """Every Markdown file in and below that folder, by path."""
+        under = "path > ?1 || '/' AND path < ?1 || '0'" if folder else "?1 = ''"
+        return self._read(lambda db: rows.notes(db, under, (folder.rstrip("/"),)))
+
+    def links_from(self, path: str) -> list[ResolvedLink]:
+        return self._read(lambda db: links.select(db, "path = ?", (path,)))
+
+    def backlinks(self, path: str) -> list[ResolvedLink]:
+        """Every link that leads there: also from sources, bookkeeping and the file itself."""
+        return self._read(lambda db: links.select(db, "resolved = ?", (path,)))
+
+    def links_named(self, name: str) -> list[ResolvedLink]:
+        return self._read(lambda db: links.select(db, "links.name = ?", (name_of(name),)))
+
+    def broken_links(self) -> list[ResolvedLink]:
+        """None from sources. One that has a target names a heading or block that is not in it."""
+        return self._read(links.broken)
+
+    def graph(self) -> "nx.DiGraph[str]":
+        """Every note, with the links that count: none from sources, bookkeeping or to itself.
+
+        An edge's `weight` is its number of links. The graph is shared, so it is frozen.
+        """
+        generation = self.generation
+        if not self._graph or self._graph[0] != generation:
+            self._graph = generation, self._read(links.graph)
+        return self._graph[1]
+
+    def raw_files(self) -> list[RawFile]:
+        return self._read(lambda db: rows.raw_files(db, "1", ()))
+
+    def raw_file(self, path: str) -> RawFile | None:
+        return next(iter(self._read(lambda db: rows.raw_files(db, "path = ?", (path,)))), None)
+
+    def raw_files_like(self, digest: str, url: str = "") -> list[RawFile]:
+        """Those with this digest or this URL. An empty one matches nothing."""
+        alike = (digest or None, url or None)
+        return self._read(lambda db: rows.raw_files(db, "(digest = ? OR url = ?)", alike))
+
+    def document(self, path: str) -> Document:
+        """A source as it was last indexed. Raises Unreadable with the cause."""
+        from wikitend.sources import Unfilled, read_source
+
+        for stored, problem, unfilled in self.query(
+            "SELECT document, problem, unfilled FROM files JOIN raws ON raws.file = id "
+            "LEFT JOIN documents ON documents.file = id WHERE path = ?",
+            (path,),
+        ):
+            if stored is None:
+                raise (Unfilled if unfilled else Unreadable)(problem)
+            return msgspec.msgpack.decode(stored, type=Document)
+        return read_source(self.root, path)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        deep: bool = False,
+        filters: Filters = _NO_FILTERS,
+        visible: Visible = None,
+    ) -> list[Hit]:
+        """Best first, one a note. `visible` says which paths the caller may see."""
+        count = max(limit, CANDIDATES) if deep and limit > 0 else limit
+        found = self._find(query, count, filters, visible, per_file=1)
+        if deep:
+            found = self._rescorer.rescore(query, found)
+        return [results.hit(self.root, match) for match in found[:limit]]
+
+    def passages(self, query: str, limit: int = 10, visible: Visible = None) -> list[Excerpt]:
+        """The best passages in full, at most three a file."""
+        found = self._find(query, limit, _NO_FILTERS, visible, _PASSAGES_A_FILE)
+        return [results.excerpt(match) for match in found]
+
+    def _find(
+        self, query: str, limit: int, filters: Filters, visible: Visible, per_file: int
+    ) -> list[results.Match]:
+        def find(db: sqlite3.Connection) -> list[results.Match]:
+            with self._refresher.giving_way():
+                ranked, words = self._searcher.rank(db, query, limit, filters, visible, per_file)
+                return results.matches(db, ranked, words)
+
+        return self._read(find)
+
+    def embed(self, texts: Sequence[str]) -> "Vectors | None":
+        """One unit vector a text, or None while there is no model."""
+        model = self._embedder.identity()
+        return self._embedder.encode(model, list(texts)) if model else None

@@ -1,0 +1,171 @@
+"""The catalog's SQLite file: shared by threads and processes, and replaced when it is damaged."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from wikitend import places
+from wikitend.errors import Paused
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_TROUBLE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+)
+_IDLE_CONNECTIONS = 2
+
+
+class Damaged(Paused):
+    """The file was corrupt and has been thrown away. The next use starts a new one."""
+
+
+class _Connection(sqlite3.Connection):
+    inode: int | None
+
+
+class Database:
+    def __init__(self, folder: Path, schema: str) -> None:
+        self._schema = schema
+        # Another schema is another file, so no process ever meets tables that it does not know.
+        self.file = folder / f"catalog-{zlib.crc32(schema.encode()):08x}.sqlite"
+        self._idle: list[_Connection] = []
+        self._in_use = threading.local()
+
+    @property
+    def in_use(self) -> bool:
+        """Whether this thread is inside `reading` or `writing`."""
+        return getattr(self._in_use, "connection", None) is not None
+
+    def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self.reading() as db:
+            return db.execute(sql, params).fetchall()
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One state of the catalog. Writers neither wait for it nor hold it up."""
+        if self.in_use:
+            yield self._in_use.connection
+        else:
+            with self._transaction("BEGIN") as db:
+                yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        if self.in_use:
+            yield self._in_use.connection
+        else:
+            with self._transaction("BEGIN IMMEDIATE") as db:
+                yield db
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        inode = None
+        try:
+            inode = self._inode() or self._create()
+            db = self._in_use.connection = self._take(inode)
+            try:
+                db.execute(begin)
+                yield db
+                db.commit()
+            except BaseException:
+                db.close()
+                raise
+            finally:
+                self._in_use.connection = None
+            if len(self._idle) < _IDLE_CONNECTIONS:
+                self._idle.append(db)
+            else:
+                db.close()
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE or self._inode() != inode:
+                with self._locked():
+                    if self._inode() == inode:
+                        self.file.unlink(missing_ok=True)
+                raise Damaged("The catalog was damaged and will be rebuilt; try again.") from error
+            if code in _TROUBLE:
+                raise self._unusable(error) from error
+            raise
+
+    def _inode(self) -> int | None:
+        try:
+            status = os.stat(self.file)
+        except OSError:
+            return None
+        return status.st_ino if status.st_size else None
+
+    def _take(self, inode: int | None) -> _Connection:
+        while True:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                break
+            if db.inode == inode:
+                return db
+            db.close()
+        # With mode=rw, a file deleted this instant is not made again without its tables.
+        db = sqlite3.connect(
+            f"{self.file.as_uri()}?mode=rw",
+            timeout=60,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+            uri=True,
+        )
+        db.inode = inode
+        db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;"
+            "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 8000000;"
+        )
+        return db
+
+    def _create(self) -> int | None:
+        with self._locked():
+            if not self._inode():
+                for old in self.file.parent.glob("catalog-*"):
+                    old.unlink(missing_ok=True)
+                fresh = self.file.with_suffix(".new")
+                fresh.touch(mode=0o600)
+                with closing(sqlite3.connect(fresh, isolation_level=None)) as db:
+                    db.executescript(f"BEGIN; {self._schema}; COMMIT; PRAGMA journal_mode = WAL")
+                fresh.rename(self.file)
+            return self._inode()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            descriptor = os.open(places.private_folder(self.file.parent), os.O_RDONLY)
+        except OSError as error:
+            raise self._unusable(error) from error
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def _unusable(self, error: Exception) -> Paused:
+        return Paused(
+            f"The catalog in {self.file.parent} cannot be used ({error}); "
+            "check that folder's permissions and free space."
+        )
+
+
+def setting(db: sqlite3.Connection, name: str) -> Any:
+    return db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()[0]
+
+
+def store_setting(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("UPDATE state SET value = ? WHERE name = ?", (value, name))

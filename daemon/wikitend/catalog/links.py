@@ -1,0 +1,147 @@
+"""The link table: each link as written, and the file that it leads to now."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import cache
+from posixpath import dirname
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, convert
+from msgspec.structs import astuple
+
+from wikitend.catalog.entry import Entry
+from wikitend.model import layout
+from wikitend.model.link import Link, has_subpath, name_of, resolve
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Role(IntEnum):
+    """Only plain links say that a note matters."""
+
+    PLAIN = 0
+    TWIN = 1  # A source page's `raw` property.
+    BOOKKEEPING = 2
+    IN_SOURCE = 3
+
+
+class ResolvedLink(Struct, frozen=True):
+    source: str
+    link: Link
+    target: str | None
+
+
+def files_named(db: sqlite3.Connection, name: str) -> list[str]:
+    rows = db.execute("SELECT path FROM files WHERE name = ? ORDER BY path", (name_of(name),))
+    return [path for (path,) in rows]
+
+
+class Resolver:
+    """Resolves many links against one state of the catalog."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        named = cache(lambda name: files_named(db, name))
+        self._in_folder = cache(lambda target, folder: resolve(target, f"{folder}/", named))
+
+    def __call__(self, target: str, source: str) -> str | None:
+        return self._in_folder(target, dirname(source)) if target else source
+
+    def add(self, file: int, entry: Entry, in_sources: bool) -> None:
+        role = Role.BOOKKEEPING if layout.is_bookkeeping(entry.path) else Role.PLAIN
+        if in_sources:
+            role = Role.IN_SOURCE
+        twin = _twin_link(entry) if role == Role.PLAIN else None
+        rows = [
+            (
+                file,
+                *astuple(link),
+                name_of(link.target),
+                int(Role.TWIN if link is twin else role),
+                self(link.target, entry.path),
+            )
+            for link in entry.links
+        ]
+        self._db.executemany("INSERT OR IGNORE INTO links VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", rows)
+
+    def reconsider(self, paths: Iterable[str]) -> None:
+        """A file that comes or goes can change where any link with its name leads."""
+        rows = self._db.execute(
+            "SELECT file, start, target, path, resolved FROM links JOIN files ON id = file "
+            "WHERE links.name IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(map(name_of, paths))),),
+        )
+        changes = [
+            (now, file, start)
+            for file, start, target, source, before in rows
+            if (now := self(target, source)) != before
+        ]
+        self._db.executemany("UPDATE links SET resolved = ? WHERE file = ? AND start = ?", changes)
+
+
+def _twin_link(entry: Entry) -> Link | None:
+    if not (note := entry.note) or note.property_text("type") != "source":
+        return None
+    raw = note.property_text("raw")
+    in_properties = (link for link in entry.links if link.end < note.body_start)
+    return next((link for link in in_properties if link.target and link.target in raw), None)
+
+
+def select(db: sqlite3.Connection, where: str, params: Sequence[Any] = ()) -> list[ResolvedLink]:
+    rows = db.execute(
+        "SELECT path, resolved, target, subpath, label, start, end, embed, style, quoting, "
+        f"commented FROM links JOIN files ON id = file WHERE {where} ORDER BY path, start",
+        params,
+    )
+    return [
+        ResolvedLink(
+            row[0],
+            convert(dict(zip(Link.__struct_fields__, row[2:], strict=True)), Link, strict=False),
+            row[1],
+        )
+        for row in rows
+    ]
+
+
+def broken(db: sqlite3.Connection) -> list[ResolvedLink]:
+    @cache
+    def anchors(path: str) -> tuple[list[tuple[int, str]], list[str]] | None:
+        row = db.execute(
+            "SELECT headings, block_ids FROM anchors JOIN files ON id = file WHERE path = ?",
+            (path,),
+        ).fetchone()
+        return (json.loads(row[0]), json.loads(row[1])) if row else None
+
+    def is_broken(found: ResolvedLink) -> bool:
+        if found.target is None:
+            return True
+        # Only notes have anchors. In other files a subpath is a page, a view or a style.
+        known = anchors(found.target)
+        return known is not None and not has_subpath(found.link.subpath, *known)
+
+    # A base may well filter on a note that nobody has written yet.
+    suspects = (
+        f"role != {Role.IN_SOURCE} AND style != 'base' AND "
+        "(resolved IS NULL OR subpath > '' AND NOT commented)"
+    )
+    return list(filter(is_broken, select(db, suspects)))
+
+
+def graph(db: sqlite3.Connection) -> "nx.DiGraph[str]":
+    import networkx as nx
+
+    built: nx.DiGraph[str] = nx.DiGraph()
+    built.add_nodes_from(
+        path for (path,) in db.execute("SELECT path FROM files WHERE is_note ORDER BY path")
+    )
+    built.add_weighted_edges_from(
+        db.execute(
+            "SELECT path, resolved, count(*) FROM links JOIN files ON id = file "
+            f"WHERE role < {Role.BOOKKEEPING} AND resolved != path GROUP BY path, resolved"
+        )
+    )
+    frozen: nx.DiGraph[str] = nx.freeze(built)
+    return frozen

@@ -1,0 +1,157 @@
+"""Compares the vault with the catalog, and indexes the difference in short transactions."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from wikitend.catalog import indexer, vectors
+from wikitend.catalog.database import Database, setting, store_setting
+from wikitend.catalog.embedder import Embedder
+from wikitend.catalog.entry import Entry, failed, read_entry
+from wikitend.errors import WikitendError
+from wikitend.model import layout
+from wikitend.vault.files import Stamp, evicted, stamp, walk
+
+Progress = Callable[[int, int], None]  # Files done, and in all.
+
+_BATCH_SECONDS = 0.25
+_YIELD_SECONDS = 0.05
+
+
+class Refresher:
+    def __init__(
+        self,
+        root: Path,
+        source_folders: Sequence[str],
+        database: Database,
+        embedder: Embedder,
+        report: Callable[[str], None],
+    ) -> None:
+        self._root = root
+        self._source_folders = source_folders
+        self._database = database
+        self._embedder = embedder
+        self._report = report
+        self._searches = 0
+        self._quiet = threading.Condition()
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Indexing in other threads pauses meanwhile. Sharing Python's lock slows a search."""
+        with self._quiet:
+            self._searches += 1
+        try:
+            yield
+        finally:
+            with self._quiet:
+                self._searches -= 1
+                self._quiet.notify_all()
+
+    def refresh(self, paths: list[str] | None, progress: Progress | None) -> list[str]:
+        with self._database.reading() as db:
+            complete, born = setting(db, "complete"), setting(db, "born")
+            if paths is not None and (not complete or any(self._is_folder(db, p) for p in paths)):
+                paths = None
+            # The catalog is read before the vault, so a file indexed meanwhile does not look gone.
+            known = _stamps(db, paths)
+        if paths is None:
+            found = walk(self._root)
+        else:
+            found = {path: now for path in paths if (now := stamp(self._root, path))}
+        gone = [path for path in known.keys() - found.keys() if not evicted(self._root, path)]
+        pending = sorted(path for path, now in found.items() if known.get(path) != hash(now))
+
+        changed = self._store([], gone) if gone else []
+        done = 0
+        while done < len(pending):
+            entries, done = self._read(pending, done, found)
+            changed += self._store(entries, [])
+            if progress:
+                progress(done, len(pending))
+        if not complete:
+            with self._database.writing() as db:
+                # Unless the catalog was lost meanwhile, and this one lacks what went before.
+                store_setting(db, "complete", setting(db, "born") == born)
+        if model := self._embedder.identity():
+            # A new model's backlog is left to full scans, so that it holds up no single change.
+            while vectors.embed_some(self._database, self._embedder, model) and paths is None:
+                self._give_way()
+        return sorted(changed)
+
+    def _is_folder(self, db: sqlite3.Connection, path: str) -> bool:
+        under = "SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1"
+        return os.path.isdir(f"{self._root}/{path}") or bool(db.execute(under, (path,)).fetchone())
+
+    def _read(
+        self, paths: list[str], done: int, found: dict[str, Stamp]
+    ) -> tuple[list[Entry], int]:
+        """The next entries, and how many of `paths` are then done."""
+        entries: list[Entry] = []
+        deadline = time.monotonic() + _BATCH_SECONDS
+        with self._database.reading() as db:
+            while done < len(paths) and (not entries or time.monotonic() < deadline):
+                self._give_way()
+                path = paths[done]
+                done += 1
+                row = db.execute("SELECT stamp, hash FROM files WHERE path = ?", (path,)).fetchone()
+                known_stamp, known_hash = row or (None, None)
+                if known_stamp != hash(found[path]):  # Else another refresh got there first.
+                    in_sources = layout.within(path, *self._source_folders)
+                    entries.append(
+                        read_entry(self._root, path, found[path], known_hash, in_sources)
+                    )
+        return entries, done
+
+    def _give_way(self) -> None:
+        if self._searches:
+            with self._quiet:
+                self._quiet.wait_for(lambda: not self._searches, _YIELD_SECONDS)
+
+    def _store(self, entries: list[Entry], gone: list[str]) -> list[str]:
+        try:
+            with self._database.writing() as db:
+                # Checked under the lock, so that a slow reader cannot replace a newer version.
+                current = [self._current(db, entry) for entry in entries]
+                entries = [entry for entry in current if entry]
+                gone = [path for path in gone if not stamp(self._root, path)]
+                changed = indexer.store(db, entries, gone, self._source_folders)
+        except WikitendError:
+            raise
+        except Exception as error:
+            if len(entries) > 1:
+                return [path for entry in entries for path in self._store([entry], [])]
+            if not entries or not (entries[0].note or entries[0].links or entries[0].document):
+                raise
+            return self._store([failed(entries[0], error)], [])
+        for entry in entries:
+            if entry.problem and not entry.is_raw and entry.path in changed:
+                self._report(f"{entry.path}: {entry.problem}")
+        return changed
+
+    def _current(self, db: sqlite3.Connection, entry: Entry) -> Entry | None:
+        """None for an entry whose file has changed since: the next refresh reads it again."""
+        try:
+            status = os.stat(f"{self._root}/{entry.path}")
+            if entry.stamp == (
+                status.st_size,
+                status.st_mtime_ns,
+                status.st_ctime_ns,
+                status.st_ino,
+            ):
+                return entry
+        except OSError:
+            return None
+        entry.settled = False
+        indexed = db.execute("SELECT 1 FROM files WHERE path = ?", (entry.path,)).fetchone()
+        return None if indexed else entry
+
+
+def _stamps(db: sqlite3.Connection, paths: Iterable[str] | None) -> dict[str, int | None]:
+    select = "SELECT path, stamp FROM files"
+    if paths is None:
+        return dict(db.execute(select))
+    return dict(row for path in paths for row in db.execute(f"{select} WHERE path = ?", (path,)))

@@ -1,0 +1,46 @@
+"""Ranked passages as callers get them."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from wikitend.catalog.passages import HEADING
+from wikitend.catalog.search import Candidate
+from wikitend.catalog.snippet import snippet_of
+from wikitend.model.hit import Excerpt, Hit
+from wikitend.model.note import is_note
+
+
+@dataclass(slots=True)
+class Match:
+    candidate: Candidate
+    piece: str
+    words: list[str]
+
+
+def matches(db: sqlite3.Connection, ranked: list[Candidate], words: list[str]) -> list[Match]:
+    pieces = dict(
+        db.execute(
+            "SELECT id, text FROM passages WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps([candidate.passage for candidate in ranked]),),
+        )
+    )
+    return [Match(candidate, pieces[candidate.passage], words) for candidate in ranked]
+
+
+def hit(root: Path, match: Match) -> Hit:
+    found = match.candidate
+    # Someone who types a title wants to see how the note begins.
+    heading, snippet = snippet_of(match.piece, [] if found.standing > 1 else match.words)
+    place = f"{found.path}#{heading}" if heading and is_note(found.path) else found.path
+    url = f"obsidian://open?path={quote(f'{root}/{place}', safe='', errors='surrogateescape')}"
+    return Hit(found.path, found.title, round(found.score, 4), snippet, heading, url)
+
+
+def excerpt(match: Match) -> Excerpt:
+    found = match.candidate
+    heading, _ = snippet_of(match.piece, match.words)
+    text = match.piece.removeprefix(f"{HEADING}{heading}\n").replace(HEADING, "")
+    return Excerpt(found.path, found.title, round(found.score, 4), heading, text)

@@ -1,0 +1,86 @@
+"""What the catalog tells of a note, and of a file in a source folder."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from wikitend.catalog.links import Role
+from wikitend.model import layout
+from wikitend.model.document import Form
+
+_MEDIA = (
+    *(".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp"),
+    *(".3gp", ".flac", ".m4a", ".mkv", ".mov", ".mp3", ".mp4", ".ogg", ".ogv", ".wav", ".webm"),
+)
+
+
+class NoteRow(Struct, frozen=True):
+    path: str
+    title: str
+    type: str  # In lower case. `source` for any note in a source folder.
+    aliases: tuple[str, ...]
+    tags: tuple[str, ...]
+    private: bool
+    modified: float  # Seconds since the epoch.
+
+
+class RawFile(Struct, frozen=True):
+    path: str
+    digest: str  # Empty if there is a problem.
+    url: str
+    title: str
+    form: Form
+    private: bool
+    has_secret: bool
+    problem: str  # Why it cannot be read, or empty.
+    unfilled: bool  # The problem is only that it has no text yet.
+    attachment: bool  # A picture or recording that a note embeds, so no source of its own.
+    size: int
+    modified: float
+
+
+def notes(db: sqlite3.Connection, where: str, params: Sequence[Any]) -> list[NoteRow]:
+    rows = db.execute(
+        "SELECT path, title, type, aliases, tags, private, modified FROM files "
+        f"WHERE is_note AND {where} ORDER BY path",
+        params,
+    )
+    return [
+        NoteRow(path, title, kind, _listed(aliases), _listed(tags), bool(private), modified)
+        for path, title, kind, aliases, tags, private, modified in rows
+    ]
+
+
+def _listed(stored: str) -> tuple[str, ...]:
+    return () if stored == "[]" else tuple(json.loads(stored))
+
+
+def raw_files(db: sqlite3.Connection, where: str, params: Sequence[Any]) -> list[RawFile]:
+    rows = db.execute(
+        "SELECT path, digest, url, title, form, private, has_secret, problem, unfilled, size, "
+        f"modified FROM raws JOIN files ON id = file WHERE {where} ORDER BY +path",
+        params,
+    ).fetchall()
+    return [
+        RawFile(
+            *(path, digest, url, title, form, bool(private), bool(secret), problem, bool(unfilled)),
+            attachment=_is_attachment(db, path),
+            size=size,
+            modified=time,
+        )
+        for path, digest, url, title, form, private, secret, problem, unfilled, size, time in rows
+    ]
+
+
+def _is_attachment(db: sqlite3.Connection, path: str) -> bool:
+    if not path.lower().endswith(_MEDIA):
+        return False
+    embedders = db.execute(
+        "SELECT path FROM links JOIN files ON id = file WHERE resolved = ? AND embed AND role != ?",
+        (path, int(Role.BOOKKEEPING)),
+    )
+    # A picture that is a source may be shown on its own page.
+    return any(not layout.within(note, layout.SOURCES) for (note,) in embedders.fetchall())

@@ -1,0 +1,189 @@
+"""Ranks passages by keywords and vectors, then files by their titles and links."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from wikitend.catalog import filters as filtering
+from wikitend.catalog import vectors, words
+from wikitend.catalog.database import setting
+from wikitend.catalog.embedder import Embedder
+from wikitend.catalog.links import Role
+from wikitend.catalog.schema import POSITION_BITS
+from wikitend.model import layout
+from wikitend.model.hit import Filters
+
+if TYPE_CHECKING:
+    from wikitend.catalog.embedder import Vectors
+
+Visible = Callable[[str], bool] | None
+
+_MAX_QUERY = 2000
+_MEANING = 0.3  # The share of a score that comes from vectors.
+_NEAR_ENOUGH = 0.4  # The cosine that a passage without any of the query's words needs.
+_LINKED = 0.05  # The most that backlinks add.
+_MANY_LINKS = 16
+_EXACT_TITLE, _EXACT_ALIAS = 2.5, 1.25
+_TWINS = f"""coalesce(
+    (SELECT digest FROM raws WHERE file = files.id),
+    CASE type WHEN 'source' THEN (
+        SELECT digest FROM links JOIN files AS raw ON raw.path = resolved
+        JOIN raws ON raws.file = raw.id WHERE links.file = files.id AND role = {Role.TWIN}
+    ) END
+)"""
+_BACKLINKS = f"""(SELECT count(*) FROM (
+    SELECT 1 FROM links WHERE resolved = path AND role = {Role.PLAIN} AND file != files.id
+    LIMIT {_MANY_LINKS}
+))"""
+
+
+@dataclass(slots=True)
+class Candidate:
+    passage: int
+    path: str
+    title: str
+    twins: str  # The same for a source, its copies and its page.
+    relevance: float  # Of the passage, from 0 to 1.
+    standing: float  # Of the file: its links, and whether the query is its title.
+    archived: bool
+
+    @property
+    def score(self) -> float:
+        score = self.relevance + self.standing
+        return score / 1000 if self.archived else score
+
+    @property
+    def order(self) -> tuple[bool, float, str, int]:
+        return self.archived, -round(self.score, 7), self.path, self.passage
+
+
+class Searcher:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._neighbours = vectors.Neighbours()
+        self._counts: tuple[int, dict[str, int]] = (0, {})
+
+    def rank(
+        self,
+        db: sqlite3.Connection,
+        query: str,
+        limit: int,
+        filters: Filters,
+        visible: Visible,
+        per_file: int,
+    ) -> tuple[list[Candidate], list[str]]:
+        """The best passages, and the query's words that occur anywhere, rarest first."""
+        where, params = filtering.condition(filters)
+        query = query[:_MAX_QUERY].encode(errors="replace").decode().replace("\0", " ")
+        if not query.strip() or limit < 1:
+            return [], []
+        total = setting(db, "passages")
+        limit = min(limit, total)
+        terms = words.terms_of(db, words.words_of(query), self._term_counts(db))
+        meaning = self._meaning(db, query, terms, total)
+        allowed = None
+        if meaning is not None and where != filtering.EVERYTHING:
+            allowed = [
+                file for (file,) in db.execute(f"SELECT id FROM files WHERE {where}", params)
+            ]
+        titled = dict(
+            db.execute(
+                f"SELECT file, iif(is_alias, {_EXACT_ALIAS}, {_EXACT_TITLE}) FROM titles "
+                f"JOIN files ON id = file WHERE key = ? AND {where} "
+                "ORDER BY is_alias, path LIMIT ?",
+                (words.title_key(query), *params, limit + 100),
+            )
+        )
+
+        wanted, thorough = limit * 2 + 10, False
+        while True:
+            near: list[int] = []
+            cosines: dict[int, float] = {}
+            if meaning is not None:
+                near = self._neighbours.nearest(db, meaning, wanted * 2, allowed)
+                cosines = vectors.similarities(db, meaning, near)
+                near = sorted(cosines, key=cosines.__getitem__, reverse=True)
+                floor = cosines[near[wanted // 2]] if len(near) > wanted // 2 else -1
+                near = [passage for passage in near if cosines[passage] >= floor]
+            openings = [file << POSITION_BITS for file in titled]
+            also = near + openings
+            bm25 = words.best(db, terms, total, wanted, also, where, params, thorough)
+            found = {*bm25, *openings, *(p for p in near if cosines[p] >= _NEAR_ENOUGH)}
+            if meaning is not None:
+                cosines |= vectors.similarities(db, meaning, found - cosines.keys())
+            candidates = _candidates(db, _mixed(found, bm25, cosines), titled)
+            chosen = list(islice(distinct(candidates, visible, per_file), limit))
+            narrowed = not thorough and words.narrows(terms)
+            exhausted = (
+                len(bm25) < wanted and not narrowed and len(found - bm25.keys()) < wanted // 4
+            )
+            if len(chosen) == limit or exhausted or (thorough and wanted >= total):
+                return chosen, [term.word for term in terms]
+            wanted, thorough = wanted * 8, True
+
+    def _term_counts(self, db: sqlite3.Connection) -> dict[str, int]:
+        generation, counts = self._counts
+        if generation != (now := setting(db, "generation")) or len(counts) > 10_000:
+            self._counts = (now, counts := {})
+        return counts
+
+    def _meaning(
+        self, db: sqlite3.Connection, query: str, terms: list[words.Term], total: int
+    ) -> "Vectors | None":
+        model = self._embedder.identity()
+        if not model or model != setting(db, "model"):
+            return None
+        embedded = self._embedder.encode(model, [query])
+        return embedded[0] if embedded is not None and embedded.any() else None
+
+
+def _mixed(found: set[int], bm25: dict[int, float], cosines: dict[int, float]) -> dict[int, float]:
+    """Scores are mixed, not ranks: how far one passage leads the next is worth knowing."""
+    top = max(bm25.values(), default=0) or 1
+    share = _MEANING if cosines else 0
+    return {
+        passage: (1 - share) * bm25.get(passage, 0) / top + share * max(cosines.get(passage, 0), 0)
+        for passage in found
+    }
+
+
+def _candidates(
+    db: sqlite3.Connection, relevance: dict[int, float], titled: dict[int, float]
+) -> list[Candidate]:
+    files = {
+        row[0]: row[1:]
+        for row in db.execute(
+            f"SELECT id, path, title, {_TWINS}, {_BACKLINKS} FROM files "
+            "WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps([passage >> POSITION_BITS for passage in relevance]),),
+        )
+    }
+    candidates = []
+    for passage, score in relevance.items():
+        file = passage >> POSITION_BITS
+        path, title, digest, backlinks = files[file]
+        standing = score * _LINKED * math.log1p(backlinks) / math.log1p(_MANY_LINKS)
+        if passage == file << POSITION_BITS and file in titled:
+            # A page about the thing goes before a source that has its name.
+            standing += titled[file] + (0 if digest else 1.2)
+        archived = layout.within(path, layout.ARCHIVE)
+        candidates.append(
+            Candidate(passage, path, title, digest or path, score, standing, archived)
+        )
+    return candidates
+
+
+def distinct(candidates: list[Candidate], visible: Visible, per_file: int) -> Iterator[Candidate]:
+    """Best first. Of twins, only the file that matches best is shown."""
+    shown: dict[str, list[str]] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.order):
+        earlier = shown.setdefault(candidate.twins, [])
+        if len(earlier) >= per_file or earlier[:1] not in ([], [candidate.path]):
+            continue
+        if earlier or not visible or visible(candidate.path):
+            earlier.append(candidate.path)
+            yield candidate

@@ -1,0 +1,55 @@
+"""Embedding models for tests and benchmarks."""
+
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@cache
+def static_model() -> Path:
+    """A real model2vec folder, made from a transformer's token table. Built once a machine."""
+    from huggingface_hub import cached_assets_path, hf_hub_download
+
+    folder = cached_assets_path("wikitend", "tests") / "static-model"
+    if not folder.is_dir():
+        from safetensors import safe_open
+        from tokenizers import Tokenizer
+
+        with safe_open(hf_hub_download(BASE_MODEL, "model.safetensors"), "numpy") as weights:
+            table = weights.get_tensor("embeddings.word_embeddings.weight")
+        tokenizer = Tokenizer.from_file(hf_hub_download(BASE_MODEL, "tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        _save(table, tokenizer, folder)
+    return folder
+
+
+def tiny_model(folder: Path, *meanings: str) -> Path:
+    """A model that needs no download. Each of `meanings` lists words that mean the same."""
+    import numpy as np
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+    axis_of = {word: axis for axis, words in enumerate(meanings) for word in words.split()}
+    vocabulary = {word: row for row, word in enumerate(["[UNK]", *axis_of])}
+    table = np.zeros((len(vocabulary), 16), dtype=np.float32)
+    for word, axis in axis_of.items():
+        table[vocabulary[word], axis] = 1
+    tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.Lowercase()
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    shutil.rmtree(folder, ignore_errors=True)
+    _save(table, tokenizer, folder)
+    return folder
+
+
+def _save(table, tokenizer, folder: Path) -> None:
+    from model2vec import StaticModel
+
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        built = Path(scratch) / "model"
+        StaticModel(table, tokenizer, normalize=True).save_pretrained(built)
+        if not folder.exists():  # Another test process may have been quicker.
+            built.rename(folder)
