@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wikitend import places
-from wikitend.errors import Paused
+from wikitend.errors import Paused, Stale
 from wikitend.vault.files import content_of, leaves
 from wikitend.vault.lock import vault_lock
 
 if TYPE_CHECKING:
-    from wikitend.model.change import Change, Commit
+    from wikitend.model.change import Change, Commit, Edit
     from wikitend.vault.store import Store
 
 
@@ -60,6 +60,12 @@ class Vault:
         """
         with self._writing() as store:
             return store.apply(change)
+
+    def jot(self, edit: "Edit") -> bool:
+        """Write one file without a commit, to say that we are paused. False if that failed."""
+        with suppress(Paused, Stale), self._writing() as store:
+            return store.jot(edit)
+        return False
 
     def commit_edits(self, paths: Iterable[str]) -> "Commit | None":
         """Commit these files as the user left them, except those ignored or staged."""

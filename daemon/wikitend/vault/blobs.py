@@ -32,7 +32,11 @@ def is_encrypted(repo: Repository, path: str) -> bool:
 def missing_filter(repo: Repository, path: str) -> str:
     """Why the path cannot be stored as the user wants, or "". Git would store it unfiltered."""
     name = filter_of(repo, path)
-    if not name or repo.setting(f"filter.{name}.clean") or repo.setting(f"filter.{name}.process"):
+    keys = (f"filter.{name}.clean", f"filter.{name}.process")
+    if not name or any(map(repo.setting, keys)):
+        return ""
+    # Git reads configuration files that libgit2 does not know of, such as Homebrew's.
+    if any(repo.git("config", "--default=", "--get", key).strip() for key in keys):
         return ""
     remedy = "run `git lfs install`" if name == "lfs" else "unlock the repository or set it up"
     return f"{path} needs git's filter {name!r}, which is not set up here; {remedy}."

@@ -6,6 +6,7 @@ The folder's name is its state: `draft`, `pending`, then `landed-TIME` or `dropp
 """
 
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -22,6 +23,7 @@ from wikitend.vault.blobs import Blob
 from wikitend.vault.files import content_of
 
 _RECORD = "record.json"
+_CLOSED = re.compile(r"(landed|dropped)-\d+")
 _KEPT_SECONDS = 60
 
 
@@ -64,12 +66,15 @@ class Journal:
         record = Record(swaps, deltas, message)
         try:
             for number, edit in enumerate(edits):
+                slot = draft / str(number)
                 if edit.content is not None:
-                    _write_like(draft / str(number), edit.content, root / edit.path)
+                    _write_like(slot, edit.content, root / edit.path)
+                if edit.path not in deltas:
+                    _keep_versions(slot, edit, root / edit.path)
             (draft / _RECORD).write_bytes(msgspec.json.encode(record))
             flush([*draft.iterdir(), draft])
             return cls(root, draft.rename(home / "pending"), record)
-        except OSError:
+        except (OSError, Stale):
             shutil.rmtree(draft, ignore_errors=True)
             raise
 
@@ -115,13 +120,9 @@ class Journal:
         self.folder = self.folder.rename(self.folder.with_name(name))
 
 
-def closed(home: Path, expired_only: bool) -> list[Path]:
-    """The folders of finished changes, oldest first."""
-    names = [name for name in os.listdir(home) if name.startswith(("landed-", "dropped-"))]
-    names.sort(key=lambda name: name.partition("-")[2])
-    if expired_only:
-        names = [name for name in names if has_expired(name)]
-    return [home / name for name in names]
+def closed(home: Path) -> list[str]:
+    """The folder names of finished changes, oldest first."""
+    return sorted(filter(_CLOSED.fullmatch, os.listdir(home)), key=lambda n: n.partition("-")[2])
 
 
 def has_expired(name: str) -> bool:
@@ -157,3 +158,13 @@ def _write_like(slot: Path, content: bytes, file: Path) -> None:
         os.utime(slot)
         with suppress(PermissionError):
             os.chown(slot, owner.st_uid, owner.st_gid)
+
+
+def _keep_versions(slot: Path, edit: Edit, file: Path) -> None:
+    """Merging a stray save needs both versions, and git has none of a file it does not commit."""
+    old = content_of(file)
+    if old is not None and edit.content is not None:
+        if version_of(old) != edit.expected:
+            raise stale(edit.path)
+        slot.with_suffix(".old").write_bytes(old)
+        slot.with_suffix(".new").write_bytes(edit.content)

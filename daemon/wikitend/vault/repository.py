@@ -52,11 +52,13 @@ class Repository:
                 f"The git repository of {root} cannot be opened ({error}); it must be your own "
                 "and in git's classic format (SHA-1, no reftable)."
             ) from error
-        if found is None or found.raw.is_bare:
-            return None
-        if found.prefix and len(found.ignored([places.MARKER, layout.INDEX])) == 2:
-            return None
-        return found
+        return found if found and not found.raw.is_bare and not found._ignores_vault() else None
+
+    def _ignores_vault(self) -> bool:
+        head = self.head()
+        if not self.prefix or (head is not None and self.git_path(places.MARKER) in head.tree):
+            return False
+        return len(self.ignored([places.MARKER, layout.INDEX])) == 2
 
     @staticmethod
     def create(root: Path) -> None:

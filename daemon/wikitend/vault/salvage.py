@@ -5,9 +5,14 @@ that was taken back leaves the earlier version there if the user had already sav
 """
 
 import shutil
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from posixpath import splitext
 
+import pygit2
+
+from wikitend.errors import Paused, Stale
 from wikitend.model import layout
 from wikitend.model.change import Edit, version_of
 from wikitend.vault import blobs, index, transaction
@@ -18,12 +23,23 @@ from wikitend.vault.repository import Repository
 from wikitend.vault.snapshot import Snapshot
 
 
-def sweep(repo: Repository, expired_only: bool) -> None:
-    """Return stray saves to their files, and delete the copies that have been kept long enough."""
+def sweep(repo: Repository, thorough: bool) -> None:
+    """Return stray saves to their files, and delete the copies that have been kept long enough.
+
+    Unless `thorough`, the many changes that landed in the last minute are passed over.
+    """
+    with suppress(OSError, pygit2.GitError, Paused, Stale):  # They stay until a later sweep.
+        _sweep(repo, thorough)
+
+
+def _sweep(repo: Repository, thorough: bool) -> None:
     for home in filter(lambda home: home.is_dir(), transaction.homes(repo)):
         shutil.rmtree(home / "draft", ignore_errors=True)
-        for folder in closed(home, expired_only):
-            expired = has_expired(folder.name)
+        for name in closed(home):
+            expired = has_expired(name)
+            if not (thorough or expired or name.startswith("dropped")):
+                continue
+            folder = home / name
             if journal := Journal.read(repo.root, folder):
                 _salvage(repo, journal)
             if expired:
@@ -35,18 +51,28 @@ def _salvage(repo: Repository, journal: Journal) -> None:
         held = content_of(slot)
         if held is None or version_of(held) in (swap.new, swap.old if journal.landed else None):
             continue
-        if edit := _restoring(repo, journal, swap, held):
+        # The editor may still have it open, so the slot stays and we note what was taken from it.
+        taken = slot.with_suffix(".taken")
+        if held == (base := content_of(taken)):
+            continue
+        if edit := _restoring(repo, swap, base or _base(repo, journal, swap.path, slot), held):
             with index.locked(repo):
                 transaction.run(Snapshot(repo, repo.head()), [edit], {}, "")
-        slot.unlink()
+        (draft := slot.with_suffix(".draft")).write_bytes(held)
+        draft.replace(taken)
 
 
-def _restoring(repo: Repository, journal: Journal, swap: Swap, held: bytes) -> Edit | None:
+def _base(repo: Repository, journal: Journal, path: str, slot: Path) -> bytes | None:
+    """The version from which both the file and its displaced copy descend."""
+    if delta := journal.record.deltas.get(path):
+        blob = delta.before if journal.landed else delta.after
+        return blobs.load(repo, path, blob) if blob and blob.id in repo.raw else None
+    return content_of(slot.with_suffix(".old" if journal.landed else ".new"))
+
+
+def _restoring(repo: Repository, swap: Swap, base: bytes | None, held: bytes) -> Edit | None:
     current = content_of(repo.root / swap.path)
     is_save = version_of(held) != swap.old
-    base = None
-    if delta := journal.record.deltas.get(swap.path):
-        base = blobs.load(repo, swap.path, delta.before if journal.landed else delta.after)
     if current is not None and base is not None and not layout.within(swap.path, layout.RAW):
         merged = merge(base, current, held, keep_both=is_save)
         if merged is not None:

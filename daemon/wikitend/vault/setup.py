@@ -9,7 +9,7 @@ from wikitend.errors import ConfigError
 from wikitend.model import layout
 from wikitend.model.change import Change, Edit
 from wikitend.vault import Vault, absent
-from wikitend.vault.files import evicted, passes_symlink
+from wikitend.vault.files import evicted, exists_as_spelled, passes_symlink
 
 _KEEPS_FOLDER = ".gitkeep"
 # An existing vault has its own look.
@@ -60,6 +60,8 @@ def _make_root(root: Path) -> None:
     for name in (layout.RAW, layout.WIKI, os.path.dirname(places.MARKER)):
         if (root / name).is_symlink() or (root / name).is_file():
             raise ConfigError(f"{root / name} must be a real folder; move it out of the way.")
+        if (root / name).exists() and not exists_as_spelled(root / name):
+            raise ConfigError(f"{root / name} is spelled with capitals; rename it to {name}.")
 
 
 def _template() -> dict[str, Path]:

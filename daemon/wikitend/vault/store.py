@@ -3,13 +3,13 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pygit2
 
-from wikitend.errors import Paused, Stale
-from wikitend.model.change import Change, Commit
+from wikitend.errors import Paused
+from wikitend.model.change import Change, Commit, Edit
 from wikitend.vault import index, salvage, transaction, writer
 from wikitend.vault.atomic import flush
 from wikitend.vault.files import evicted, is_clutter
@@ -30,7 +30,7 @@ _REMEDIES = {
 def pausing_on_failure(root: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, pygit2.GitError, pygit2.NotFoundError) as error:
+    except (OSError, pygit2.GitError, KeyError) as error:  # The last is a missing git object.
         remedy = _REMEDIES.get(getattr(error, "errno", 0), "check its disk, rights and `git fsck`")
         raise Paused(f"The vault {root} cannot be updated ({error}); {remedy}.") from error
 
@@ -52,11 +52,13 @@ class Store:
 
     def recover(self) -> None:
         if transaction.recover(self.repo):
-            with suppress(Stale):
-                salvage.sweep(self.repo, expired_only=False)
+            salvage.sweep(self.repo, thorough=True)
 
     def apply(self, change: Change) -> Commit | None:
         return self._noted(writer.apply(self.repo, change))
+
+    def jot(self, edit: Edit) -> bool:
+        return writer.jot(self.repo, edit)
 
     def commit_edits(self, paths: Iterable[str]) -> Commit | None:
         return self._noted(writer.commit_edits(self.repo, paths))
@@ -84,8 +86,7 @@ class Store:
     def tidy(self) -> None:
         if self.blocked():
             return
-        with suppress(Stale):
-            salvage.sweep(self.repo, expired_only=False)
+        salvage.sweep(self.repo, thorough=True)
         if self._index_needs_times:
             with index.locked(self.repo):
                 flush([prepared := index.prepare_refreshed(self.repo)])

@@ -8,7 +8,6 @@ import pygit2
 
 from wikitend import places
 from wikitend.errors import Paused, Stale
-from wikitend.model import layout
 from wikitend.model.change import Commit, Edit
 from wikitend.vault import index, message
 from wikitend.vault.atomic import flush
@@ -25,11 +24,11 @@ def homes(repo: Repository) -> list[Path]:
     return [repo.own_dir, (repo.root / places.MARKER).with_name("journal")]
 
 
-def _home(repo: Repository) -> Path:
+def _home(repo: Repository, edits: list[Edit]) -> Path:
     """Out of sight in .git, unless that is on another disk or must hold no plain text."""
     in_git, in_vault = homes(repo)
     same_disk = repo.git_dir.stat().st_dev == repo.root.stat().st_dev
-    if same_disk and not is_encrypted(repo, f"{layout.SOURCES}/page.md"):
+    if same_disk and not any(is_encrypted(repo, edit.path) for edit in edits):
         return in_git
     in_vault.mkdir(parents=True, exist_ok=True)
     if not (rule := in_vault / ".gitignore").exists() or not rule.stat().st_size:
@@ -44,7 +43,7 @@ def run(head: Snapshot, edits: list[Edit], deltas: dict[str, Delta], text: str) 
     repo = head.repo
     if any((home / "pending").exists() for home in homes(repo)):
         raise Paused(f"The last change to {repo.root} is unfinished; check its disk and rights.")
-    return _finish(head, Journal.begin(repo.root, _home(repo), edits, deltas, text))
+    return _finish(head, Journal.begin(repo.root, _home(repo, edits), edits, deltas, text))
 
 
 def recover(repo: Repository) -> bool:
@@ -108,6 +107,8 @@ def _store_commit(head: Snapshot, deltas: dict[str, Delta], text: str) -> pygit2
     author = user if text.startswith(f"{message.EDIT}:") else pygit2.Signature(*_OUR_NAME)
     parents = [head.commit.id] if head.commit else []
     id = raw.create_commit(None, author, user, text, pygit2.Oid(hex=trees[-1]), parents)
+    if id not in raw:  # libgit2 reports no error when it fails to write a commit.
+        raise pygit2.GitError("the commit could not be stored")
     blobs = [delta.after.id for delta in deltas.values() if delta.after]
     flush(head.repo.object_files([*blobs, *trees, str(id)]))
     return raw[id].peel(pygit2.Commit)

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from posixpath import dirname
+
+import pygit2
+from pygit2.enums import RepositoryState
 
 from wikitend.errors import Paused, Refused, Stale
 from wikitend.model import layout
@@ -25,10 +27,13 @@ from wikitend.vault.snapshot import Snapshot
 def blocked(repo: Repository) -> str:
     if problem := repo.busy() or index.foreign_lock(repo):
         return problem
+    if not index.lock_file(repo).exists() and repo.branch_lock().exists():
+        return index.held_by_another(repo.branch_lock())
     return blobs.missing_filter(repo, layout.INDEX)
 
 
 def apply(repo: Repository, change: Change) -> Commit | None:
+    salvage.sweep(repo, thorough=False)
     edits = _ordered(repo, change.edits)
     found = {edit.path: _expected_content(repo, edit) for edit in edits}
     edits = [edit for edit in edits if edit.content != found[edit.path]]
@@ -42,12 +47,33 @@ def apply(repo: Repository, change: Change) -> Commit | None:
             head = _commit_earlier_edits(head, {path: found[path] for path in written})
             files = _stored_files(head, [path for path in tracked if path not in written])
             deltas = _deltas(head, files | _stored(head, written))
-            commit = transaction.run(head, edits, deltas, _message(repo, change, list(deltas)))
+            return transaction.run(head, edits, deltas, _message(repo, change, list(deltas)))
     except Stale:
-        _sweep(repo, expired_only=False)
+        salvage.sweep(repo, thorough=True)
         raise
-    _sweep(repo, expired_only=True)
-    return commit
+
+
+def jot(repo: Repository, edit: Edit) -> bool:
+    _check(repo, edit)
+    head = Snapshot(repo, repo.head())
+    if blobs.missing_filter(repo, edit.path) or _would_trip_git(head, edit.path):
+        return False
+    if _expected_content(repo, edit) != edit.content:
+        transaction.run(head, [edit], {}, "")
+    return True
+
+
+def _would_trip_git(head: Snapshot, path: str) -> bool:
+    """Whether an uncommitted edit could stop the user from finishing what they are doing."""
+    raw = head.repo.raw
+    if raw.state() == RepositoryState.MERGE:
+        return index.entries(head.repo, [path]).get(path) != head.get(path)
+    if raw.state() != RepositoryState.NONE:
+        return True
+    if raw.head_is_detached:
+        branch_left = raw.revparse_single("@{-1}").peel(pygit2.Commit)
+        return Snapshot(head.repo, branch_left).get(path) != head.get(path)
+    return False
 
 
 def commit_edits(repo: Repository, paths: Iterable[str]) -> Commit | None:
@@ -68,9 +94,10 @@ def _head(repo: Repository) -> Snapshot:
     return Snapshot(repo, repo.head())
 
 
-def _sweep(repo: Repository, expired_only: bool) -> None:
-    with suppress(OSError, Paused, Stale):  # The copies stay until a later sweep.
-        salvage.sweep(repo, expired_only)
+def _check(repo: Repository, edit: Edit) -> None:
+    check_inside(repo.root, edit.path)
+    if edit.expected is not None and layout.within(edit.path.lower(), layout.RAW):
+        raise Refused(f"{edit.path} is a source, which wikitend never changes; edit it yourself.")
 
 
 def _ordered(repo: Repository, edits: tuple[Edit, ...]) -> list[Edit]:
@@ -78,11 +105,7 @@ def _ordered(repo: Repository, edits: tuple[Edit, ...]) -> list[Edit]:
     if len({edit.path for edit in edits}) < len(edits):
         raise ValueError("A change edits one path twice.")
     for edit in edits:
-        check_inside(repo.root, edit.path)
-        if edit.expected is not None and layout.within(edit.path.lower(), layout.RAW):
-            raise Refused(
-                f"{edit.path} is a source, which wikitend never changes; edit it yourself."
-            )
+        _check(repo, edit)
     deletions = [edit for edit in edits if edit.content is None]
     freed = {edit.path.casefold() for edit in deletions}
     return deletions + [
