@@ -7,11 +7,12 @@ import sentencex
 # The segmenter's time is quadratic in the quotation marks that it sees at once.
 _WINDOW = 4000
 _CYRILLIC = re.compile("[а-я]{3}")
-# The segmenter takes the "m." of "20 m. The" for an abbreviation.
-_AFTER_UNIT = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])")
+# The segmenter reads on after the unit in "20 m. The", and where a figure follows "。".
+_MISSED_END = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])|(?<=。)\s*(?=[0-9a-z])")
 _SHORT_WORD_ENDS = re.compile(r"\b[^\W\d]{1,4}\.\s*$")
 _LOWER_WORD = re.compile(r"[a-zа-я]+(?![\w-])")
-_BARE_NUMBER = re.compile(r"\s*\d+\.\s*")
+# The number of a list item, or a German ordinal.
+_NUMBER = re.compile(r"(?:^|\b(?:[AaIi]m|[Vv]om|[Zz]um|[Dd]e[rnms]) )\d{1,3}\. *\Z")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -27,7 +28,7 @@ def split_sentences(text: str) -> list[str]:
         cut = last > 0 and start + _WINDOW < len(text)
         pieces += _mended(found[:-1] if cut else found)
         start += last if cut else _WINDOW
-    return [part for piece in pieces for part in _AFTER_UNIT.split(piece.strip()) if part]
+    return [part for piece in pieces for part in _MISSED_END.split(piece.strip()) if part]
 
 
 def _mended(pieces: list[str]) -> list[str]:
@@ -40,7 +41,7 @@ def _mended(pieces: list[str]) -> list[str]:
             and _LOWER_WORD.match(piece)
             and _SHORT_WORD_ENDS.search(last[-12:])
         )
-        if abbreviated or (_BARE_NUMBER.fullmatch(last) and "\n" not in last):
+        if abbreviated or _NUMBER.search(last, max(0, len(last) - 12)):
             mended[-1] += piece
         else:
             mended.append(piece)

@@ -17,21 +17,25 @@ from wikitend.editors.offline.lexicon import (
 )
 
 ASIDE = re.compile(r"\s?[(（](?:[^()（）]|[(（][^()（）]*[)）])*[)）]")
-_TOKEN = re.compile(r"\w+(?:[-–./'’]\w+)*[+#]*|[,;:—&]")
+_TOKEN = re.compile(r"\w+(?:[-–./'’]\w+)*(?:[+#]+|(?<=s)['’])?|[,;:—&]")
 _RELATIVES = wordset("that which who whose whom where when")
+_COMMANDS = wordset("please let's let see note be never imagine consider")
+_USUAL_VERBS = wordset("uses supports needs offers runs makes takes causes gives holds shows")
+_RENAMING = wordset("or also known called")
 _LONGEST_SUBJECT = 24
 _OPENERS = PREPOSITIONS | SUBORDINATORS | wordset("according together given due prior instead")
 _MODIFIERS = wordset("also then only just not still now often always never first itself thus")
 _COPULA = re.compile(
     r"(?:(?:is|are|was|were)(?: \w+ly| now| just)?"
-    r"|(?P<explicit>refers? to|denotes?|(?:is|are|(?:can|may) be)(?: \w+ly)? defined as)) "
+    r"|(?P<explicit>refers? to|(?:is|are|(?:can|may) be)(?: \w+ly)? defined as)) "
     r"(?P<article>(?:an?|the|any|one of(?: the)?) )?"
 )
 # "X is a good idea" and "X is the result of" have the form of a definition, and define nothing.
 _NOT_A_CLASS = wordset(
-    "good great bad best better right wrong same only bit lot little must case result reason "
+    "good great bad best better right wrong same bit lot little must case result reason "
     "example key answer solution problem issue challenge matter question subject focus topic "
-    "target consequence cause first second next last default exception opposite future path way "
+    "target consequence cause next last concern "
+    "component useful default exception opposite future path way "
     "choice option candidate idea thing step start fit success requirement prerequisite factor"
 )
 
@@ -48,23 +52,39 @@ class Clause(NamedTuple):
 
 def main_clause(text: str) -> Clause | None:
     """None for a command, a heading or any other fragment."""
-    blanked = ASIDE.sub(lambda aside: " " * len(aside[0]), text) if "(" in text else text
+    blanked = without_asides(text)
     tokens = list(_TOKEN.finditer(blanked))
     words = [token[0].lower().replace("’", "'") for token in tokens]
     first = _after_openers(words)
-    if first is None or _is_command(words, first, tokens[first][0]):
+    if first is None or _is_command(words, first, tokens):
         return None
     verb = _finite_verb(words, tokens, first)
     if verb is None:
         return None
-    article = words[first] if words[first] in ARTICLES and verb > first + 1 else ""
-    head = first + bool(article)
-    last = next((at for at in range(head + 1, verb) if words[at] in ",;:—"), verb) - 1
-    while last > head and _is_adverb(words[last]) and tokens[last][0].islower():
-        last -= 1
-    start, end = tokens[head].start(), tokens[last].end()
+    stop = verb
+    while stop - 1 > first and _is_adverb(words[stop - 1]) and tokens[stop - 1][0].islower():
+        stop -= 1
+    breaks = [at for at in range(first + 1, stop) if words[at] in ",—"]
+    if breaks and (breaks[-1] == stop - 1 or _RENAMING.intersection(words[breaks[0] : stop])):
+        stop = breaks[0]  # An apposition, or other names for the same thing.
+    elif breaks and first:
+        first = breaks[-1] + 1  # The opener was itself a list.
+    article = words[first] if words[first] in ARTICLES and stop > first + 1 else ""
+    start, end = tokens[first + bool(article)].start(), tokens[stop - 1].end()
     subject = " ".join(blanked[start:end].split())
     return Clause(article, subject, tokens[first].start(), end, tokens[verb].start())
+
+
+def without_asides(text: str) -> str:
+    """Brackets and what they hold become spaces, so that offsets stay."""
+    return ASIDE.sub(lambda aside: " " * len(aside[0]), text)
+
+
+def is_past(text: str, clause: Clause) -> bool:
+    verb = text[clause.verb :].partition(" ")[0]
+    if verb in AUXILIARIES:
+        return verb in ("was", "were", "had", "did", "could")
+    return look_up(verb).verb not in ("", verb) and not verb.endswith("s")
 
 
 def _after_openers(words: list[str]) -> int | None:
@@ -73,10 +93,15 @@ def _after_openers(words: list[str]) -> int | None:
     while at + 1 < len(words):
         word, following = words[at], words[at + 1]
         participle = word.endswith(("ed", "ing")) or word in ("known", "built", "born", "seen")
+        if word == "," or (word in _MODIFIERS - {"not", "first"} and following != "about"):
+            at += 1
+            continue
         if not (
             word in _OPENERS
-            or (_is_adverb(word) and (following == "," or following.endswith("ed")))
+            or (look_up(word).adverb and following == ",")
+            or (_is_adverb(word) and following.endswith("ed") and "," in words[at : at + 9])
             or (participle and following in CLOSED - AUXILIARIES and "," in words[at:])
+            or (word == "using" and "," in words[at:])
         ):
             return at
         if "," not in words[at:]:
@@ -95,16 +120,28 @@ def _is_adverb(word: str) -> bool:
     return word in _MODIFIERS or (entry.adverb and not entry.noun and not entry.adjective)
 
 
-def _is_command(words: list[str], at: int, spelled: str) -> bool:
+def _is_command(words: list[str], at: int, tokens: list[re.Match[str]]) -> bool:
+    """Also true of "Explains how…", which has no subject either."""
     word, following = words[at], words[at + 1]
-    if word in AUXILIARIES or word in ("please", "let's", "let", "see", "note", "be", "never"):
+    if word in AUXILIARIES or word in _COMMANDS or word.partition("'")[0] in PRONOUNS - {word}:
         return True
     entry = look_up(word)
-    if entry.verb != word or word in CLOSED or not spelled[1:].islower():
+    if not entry.verb or word in CLOSED or not tokens[at][0][1:].islower():
         return False
-    if following in AUXILIARIES or following in ("of", ","):
+    if following in AUXILIARIES or following in ("of", ",") or word.endswith(("ed", "ing")):
         return False
-    return not (entry.noun or entry.adjective) or following in CLOSED - CONJUNCTIONS - {"for"}
+    if not (entry.noun or entry.adjective):
+        return True
+    if word != entry.verb:
+        after = look_up(following)
+        acts = following in CLOSED or after.verb or after.adverb
+        return following in ARTICLES or following == "how" or not acts
+    if following in CLOSED - CONJUNCTIONS - {"for"} or following.isdigit():
+        return True
+    # "Mix flour and water" has the form of "Control planes manage proxies", but for its verb.
+    after = look_up(following)
+    unlike_a_name = after.adjective or not tokens[at + 1][0].islower()
+    return unlike_a_name and not after.verb and not AUXILIARIES.intersection(words[at : at + 6])
 
 
 def _finite_verb(words: list[str], tokens: list[re.Match[str]], first: int) -> int | None:
@@ -129,15 +166,17 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
         back -= 1
     before = words[back]
     if word in AUXILIARIES:
-        return before not in AUXILIARIES and before != "to"
+        return before not in AUXILIARIES and before not in ("to", "and")
     entry = look_up(word)
     if not entry.verb or word in CLOSED or word.endswith("ing"):
         return False
     if back == first and (before in PRONOUNS or before in ("this", "that", "these")):
         return before in PRONOUNS or not entry.noun or after in CLOSED - AUXILIARIES - {"of"}
-    if before in CLOSED - _RELATIVES or before.endswith("'s") or after in AUXILIARIES:
+    if before in CLOSED - _RELATIVES or before.endswith(("'s", "'")) or after in AUXILIARIES:
         return False
-    plural = look_up(before).plural or "and" in words[first:at]
+    if before == "," and words[first:at].count(",") == 1:
+        return False
+    plural = look_up(before).plural or ("and" in words[first:at] and after in DETERMINERS)
     if word != entry.verb and not word.endswith("s"):
         # A past tense, unless it is a participle: "the method used in this study is".
         later = AUXILIARIES.intersection(words[at + 1 : at + 9])
@@ -150,7 +189,12 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
     if after in CLOSED:
         return after not in CONJUNCTIONS | {"of", "which"} and not _verb_follows(words, at + 1)
     following = look_up(after)
-    return after != "," and not (following.verb and not (following.noun or following.adjective))
+    if after == "," or (following.verb and not (following.noun or following.adjective)):
+        return False
+    # "Tide mills need a pond", but "The mill uses water from a pond".
+    then = "".join(words[at + 2 : at + 3])
+    acts = following.verb == after and (then in CLOSED - {"of", "and"} or then.isdigit())
+    return word in _USUAL_VERBS or not acts
 
 
 def _verb_follows(words: list[str], at: int) -> bool:
@@ -170,6 +214,7 @@ def class_named(predicate: str, past: bool) -> str:
         return ""
     phrase: list[str] = []
     rest = _TOKEN.findall(predicate[copula.end() :].lower())
+    rest = rest[rest[:1] in (["very"], ["most"]) :]
     for word in rest:
         modifies = not phrase or phrase[-1] in (",", "and") or look_up(phrase[-1]).adjective
         verbal = look_up(word).verb and word.endswith(("ed", "ing", "wn", "lt", "de", "nd"))
@@ -184,7 +229,7 @@ def class_named(predicate: str, past: bool) -> str:
     if copula["explicit"]:
         return phrase[-1] if phrase else "term"
     if not phrase or phrase[0] in _NOT_A_CLASS or phrase[-1] in _NOT_A_CLASS:
-        return "" if rest[:1] != ["most"] or not copula["article"] else "term"
+        return ""
     head, opening = look_up(phrase[-1]), look_up(phrase[0])
     if copula["article"]:
         return phrase[-1]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from wikitend.editors.offline.grammar import ASIDE
 from wikitend.editors.offline.lexicon import wordset
 from wikitend.model.names import name_key
 
@@ -88,6 +89,6 @@ def section_of(headings: tuple[str, ...]) -> str:
 
 def named_by(title: str) -> str:
     """ "Tide mill" for "What is a tide mill?" and for "Tide mill (building)"."""
-    title = re.sub(r"\s*[(（][^()]*[)）]$|,? v?\d+(?:\.\d+)+$", "", title.strip())
+    title = re.sub(r",? v?\d+(?:\.\d+)+$", "", ASIDE.sub("", title).strip())
     framed = _FRAME.fullmatch(title)
     return (framed["name"] or framed["before"]) if framed else title

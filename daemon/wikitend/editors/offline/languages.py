@@ -30,20 +30,26 @@ ENGLISH = Language(
     r"As a result|As such|For (?:example|instance)|In (?:contrast|particular|short|summary|turn|"
     r"conclusion|other words)|By contrast|On the other hand|Similarly|Likewise|Conversely|Again|"
     r"First(?:ly)?|Second(?:ly)?|Third(?:ly)?|Next|Then|Now|So|Well|Okay|OK|Yes|No|Um|Uh|Sure|"
-    r"Basically|Actually|Of course|Overall|Specifically|Importantly|Interestingly|Notably|"
+    r"You know|Basically|Actually|Of course|Overall|Specifically|Importantly|Interestingly|Notably|"
     r"Crucially|Critically|Accordingly|Instead|Further|Besides|Alternatively|Unfortunately|"
+    r"Consequentially|On the contrary|"
     r"Fortunately|Surprisingly|That (?:is|said)|At the same time|To summari[sz]e|Remarkably), "
-    r"|(?:But|And|Yet|So|Thus|Therefore|Hence|Also),? (?!far\b|that\b)"
+    r"|(?:But|And|Yet|So|Thus|Therefore|Hence|Also|Nonetheless|Nevertheless),? (?!far\b|that\b)"
     r"|(?:Note|Notice|Remember|Keep in mind) that |(?:Note|Tip|Warning|Important): "
     r"|(?:Here,? |In this (?:paper|study|work),? )?[Ww]e (?:also |further )?"
     r"(?:show|find|found|demonstrate|showed|conclude) that,? (?!.* and that ))+",
     dangling=r"(?i)^(?:that|those|such|here|both|others?|another|each of|all of|the (?:first|second"
     r"|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|answer|authors?))\b"
-    r"|\b(?:th(?:is|ese)|i|we|our|us|my|me|let['’]s|here|aforementioned|the (?:latter|former|"
+    r"|^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^if (?:not|so)\b"
+    r"|\b(?:th(?:is|ese) (?:paper|study|work|page|section|article|guide|tutorial|example|review|"
+    r"post|video|document|case|way|is)|"
+    r"i(?!\.e|/)|we|our|us|my|me|let['’]s|here|aforementioned|the (?:latter|former|"
+    r""
     r"following|above|present|current (?:study|work)|example|previous|next (?:section|step))|"
     r"as follows|(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|sections?|chapter|appendix|step|refs?)"
     r"\.? ?\(?[A-Z]?\d+|et al|see|click|more (?:information|details?)|such an?)\b(?<!US)"
-    r"|\b(?:above|below)(?:[,.)]| (?:is|are|shows?)\b)",
+    r"|\b(?:above|below)(?:[,.)]| (?:is|are|shows?)\b)|^[^,]{0,60}, (?:it|they|its|their)\b"
+    r"|(?-i:\b(?:Equation|Figure|Table|Appendix|Section|Theorem|Proposition)\b)",
     pronoun=r"(?:It|Its|They|Their|He|His|She|Her)\b",
     naming=r"(?i)\b(?:known as|referred to (?:as|by)|called|abbreviated|spel(?:led|t)|or)\b",
     within="In {}, ",
@@ -52,20 +58,20 @@ CHINESE = Language(
     letter=f"[{HAN}]",
     connective=r"(?:此外|另外|然而|但是?|不[过過]|因此|所以|同[时時]|而且|[并並]且|其中|总之|首先|其次)[，,]?",
     dangling=r"^(?:[这這该該此其那它他她而也又并並或即]|本[文节節章]|上述|以上|前者|[后後]者|同年|"
-    r"次年|翌年|[随隨][后後]|之[后後]|[当當][时時]|例如|[请請])|[我你您]|如下|以下|下[图圖表]|"
+    r"次年|翌年|[随隨][后後]|之[后後]|[当當][时時]|例如|[请請])|[我你您]|它[们們]|如下|以下|下[图圖表]|"
     r"上[图圖]|[详詳参參][见見]|本[条條]目|[点點][击擊]",
     pronoun=r"[它他她][们們]?|[该該本][属屬种種市区區县縣]",
     naming=r"又可?[名称稱叫]|[也亦或俗简簡别別通旧舊古][称稱名]|也叫",
     within="在{}中，",
     subject=r"(?:在[^，]{2,12}中，)?(?P<subject>[^，。、：]{2,24}?)\s*(?:，[^，。]{0,3}[称稱名叫][^，。]+)*，?"
     r"\s*(?P<verb>是|[为為指]|位[于於]|[属屬][于於]|可以|具有|包括|[拥擁]有|分[布佈]|使用|提供|支持)",
-    defines=r"(?:位[于於][^。]{1,30}，)?(?:是(?![由在因从從否])|[为為]一|指|[属屬][于於])",
-    width=3,
+    defines=r"(?:位[于於][^。]{1,30}，)?(?:是(?:一|指|.{0,60}的[^，。]{1,14}[，。])|[为為]一|指|[属屬][于於])",
+    width=2.6,
 )
 JAPANESE = Language(
     letter=f"[{KANA}{HAN}]",
-    connective=r"(?:また|しかし|さらに|なお|ただし|そして|一方で?|そのため|したがって|つまり)、",
-    dangling=r"^(?:[こそあ][のれこう]|同[年月日社]|彼|前者|後者|例えば)|以下の|次の|上記|下記|私|"
+    connective=r"(?:また|しかし|さらに|なお|ただし|そして|一方で?|そのため|したがって|つまり)、|なお|しかし(?!な)|ただし",
+    dangling=r"^(?:[こそあ][のれこう]|同[年月日社]|彼|前者|後者|例えば)|以下[のに]|今回|[本当]記事|思い?ます|[でま]すね|いたします|ため(?:である|です)。|次の|上記|下記|私|"
     r"ください|ましょう|参照|この記事|本稿",
     pronoun=r"(?:これ|それ|彼女?)(?=は)",
     naming=r"または|別名|略称|通称|とも",

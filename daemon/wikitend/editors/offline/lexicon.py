@@ -29,7 +29,9 @@ DETERMINERS = ARTICLES | wordset(
     "this that these those each every any some many most several all both no other another such "
     "few more much various certain either neither its their his her our your my one two three"
 )
-PRONOUNS = wordset("i we you he she it they there here what who which something everyone nobody")
+PRONOUNS = wordset(
+    "i we you he she it they there here what who which something everyone nobody that"
+)
 PREPOSITIONS = wordset(
     "of in on at by for from to with within without into onto over under about across after "
     "against along among around as before behind below above beside besides between beyond "

@@ -24,7 +24,7 @@ class Line:
     text: str
     block: Block
     order: int
-    opens: bool  # The first sentence of its block.
+    position: int  # Among its block's sentences.
     lead: bool  # Among the document's first paragraphs.
     clause: Clause | None = None
     key: str = ""  # Of the subject.
@@ -38,21 +38,21 @@ class Line:
         self.key = name_key(self.clause.subject)
         predicate = text[self.clause.verb :]
         if language is ENGLISH:
-            self.genus = class_named(predicate, past=self.order < 3)
+            self.genus = class_named(predicate, past=self.order < 6)
         elif defining := re.match(language.defines, ASIDE.sub("", predicate)):
             self.genus = defining[0]
 
 
 def prose_blocks(document: Document) -> list[Block]:
-    blocks = [
-        block
-        for block in document.blocks
-        if block.kind in _PROSE
-        and not headings.is_furniture(block.headings)
-        and not _CAPTION.match(block.text)
-    ]
-    stride = sum(len(block.text) for block in blocks) // MOST_TEXT + 1
-    return blocks[:40] + blocks[40::stride]
+    prose = [b for b in document.blocks if b.kind in _PROSE and not _CAPTION.match(b.text)]
+    blocks = [block for block in prose if not headings.is_furniture(block.headings)]
+    if _length(blocks) < 200 and _length(prose) > 5000:
+        blocks = prose  # The clip lost its headings but for one such as "Contents".
+    return blocks[:40] + blocks[40 :: _length(blocks) // MOST_TEXT + 1]
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
 def lines_of(document: Document, blocks: list[Block], language: Language) -> list[Line]:
@@ -64,12 +64,14 @@ def lines_of(document: Document, blocks: list[Block], language: Language) -> lis
         before = len(lines)
         for at, quote in enumerate(_sentences(block, document)):
             text = wording.tidied(quote, language)
-            if language is ENGLISH and block.bold and not at:
+            if document.form == "note" and text[-1:].isalnum():
+                text += "."
+            if language is ENGLISH and not at:
                 text = wording.entry_as_sentence(text, block.bold)
             own = len(text) if text.isascii() and language is ENGLISH else _count(letter, text)
             if own * language.width > len(text) / 2 and wording.is_statement(text, language):
                 lead = paragraphs < 3 and not headings.section_of(block.headings)
-                lines.append(Line(quote, text, block, len(lines), not at, lead or not paragraphs))
+                lines.append(Line(quote, text, block, len(lines), at, lead or not paragraphs))
                 lines[-1].reword(text, language)
         paragraphs += any(line.clause for line in lines[before:])
     return lines

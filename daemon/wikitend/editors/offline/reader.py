@@ -1,14 +1,13 @@
 """Reads one source by rule, with no model."""
 
-import re
-from collections import Counter
-
-from wikitend.editors.offline import headings, wording
-from wikitend.editors.offline.languages import ENGLISH, Language, language_of
+from wikitend.editors.offline import wording
+from wikitend.editors.offline.facts import Fact, facts_of
+from wikitend.editors.offline.languages import Language, language_of
+from wikitend.editors.offline.outline import Outline
 from wikitend.editors.offline.prose import Line, lines_of, prose_blocks
 from wikitend.editors.offline.scope import product_of
 from wikitend.editors.offline.selection import MOST, best
-from wikitend.editors.offline.subjects import Fact, facts_of, headword, title_terms
+from wikitend.editors.offline.subjects import headword, title_terms
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim, Reading, Topic
 from wikitend.model.document import Block, Document
@@ -16,8 +15,6 @@ from wikitend.model.names import name_key
 from wikitend.model.sentences import split_sentences
 
 EDITOR = "offline"
-# How many sentences make a phrase of the title a main topic, when none of them defines it.
-_ENOUGH_FOR_A_PAGE = 4
 _LONGEST_SUMMARY = 360
 
 
@@ -38,90 +35,15 @@ def read_offline(document: Document) -> Reading:
         product.name, product.proper = scope, True
     head = headword(document.title, lines, glossary)
     titled = [] if head else title_terms(document.title, lines, glossary)
-    facts = facts_of(lines, glossary, head or product)
-    if product and head and not _has_own_page(head, facts):
-        head = None
-    mains = [term for term in (head, product) if term]
-    mains += [term for term in titled if _is_main(term, facts, bool(product))][:3]
-
-    chosen = best(facts, mains, document.title, language)
-    outline = _Outline(document, language, head, product, mains)
+    facts = facts_of(lines, glossary, head, product)
+    outline = Outline(document.title, language, facts, head, product, titled)
+    chosen = best(facts, outline, document.title)
     claims = tuple(map(outline.claim, chosen))
-    used = {claim.topic for claim in claims}
-    terms = dict.fromkeys([*mains, *(fact.subject for fact in chosen if fact.subject)])
-    topics = tuple(_topic(term, term in mains) for term in terms if term.name in used)
+    terms = dict.fromkeys(term for fact in chosen if (term := outline.topic_of(fact)))
+    mains = [term for term in outline.mains if term in terms]
+    topics = tuple(_topic(term, term in mains) for term in dict.fromkeys([*mains, *terms]))
     summary = _summary(document, chosen, claims, mains, language)
     return Reading(EDITOR, _title(document.title, scope), summary, topics, claims, scope)
-
-
-def _has_own_page(term: Term, facts: list[Fact]) -> bool:
-    """In a manual, "Retries" heads a section of the product's page; a named thing has its own."""
-    defined = any(fact.defines and fact.subject is term for fact in facts)
-    return (term.proper and " " not in term.name) or (defined and (term.proper or " " in term.name))
-
-
-def _is_main(term: Term, facts: list[Fact], in_manual: bool) -> bool:
-    about = [fact for fact in facts if fact.subject is term]
-    if in_manual:
-        return len(about) > 1 and any(f.defines for f in about) and _has_own_page(term, facts)
-    return len(about) >= (2 if any(fact.defines for fact in about) else _ENOUGH_FOR_A_PAGE)
-
-
-class _Outline:
-    """Gives each sentence its topic, and its heading on that topic's page."""
-
-    def __init__(
-        self,
-        document: Document,
-        language: Language,
-        head: Term | None,
-        product: Term | None,
-        mains: list[Term],
-    ) -> None:
-        self.language, self.head, self.product, self.mains = language, head, product, mains
-        self.subject = headings.section_of((headings.named_by(document.title),))
-
-    def claim(self, fact: Fact) -> Claim:
-        line = fact.line
-        term = self._term(fact)
-        text = line.text
-        if self.product and self.product not in fact.mentions and not self._is_general(fact):
-            text = wording.within(self.product.name, text, self.language)
-        if not term:
-            return Claim(text, line.quote, page=line.block.page)
-        section = self._section(term, line)
-        section = "" if name_key(section) in term.keys else section
-        defines = fact.defines and term is fact.subject
-        return Claim(text, line.quote, term.name, section, defines, line.block.page)
-
-    def _is_general(self, fact: Fact) -> bool:
-        """A manual's definition of a named thing holds outside the product too."""
-        subject = fact.subject
-        return bool(fact.defines and subject and (subject.proper or subject is self.head))
-
-    def _term(self, fact: Fact) -> Term | None:
-        subject = fact.subject
-        if subject and (subject in self.mains or subject.proper or " " in subject.name):
-            return subject
-        if subject and not self.product and (subject.marked or fact.defines):
-            return subject
-        clause = fact.line.clause
-        if clause and clause.subject.lower() == "there":
-            return next(iter(fact.mentions), self.head or self.product)
-        if self.head and (self.head in fact.mentions or self.product not in fact.mentions):
-            return self.head
-        mentioned = (term for term in fact.mentions if term in self.mains)
-        return self.product or next(mentioned, None)
-
-    def _section(self, term: Term, line: Line) -> str:
-        own = headings.section_of(line.block.headings)
-        if term is self.head:
-            return own
-        if term is self.product:
-            return own if name_key(self.subject) in term.keys else self.subject
-        # On another topic's page, the heading says whose side of it this is.
-        context = self.product or self.head
-        return context.name if context else own
 
 
 def _topic(term: Term, main: bool) -> Topic:
@@ -131,7 +53,9 @@ def _topic(term: Term, main: bool) -> Topic:
 
 
 def _title(title: str, scope: str) -> str:
-    return title if scope.casefold() in title.casefold() else f"{title} ({scope})"
+    if scope.casefold() in title.casefold():
+        return title
+    return f"{scope}: {title}" if title.endswith(")") else f"{title} ({scope})"
 
 
 def _summary(
@@ -141,18 +65,22 @@ def _summary(
     mains: list[Term],
     language: Language,
 ) -> str:
-    """The main topic's definition or else the first claim, and the next if it is short."""
+    """The main topic's definition, else the author's description, else the first claims."""
     if not chosen:
         return document.description or _opening(document.blocks)
     defining = (at for at, fact in enumerate(chosen[:5]) if fact.defines and fact.subject in mains)
-    at = next(defining, 0)
+    at = next(defining, None)
+    if at is None and wording.is_statement(document.description, language):
+        return document.description
+    at = at or 0
     texts = [claims[at].text, *(fact.line.text for fact in chosen[at + 1 : at + 2])]
     summary = (" " if language.width == 1 or " " in texts[0] else "").join(texts)
     return summary if len(summary) * language.width <= _LONGEST_SUMMARY else texts[0]
 
 
 def _opening(blocks: tuple[Block, ...]) -> str:
-    first = next((block.text for block in blocks if block.kind == "paragraph"), "")
+    paragraphs = [block.text for block in blocks[:40] if block.kind == "paragraph"] or [""]
+    first = next((text for text in paragraphs if text.endswith((".", "。"))), paragraphs[0])
     return " ".join(split_sentences(first[:2000])[:2])[:_LONGEST_SUMMARY]
 
 
@@ -160,7 +88,13 @@ def _read_note(
     document: Document, blocks: list[Block], lines: list[Line], glossary: Glossary
 ) -> Reading:
     """Someone wrote these few words down on purpose, so all of them are kept."""
-    facts = {fact.line.quote: fact for fact in facts_of(lines, glossary, None)}
+    for line in lines:
+        subject = line.clause.subject if line.clause else ""
+        if glossary.is_name(subject) and (
+            line.genus or " " in subject or glossary.is_proper(subject)
+        ):
+            glossary.add(subject, marked=True)
+    facts = {fact.line.quote: fact for fact in facts_of(lines, glossary, None, None)}
     claims: list[Claim] = []
     terms: dict[Term, bool] = {}
     for block in blocks:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from wikitend.editors.offline.headings import is_generic
+from wikitend.editors.offline.headings import is_generic, named_by
 from wikitend.editors.offline.lexicon import CLOSED, is_ordinary
 from wikitend.editors.offline.prose import Line
 from wikitend.model.document import Document
@@ -13,14 +13,18 @@ _MANUAL = re.compile(
     r"(?i)(?:^|[./])(?:docs?|documentation|reference|manual|handbook|(?:[\w-]+-)?guides?|api|spec|"
     r"tutorials?|help|support|developers?|readthedocs|latest|stable)(?:[./]|$)"
 )
-_JOURNAL = re.compile(r"(?i)[./](?:blogs?|news|posts?|articles?|wiki|watch|20\d\d)(?:[./]|$)")
+_JOURNAL = re.compile(
+    r"(?i)[./](?:blogs?|news|posts?|articles?|wiki|watch|community|20\d\d)(?:[./]|$)"
+)
 _MANUAL_SITE = re.compile(
     r"(?i)(?P<name>.+?)(?: v?\d+\.\S+)? (?:documentation|docs|(?:user )?(?:manual|guide)|"
     r"reference|help(?: cent\w+)?|文档|ドキュメント)\b"
 )
 _CODE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 _NOT_A_NAME = frozenset({"www", "docs", "doc", "help", "support", "developer", "api", "spec"})
-_HOSTING = re.compile(r"(?:\.(?:readthedocs|github|gitlab|gitbook|netlify|vercel|com?))?\.\w+$")
+_HOSTING = re.compile(
+    r"(?:\.(?:readthedocs|git(?:hub|lab|book)(?=\.io)|netlify|vercel|com?))?\.\w+$"
+)
 _WORD = r"[a-z]?[A-Z][A-Za-z\d]*(?:[-.][A-Za-z][A-Za-z\d]*)*\+*"
 _NAME = re.compile(rf"(?<![A-Za-z\d./_-]){_WORD}(?: {_WORD}){{0,3}}(?: \d(?![\d.]\d|\w))?")
 
@@ -29,8 +33,8 @@ def product_of(document: Document, lines: list[Line]) -> str:
     url = _URL.match(document.url)
     host, path = (url["host"].lower(), url["path"].lower()) if url else ("", "")
     site = _MANUAL_SITE.match(document.site)
-    is_manual = bool(site) or bool(_MANUAL.search(host + path))
-    if not is_manual and _JOURNAL.search(f".{host}{path}"):
+    certain = bool(site or _MANUAL.search(host))
+    if not site and _JOURNAL.search(path if certain else f".{host}{path}"):
         return ""
     if host in _CODE_HOSTS:
         labels = path.split("/")[2:3]
@@ -38,12 +42,18 @@ def product_of(document: Document, lines: list[Line]) -> str:
         labels = [label for label in _HOSTING.sub("", host).split(".") if label not in _NOT_A_NAME]
     if site and not url:
         labels = [site["name"].lower()]
-    text = "\n".join([document.title, document.site, document.text[:40_000]])
+    body = document.text[:40_000]
+    # A site's name alone tells little: it may be a publisher's. Under a bare title it must do.
+    bare = len(words := document.title.split()) < 4 and all(map(is_ordinary, words))
+    text = f"{document.title}\n{document.site if bare or site else ''}\n{body}"
     name = _spelling([_squashed(label) for label in labels], _squashed(path), text)
-    if is_manual:
-        return name or (site["name"] if site else "")
     about = [line for line in lines if line.clause and line.clause.subject == name]
-    if name and (len(about) > 2 or any(line.genus for line in about)):
+    if certain or (_MANUAL.search(path) and (bare or about or not name or body.count(name) > 2)):
+        fallback = labels[-1].capitalize() if labels and bare else ""
+        return name or (site["name"] if site else fallback)
+    if named_by(document.title) not in (document.title, name):
+        return ""  # "What is a tide mill?" explains a thing, whoever publishes it.
+    if name and (len(about) > 2 or any(line.genus for line in about) or name == document.title):
         return name
     return _only_subject(lines) if not url and is_generic(document.title) else ""
 
@@ -101,4 +111,5 @@ def _only_subject(lines: list[Line]) -> str:
         and _NAME.fullmatch(line.clause.subject)
         and not is_ordinary(line.clause.subject)
     )
-    return subjects.most_common(1)[0][0] if subjects else ""
+    early = {line.clause.subject for line in lines[:2] if line.clause}
+    return next((name for name, _ in subjects.most_common(1) if name in early), "")

@@ -4,13 +4,11 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
 
 from wikitend.editors.offline import headings
-from wikitend.editors.offline.languages import Language
+from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.lexicon import CLOSED, DETERMINERS
-from wikitend.editors.offline.subjects import Fact
-from wikitend.editors.offline.terms import Term
+from wikitend.editors.offline.outline import Outline
 from wikitend.model.names import word_keys
 
 FEWEST, MOST = 6, 60
@@ -22,24 +20,31 @@ _FIGURE = re.compile(
 _READER = re.compile(r"(?i)\byour?\b")
 _LEANING = re.compile(
     r"(?i)\b(?:also|then|again|instead|too|as well|therefore|thus|similar(?:ly)?|other|"
-    r"further|either|both|the two|the same|those|them|the example|another|respectively)\b"
+    r"further|either|both|the two|"
+    r"the same|this|these|those|them|the example|another|respectively)\b"
+)
+_PROCEDURE = re.compile(
+    r"\b(?:was|were) (?:\w+ )?(?:used|performed|applied|trained|computed|calculated|measured|"
+    r"recorded|shown|presented|collected|analy[sz]ed|tested|implanted|conducted|assessed|set)\b"
 )
 _CONCLUDING = re.compile(r"(?i)abstract|summary|conclu")
 
 
-def best(facts: list[Fact], mains: Collection[Term], title: str, language: Language) -> list[Fact]:
+def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
     """About half the root of the number of words, spread over the sections, in source order."""
-    letters = sum(len(fact.line.text) for fact in facts) * language.width
+    letters = sum(len(fact.line.text) for fact in facts) * outline.language.width
     budget = min(MOST, FEWEST + round(math.sqrt(letters / 6) * 0.6))
     titled = {word for word in word_keys(title) if word not in CLOSED}
-    queue = [(-_score(fact, mains, titled, language), at, 0) for at, fact in enumerate(facts)]
+    queue = [(-_score(fact, outline, titled), at, 0) for at, fact in enumerate(facts)]
     heapq.heapify(queue)
     taken: dict[str, Fact] = {}
     crowd: Counter[tuple[str, ...]] = Counter()
     while queue and len(taken) < budget:
         cost, at, counted = heapq.heappop(queue)
         fact = facts[at]
-        if -cost + counted * _CROWDING < _WORTH_KEEPING:
+        if -cost + counted * _CROWDING < (
+            _WORTH_KEEPING if len(taken) >= max(FEWEST, budget / 2) else 0
+        ):
             continue
         section = fact.line.block.headings
         if crowd[section] > counted:
@@ -47,26 +52,29 @@ def best(facts: list[Fact], mains: Collection[Term], title: str, language: Langu
             heapq.heappush(queue, (cost, at, crowd[section]))
         elif taken.setdefault(fact.line.text, fact) is fact:
             crowd[section] += 1
-    return sorted(taken.values(), key=lambda fact: fact.line.order)
+    return sorted(taken.values(), key=lambda fact: (fact.line.order, not fact.defines))
 
 
-def _score(fact: Fact, mains: Collection[Term], titled: set[str], language: Language) -> float:
-    line = fact.line
+def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:
+    line, width = fact.line, outline.language.width
     text, block = line.text, line.block
-    length = len(text) * language.width
-    score = 5.0 * fact.defines + 2.5 * line.lead + 1.0 * line.opens
-    if fact.subject:
-        score += 4 if fact.subject in mains else 2.5
-    elif any(term in mains for term in fact.mentions):
+    length = len(text) * width
+    score = 5.0 * fact.defines + 2.5 * line.lead + 1.0 * (not line.position)
+    if fact.subject in outline.mains:
+        score += 4
+    elif fact.subject and outline.topic_of(fact) is fact.subject:
+        score += 2.5
+    elif any(term in outline.mains for term in fact.mentions):
         score += 2
     elif line.clause and not line.lead:
         # "The gate opens" is most likely about a gate that an earlier sentence brought up.
         first = line.clause.subject.partition(" ")[0].lower()
         score -= 0.8 * (line.clause.article == "the" or first in DETERMINERS)
     score += 0.4 * min(2, len(fact.mentions)) + 0.9 * bool(_FIGURE.search(text))
-    score += min(1.2, 0.6 * len(titled.intersection(word_keys(text))) / language.width)
-    score += 1.5 * any(_CONCLUDING.search(heading) for heading in block.headings[-1:])
+    score += min(1.2, 0.6 * len(titled.intersection(fact.words)) / width)
     score -= 1.0 * bool(_READER.search(text)) + 1.2 * bool(_LEANING.search(text))
-    score -= 1.0 * (length < 50) + max(0, length - 240) / 100
-    score -= 0.7 * (block.kind != "paragraph") + 3.0 * headings.is_method(block.headings)
-    return score
+    score -= 1.0 * (length < 50) + max(0, length - 240) / 100 + 0.7 * (block.kind != "paragraph")
+    if outline.head or outline.product:
+        return score + 0.7
+    score += 1.5 * any(_CONCLUDING.search(heading) for heading in block.headings[-1:])
+    return score - 4.0 * (headings.is_method(block.headings) or bool(_PROCEDURE.search(text)))

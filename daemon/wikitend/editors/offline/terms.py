@@ -1,7 +1,6 @@
 """The named things of one document, and their other names."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -15,6 +14,10 @@ from wikitend.model.document import Block
 from wikitend.model.names import name_key, word_keys
 
 _SHORT_FORM = re.compile(r" ?[(（] ?(?P<short>[a-z]{0,2}[A-Z][A-Za-z\d/-]{0,7}[A-Z\d]s?) ?[),;）]")
+_ALSO_KNOWN = re.compile(r"(?:is|are|was) (?:\w+ ){0,2}(?:known|called|referred to|abbreviated)")
+_LISTED = re.compile(r"(?:^(?:The )?|[,(（、，;]\s*)$")
+_GOVERNED = re.compile(r"\b(?:of|in|on|by|for|from|with)(?: the| an?)? $|^-$")
+_ADJECTIVE = re.compile(r"(?:al|ic|ous|ed|ly)$")
 _ARTICLE_LINK = re.compile(r"/wiki/(?P<title>[^#?:()]+)$")
 _INNER = wordset("of for the and de von van der da la")
 # A phrase that opens with one of these points at a particular thing instead of naming a kind.
@@ -26,6 +29,7 @@ _POINTING = wordset(
     "corresponding resulting remaining following proposed observed given existing underlying "
     "four five six seven eight nine ten"
 )
+_KINDS = wordset("genus species family company city town river novel film term word project")
 _CALENDAR = wordset(
     "january february march april may june july august september october november december monday "
     "tuesday wednesday thursday friday saturday sunday today yesterday tomorrow"
@@ -48,15 +52,18 @@ class Glossary:
         self.language = language
         self.terms: dict[str, Term] = {}
         self._text = "\n".join(block.text for block in blocks)
-        self._words = Counter(self._text.replace(",", " ").replace(".", " .").split())
+        self._lower = f" {self._text.lower()}"
         self._keys = f" {' '.join(word_keys(self._text))} "
         for block in blocks:
             self._add_acronyms(block.text)
         subjects = {line.key for line in lines}
         for block in blocks:
             self._add_marked(block, subjects)
+        tried: set[tuple[str, bool]] = set()
         for line in lines:
-            self._add_subject(line)
+            if (line.key, bool(line.genus)) not in tried:
+                tried.add((line.key, bool(line.genus)))
+                self._add_subject(line)
 
     def count(self, name: str) -> int:
         term = self.terms.get(key := name_key(name))
@@ -88,12 +95,18 @@ class Glossary:
             return False
         words = phrase.split()
         if self.language is not ENGLISH:
-            return len(words) <= 4 and not re.search(self.language.dangling + "|^\\d|的", phrase)
+            return len(words) <= 4 and not re.search(
+                self.language.dangling + r"|^\d|的|^[ぁ-ん]+$|[でにとをが]$", phrase
+            )
         lower = [word.lower() for word in words]
         if len(words) > 6 or not phrase[0].isalpha() or lower[0] in _CALENDAR:
             return False
-        if lower[0] in CLOSED and not words[0].isupper() or lower[-1] in CLOSED:
+        if (lower[0] in CLOSED and not words[0].isupper()) or lower[-1] in CLOSED:
             return False
+        if re.search(r"['’](?:s |$)| [–-] ", phrase) and phrase[-2:] != "'s" and len(words) > 2:
+            return False
+        if len(words) == 2 and words[1][0].isdigit() and is_generic(words[0]):
+            return False  # "Task 2"
         if self.is_proper(phrase):
             return True
         last = look_up(lower[-1].rpartition("-")[2])
@@ -102,27 +115,40 @@ class Glossary:
             and lower[0] not in _POINTING
             and not CLOSED.intersection(lower)
             and not re.search(r"['’.]|\b\d+\b|\b\w\b", phrase)
-            and (last.noun or not last.known or lower[-1].endswith("ing"))
+            and (
+                last.noun
+                or lower[-1].endswith("ing")
+                or not (last.known or _ADJECTIVE.search(phrase))
+            )
         )
 
     def is_proper(self, phrase: str) -> bool:
         """Whether its capitals are its own, not those of a heading or a sentence's start."""
         words = [word for word in phrase.split() if word not in _INNER]
-        if not words or phrase.islower() or not re.search("[A-ZА-Я]", phrase):
+        if not words or not re.search("[A-ZА-Я]", phrase):
             return False
-        if len(words) > 1:
-            capitals = all(not word.islower() for word in words)
-            binomial = len(words) == 2 and not any(map(is_ordinary, words)) and words[0].istitle()
-            return (capitals or binomial) and self._text.count(phrase.lower()) <= (
-                self._text.count(phrase) // 2
-            )
-        if not phrase[1:].islower():
+        if len(words) == 1 and not phrase[1:].islower():
             return True
-        if self._words[phrase.lower()] * 2 > self._words[phrase]:
+        own = self._text.count(phrase)
+        if self._text.count(phrase[0].lower() + phrase[1:].lower()) * 2 > own:
             return False
-        if self.language is ENGLISH and not is_ordinary(phrase):
+        rare = self.language is ENGLISH and not is_ordinary(words[0])
+        if any(word.islower() for word in words):
+            return len(words) == 2 and rare and words[0].istitle() and not is_ordinary(words[1])
+        if len(words) < len(phrase.split()):
+            return words[0].istitle() and self._inside_a_sentence(phrase)
+        if len(words) > 1 and (rare or len(words) > 2 or not words[0].istitle()):
             return True
-        return bool(re.search(rf"[a-zа-я,] {re.escape(phrase)}\b(?! [A-Z])", self._text))
+        entry = look_up(phrase.lower())
+        if entry.plural and entry.known:
+            return False
+        return (rare and not entry.plural) or self._inside_a_sentence(phrase)
+
+    def _inside_a_sentence(self, phrase: str) -> bool:
+        at = self._text.find(f" {phrase}")
+        while at > 0 and not (self._text[at - 1].islower() or self._text[at - 1] == ","):
+            at = self._text.find(f" {phrase}", at + 1)
+        return at > 0
 
     def _common(self, name: str) -> str:
         """In sentence case, and singular where the text uses the singular."""
@@ -130,8 +156,8 @@ class Glossary:
             return capitalized(name)
         if name.lower() in self._text:
             name = name.lower()
-        singular = re.sub(r"(?<=\w\w[^siu])s$", "", re.sub("ies$", "y", name))
-        if singular != name and re.search(rf"(?i){re.escape(singular)}\b", self._text):
+        singular = re.sub(r"(?<=\w\w[^siu])(?<!ic)s$", "", re.sub("ies$", "y", name))
+        if singular != name and f" {singular} ".lower() in self._lower:
             name = singular
         return capitalized(name)
 
@@ -163,36 +189,56 @@ class Glossary:
             return
         subject = line.clause.subject
         if self.language is not ENGLISH:
-            wanted = bool(line.genus) and self.count(subject) > 2
+            # Without a word table, only a heading shows that a sentence opens with a noun.
+            headed = any(subject in heading for heading in line.block.headings)
+            wanted = bool(line.genus) and headed and self.count(subject) > 2
         elif self.is_proper(subject):
             # An acronym that is never spelled out may mean something else in the next source.
-            wanted = len(subject) > 3 or (len(subject) == 3 and bool(line.genus))
+            repeated = len(subject) > 3 and (" " in subject or self.count(subject) > 2)
+            shouted = subject.isupper() and is_ordinary(subject)
+            defined = len(subject) > 2 and bool(line.genus)
+            wanted = (repeated or defined) and not shouted and " and " not in subject
+        elif line.genus:
+            headed = any(subject.lower() in heading.lower() for heading in line.block.headings)
+            wanted = len(subject) > 2 and (headed or self.count(subject) > 1)
         else:
-            repeats = 2 if line.genus else 4
-            wanted = (" " in subject or bool(line.genus)) and self.count(subject) >= repeats
+            last = subject.split()[-1]
+            special = not is_generic(last) if " " in subject else not is_ordinary(subject)
+            wanted = special and len(subject) > 3 and self.count(subject) > 3
         if wanted:
             self.add(subject)
+
+    def find(self, line: Line) -> Term | None:
+        """The line's subject. In "the genus Quercus" that is Quercus."""
+        if line.key in self.terms or not line.clause or line.clause.article != "the":
+            return self.terms.get(line.key)
+        kind, _, name = line.clause.subject.partition(" ")
+        term = self.terms.get(name_key(name))
+        return term if term and term.proper and kind in _KINDS else None
 
     def add_lead_names(self, term: Term, lines: list[Line]) -> None:
         """Bold names beside the subject of a lead sentence, or after "It is also known as"."""
         for line in lines:
             if not line.lead or not line.block.bold:
                 continue
-            verb = line.clause.verb if line.clause else len(line.text)
-            naming = re.search(self.language.naming, line.text)
-            opens = line.order == 0 or self.terms.get(line.key) is term
-            if naming and naming.start() < verb + 24 and not line.genus:
-                span = line.text if opens or re.match(self.language.pronoun, line.text) else ""
-            else:
-                span = line.text[:verb] if opens else ""
-            for bold in line.block.bold:
-                name = ASIDE.sub("", bold).replace("\u0301", "").strip(" .,")
-                if name in span and self.is_name(name):
+            names = [ASIDE.sub("", b).replace("\u0301", "").strip(" .,") for b in line.block.bold]
+            span = self._naming_part(line, term, names)
+            for name in filter(self.is_name, names):
+                before = span.partition(name)[0][-30:] if name in span else "-"
+                cued = re.search(self.language.naming, span.partition(name)[0])
+                if _LISTED.search(before) or (cued and not _GOVERNED.search(before)):
                     # Part of the name may be the whole name of something else.
-                    part = name_key(name) in name_key(term.name)
+                    part = f" {name_key(name)} " in f" {name_key(term.name)} "
                     self.alias(term, name, public=not part)
-                    if name not in term.aliases and not part:
-                        term.aliases.append(name)
+                    term.aliases += [] if part else [name]
+
+    def _naming_part(self, line: Line, term: Term, names: list[str]) -> str:
+        about = self.terms.get(line.key) is term
+        verb = line.clause.verb if line.clause else len(line.text)
+        if (about or line.text.startswith("It ")) and _ALSO_KNOWN.match(line.text, verb):
+            return line.text
+        first = not line.order and line.text.removeprefix("The ").startswith(tuple(names))
+        return line.text[:verb] if about or first else ""
 
 
 def _long_form(short: str, before: str) -> str:

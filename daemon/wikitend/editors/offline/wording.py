@@ -2,15 +2,17 @@
 
 import re
 
-from wikitend.editors.offline.grammar import ASIDE, Clause, main_clause
+from wikitend.editors.offline.grammar import ASIDE, Clause, main_clause, without_asides
 from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, Language
 from wikitend.editors.offline.lexicon import is_ordinary
 
-SHORTEST, LONGEST = 24, 460
+SHORTEST, LONGEST = 24, 600
 _WIDE = f"{HAN}{KANA}，。、；：（）《》「」"
 _LOOSE_SPACE = re.compile(
-    rf"(?<=[{_WIDE}]) (?=[{_WIDE}“”\d])|(?<=[（：“”]) (?=[{_WIDE}])|(?<=[（：]) | (?=[，。、；：（）])"
+    rf"(?<=[{_WIDE}]) (?=[{_WIDE}“”\d])|(?<=[（：“”]) (?=[{_WIDE}])"
+    r"|(?<=[（：]) | (?=[，。、；：（）])"
     r"|(?<=\w) (?=[,.;)](?:\s|$)|['’]s\b|-[a-z]{3})|(?<=\() |(?<=[а-яА-Я])\u0301"
+    r"|(?<=[\w)]) (?=(?:[은는을를의에와과로]|에서|으로|이다)\b)"
 )
 # Citations, pointers, pronunciations and spellings in other languages.
 _NOISE = re.compile(
@@ -20,11 +22,12 @@ _NOISE = re.compile(
     r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|\((?-i:[A-Z]\w+): "
 )
 _REFERENCE_MARK = re.compile(
-    r"\s?\[(?:[\d\s,;–-]*|citation needed|\w+ \d+|[a-z]+\?)\](?:,(?= ?\[))?"
+    r"\s?\[(?:[\d\s,;–-]*|citation needed|\w+ \d+|[a-z]+\?|"
+    r"[^][]{0,40}[ˈˌːɐ-ʯ:][^][]{0,60})\](?:,(?= ?\[))?"
 )
 _BROKEN = re.compile(
     r"https?://|www\.|[{}\\|=→↑©®]|\$[^\d\s]|\.\.\.|…|\b(?:ISBN|doi|Retrieved|Archived)\b|, ?[,.]"
-    r"|\b(?:the|an?|of|by|in|and|or|to|from|with|as|both)(?:[,.;]$| (?:and|of) | \()|\w\n\w"
+    r"|\b(?:the|an?|of|by|in|and|or|to|from|with|as|both)(?:[,.;]$| (?:and|of) | \()"
 )
 _SALES = re.compile(
     r"(?i)\b(?:sign up|subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
@@ -37,6 +40,19 @@ _EMPTY_IT = re.compile(
     r"important|necessary|easy|hard|difficult|common|useful|best|better|time|worth|\w*clear|"
     r"recommended|essential|crucial|tempting|an? \w+ \w+ to)\b|(?:takes|took|turns|depends)\b)"
 )
+_REWORDINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r", (?:however|for (?:example|instance)|therefore|though),", ""),
+        (r"^It['’]s (?=an? |the )", "It is "),
+        (r" the \(([A-Z]{2,})\)", r" \1"),  # A clipper dropped the link that spelled it out.
+        (
+            r"^(?:Here,? |In this \w+, )?[Ww]e (?:introduce|present|propose|describe) "
+            r"((?!an? )[^,:]{2,60})[,:] (an? )",
+            r"\1 is \2",
+        ),
+    )
+]
 _ENDS = re.compile(r"[.。．।։۔።][\"”’)）]?$")
 _ENTRY = re.compile(r"(?P<label>[^:.,]{2,40}?)(?::| [-–—]) (?P<rest>[A-Za-z].*)")
 
@@ -49,7 +65,8 @@ def tidied(sentence: str, language: Language) -> str:
     if connective := re.match(language.connective, text):
         text = capitalized(text[connective.end() :].lstrip())
     if language is ENGLISH:
-        text = re.sub(r", (?:however|for (?:example|instance)|therefore|though),", "", text)
+        for pattern, replacement in _REWORDINGS:
+            text = pattern.sub(replacement, text)
     return text
 
 
@@ -74,7 +91,7 @@ def dangles(text: str, language: Language) -> bool:
 def clause_of(text: str, language: Language) -> Clause | None:
     if language is ENGLISH:
         return main_clause(text)
-    found = re.match(language.subject, ASIDE.sub(lambda aside: " " * len(aside[0]), text))
+    found = re.match(language.subject, without_asides(text))
     if not found:
         return None
     start, end = found.span("subject")
@@ -84,8 +101,11 @@ def clause_of(text: str, language: Language) -> Clause | None:
 def entry_as_sentence(text: str, bold: tuple[str, ...]) -> str:
     """A glossary's "Sluice: A gate…" as "Sluice is a gate…"; a label before a sentence goes."""
     entry = _ENTRY.fullmatch(text)
-    if not entry or not any(term.rstrip(": ") == entry["label"] for term in bold):
+    if not entry:
         return text
+    if not any(term.rstrip(": ") == entry["label"] for term in bold):
+        labelled = entry["label"].count(" ") < 3 and entry["rest"][0].isupper()
+        return entry["rest"] if labelled else text
     rest = entry["rest"]
     clause = main_clause(rest)
     if re.match(r"(?i)an? ", rest) and not clause:
@@ -109,7 +129,7 @@ def with_name_for_pronoun(text: str, name: str, language: Language, plural: bool
 
 
 def within(scope: str, text: str, language: Language) -> str:
-    first = re.match(r"[A-Z][a-z]*(?:-[a-z]+)*\b(?! [A-Z])", text)
+    first = re.match(r"(?:The|An?|If|When)\b|[A-Z][a-z]*(?:-[a-z]+)*\b(?! [A-Z])", text)
     if language is ENGLISH and first and is_ordinary(first[0]):
         text = text[0].lower() + text[1:]
     return language.within.format(scope) + text

@@ -1,0 +1,114 @@
+"""Gives each fact its topic, and its heading on that topic's page."""
+
+from collections import Counter
+
+from wikitend.editors.offline import headings, wording
+from wikitend.editors.offline.facts import Fact
+from wikitend.editors.offline.grammar import is_past
+from wikitend.editors.offline.languages import ENGLISH, Language
+from wikitend.editors.offline.lexicon import is_ordinary
+from wikitend.editors.offline.terms import Term
+from wikitend.model.claim import Claim
+from wikitend.model.names import name_key
+
+# How many statements make a phrase of the title a main topic, when none of them defines it.
+_ENOUGH_FOR_A_PAGE = 4
+
+
+class Outline:
+    def __init__(
+        self,
+        title: str,
+        language: Language,
+        facts: list[Fact],
+        head: Term | None,
+        product: Term | None,
+        titled: list[Term],
+    ) -> None:
+        self.language, self.product = language, product
+        self.subject = wording.capitalized(headings.section_of((headings.named_by(title),)))
+        self.defined = {fact.subject for fact in facts if fact.defines}
+        self.stated = Counter(fact.subject for fact in facts if self._is_lasting(fact))
+        self.mentioned = Counter(term for fact in facts for term in fact.mentions)
+        self.head = head if head and (not product or self._has_own_page(head)) else None
+        mains = [self.head, product, *[term for term in titled if self._is_main(term)][:3]]
+        self.mains = list(dict.fromkeys(term for term in mains if term))
+
+    def _is_lasting(self, fact: Fact) -> bool:
+        """What happened to a concept is most likely what someone did in one experiment."""
+        line = fact.line
+        if fact.defines or not line.clause or self.language is not ENGLISH:
+            return True
+        return bool(fact.subject and fact.subject.proper) or not is_past(line.text, line.clause)
+
+    def _has_own_page(self, term: Term) -> bool:
+        """In a manual, "Retries" heads a section of the product's page; a named thing has one."""
+        if term in self.defined:
+            return term.proper or " " in term.name
+        return term.proper and " " not in term.name and not is_ordinary(term.name)
+
+    def _is_main(self, term: Term) -> bool:
+        if self.product:
+            return self.stated[term] > 1 and term in self.defined and self._has_own_page(term)
+        if term in self.defined:
+            return " " in term.name or term.proper or self.mentioned[term] >= _ENOUGH_FOR_A_PAGE
+        return self.stated[term] >= _ENOUGH_FOR_A_PAGE
+
+    def topic_of(self, fact: Fact) -> Term | None:
+        subject, clause = fact.subject, fact.line.clause
+        if subject and (subject in (self.head, self.product) or self._holds(subject, fact)):
+            return subject
+        if clause and clause.subject.lower() == "there":
+            named = (term for term in fact.mentions if term.proper and term.marked)
+            if term := next(named, None):
+                return term
+        if self.head and (self.head in fact.mentions or self.product not in fact.mentions):
+            return self.head
+        # In an article on the tide mill, "a small mill" is one too.
+        noun = fact.line.key.rpartition(" ")[2] if clause and clause.article in ("a", "an") else ""
+        kinds = [term for term in self.mains if term.keys[0].endswith(f" {noun}")]
+        mentioned = (term for term in fact.mentions + kinds if term in self.mains)
+        return self.product or (next(mentioned, None) if self._is_lasting(fact) else None)
+
+    def _holds(self, subject: Term, fact: Fact) -> bool:
+        """Whether the fact does more good on its subject's page than on the main topic's."""
+        if not self._is_lasting(fact):
+            return False
+        if subject in self.mains:
+            return True
+        one_word = " " not in subject.name and not subject.proper
+        if self.product:
+            return not one_word and (subject in self.defined or subject.marked)
+        if self.head:
+            general = fact.line.clause and not (one_word and fact.line.clause.article == "the")
+            apart = subject.marked and general and self.head not in fact.mentions
+            return subject in self.defined or bool(apart) or bool(subject.aliases)
+        return True
+
+    def claim(self, fact: Fact) -> Claim:
+        line, term = fact.line, self.topic_of(fact)
+        text = line.text
+        if self.product and self.product not in fact.mentions and not self._is_general(fact):
+            text = wording.within(self.product.name, text, self.language)
+        if not term:
+            return Claim(text, line.quote, page=line.block.page)
+        section = self._section(term, headings.section_of(line.block.headings))
+        section = "" if name_key(headings.named_by(section)) in term.keys else section
+        defines = fact.defines and term is fact.subject
+        return Claim(text, line.quote, term.name, section, defines, line.block.page)
+
+    def _is_general(self, fact: Fact) -> bool:
+        """What a manual says of another named thing holds outside the product too."""
+        subject = fact.subject
+        if not subject or subject not in self.defined:
+            return False
+        return fact.defines and (subject.proper or subject is self.head)
+
+    def _section(self, term: Term, own: str) -> str:
+        if term is self.head:
+            return own
+        if term is self.product:
+            return own if name_key(self.subject) in term.keys else self.subject
+        # On another topic's page, the heading says whose side of it this is.
+        context = self.product or self.head
+        return context.name if context else own
