@@ -5,6 +5,7 @@ it sees only words that look random. Passwords have no shape, and are known by w
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -38,6 +39,9 @@ _NEWER_TOKENS = (
 _LONG_WORD = re.compile(r"[\w\\-]{20,}+", re.ASCII)
 _TOKEN_TAIL = re.compile(r"[\w-]*(?:\.[\w-]{8,})*", re.ASCII)
 _PRONOUNCEABLE = re.compile(r"[A-Z]?[a-z]{3,}|[_\\-]")
+_ESCAPE = re.compile(r"\\[nrt]|%[23][0-9A-F]")  # In JSON and in addresses, these part words.
+_MADE_UP = re.compile(r"example|your.?(?:api|key|token)|x{8}|0{12}", re.I)
+_RANDOM_LETTERS, _LONGEST_TOKEN = 6, 4000
 _REACH = 120  # How far a token's shape may lie from its random part.
 
 _PRIVATE_KEY = re.compile(
@@ -66,7 +70,7 @@ _PLACEHOLDER = re.compile(
 )
 # Names, calls, types, paths and addresses: what documentation and code put after `password =`.
 _CODE = re.compile(
-    r"[A-Za-z_][\w.\\]*[(\[<].*|[A-Za-z_\\]+(?:\.[\w\\]+)+|[~.]{0,2}/[\w./-]+|\w+://.*"
+    r"[A-Za-z_][\w.\\]*[(\[<].*|[A-Za-z_\\]+(?:\.[\w\\]+)+|[~.]{0,2}(?:/[\w.-]{1,24})+/?|\w+://.*"
 )
 _WORDS = re.compile(r"[^\W\d]+(?:[ /|\\_.-]+[^\W\d]+)*|[a-z]+(?:8|16|32|64)|[\d.-]+")
 
@@ -128,31 +132,36 @@ def _looks_random(word: str) -> bool:
 
 
 def _tokens(text: str) -> Iterator[Span]:
+    text = _ESCAPE.sub(lambda escape: " " * len(escape[0]), text)
     for word in _LONG_WORD.finditer(text):
-        if len(word[0]) > 2000 or not _looks_random(word[0]):
+        if len(word[0]) > _LONGEST_TOKEN or len(_PRONOUNCEABLE.sub("", word[0])) < _RANDOM_LETTERS:
             continue
-        start = max(0, word.start() - _REACH)
-        around = text[start : word.end() + _REACH].replace("\\_", "__")
-        escaped = "\\_" in word[0]
-        if escaped:
-            around, start = word[0].replace("\\_", "_"), word.start()
-        for shape in _token_shapes():
-            for token in shape.finditer(around):
-                first, last = start + token.start(), start + token.end()
-                # Inside a longer run of letters it is a coincidence, as in encoded images.
-                inside = token.start() and around[token.start() - 1].encode().isalnum()
-                if inside or first >= word.end() or last <= word.start():
-                    continue
-                if _PLACEHOLDER.search(token[0].replace("xxxx", "", 1)):
-                    continue
-                tail = _TOKEN_TAIL.match(text, last)
-                yield word.span() if escaped else (first, tail.end() if tail else last)
+        if "\\_" in word[0]:
+            if any(_shaped(word[0].replace("\\_", "_"))):
+                yield word.span()
+            continue
+        offset = max(0, word.start() - _REACH)
+        for start, end in _shaped(text[offset : word.end() + _REACH]):
+            if offset + start < word.end() and offset + end > word.start():
+                tail = _TOKEN_TAIL.match(text, offset + end)
+                yield offset + start, tail.end() if tail else offset + end
+
+
+def _shaped(text: str) -> Iterator[Span]:
+    for shape in _token_shapes():
+        for token in shape.finditer(text):
+            # Inside a longer run of letters it is a coincidence, as in an encoded image.
+            inside = text[token.start() - 1 : token.start()].encode(errors="replace").isalnum()
+            if not inside and not _MADE_UP.search(token[0]):
+                yield token.span()
 
 
 @cache
 def _token_shapes() -> list[re.Pattern[str]]:
     shapes = [re.compile(_NEWER_TOKENS, re.ASCII)]
-    for detector in _DETECTORS:
-        module, name = detector.split(".")
-        shapes += getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist
+    # The library imports an HTTP client that we never use, and that warns of missing extras.
+    with warnings.catch_warnings(action="ignore"):
+        for detector in _DETECTORS:
+            module, name = detector.split(".")
+            shapes += getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist
     return shapes

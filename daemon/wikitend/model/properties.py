@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from textwrap import dedent
 
 MAX_YAML_CHARACTERS = 65_536
 MAX_YAML_DEPTH = 20
@@ -19,9 +20,8 @@ MAX_YAML_DEPTH = 20
 _OPENING = re.compile(r"\ufeff?\s*+(?<![ \t])---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\r?\Z)", re.M)
 _UNCLOSED = re.compile(r"(?:[\w-]+:.*\n?(?:[ \t]*- .*\n?)*)+")
-_KEY = re.compile(
-    r"""^ ?("[^"\n]+"|'[^'\n]+'|[^\s#"'\[{>-][^:\n]{0,80}?) *:(?:[ \t]+|$|(?=true\b))""", re.M
-)
+_KEY = re.compile(r"""^("[^"\n]+"|'[^'\n]+'|[^\s#"'\[{>-][^:\n]{0,80}?) *:(?:[ \t]+|$)""", re.M)
+_SAYS_PRIVATE = re.compile(r"^[ \t]*+private *[:：] *true\b", re.M | re.I)
 _ITEM = re.compile(r"[ \t]*-(?:[ \t]+|$)")
 _PLAIN = re.compile(r"""".*"|'.*'|\[\[[^\[\]]+\]\]|(?![\[{|>&!"'#])(?:(?! #).)*""")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -44,16 +44,28 @@ def read_properties(text: str) -> tuple[dict[str, object], int]:
         head, body_start = unclosed[0], unclosed.end()
     else:
         return {}, no_properties
-    before, *entries = _KEY.split(head.replace("\r\n", "\n").replace("\n ", "\n  "))
+    head = head.replace("\r\n", "\n")
+    properties = _entries(dedent(head) if head.startswith((" ", "\t")) else head)
+    if _SAYS_PRIVATE.search(head) and not is_private(properties or {}):
+        properties = {**(properties or {}), "private": True}  # A slip in indentation must not leak.
+    return ({}, no_properties) if properties is None else (properties, body_start)
+
+
+def _entries(head: str) -> dict[str, object] | None:
+    """None if it is text between two horizontal rules."""
+    if head.startswith("{"):
+        whole = _value(head.replace("\n", "\n "))
+        return whole if isinstance(whole, dict) else None
+    before, *entries = _KEY.split(head)
     prose = [line for line in before.splitlines() if line.strip() and line.strip()[0] != "#"]
     if len(prose) > len(entries) // 2:
-        return {}, no_properties  # Text between two horizontal rules.
+        return None
     pairs = zip(entries[::2], entries[1::2], strict=True)
-    return {key.strip("\"'"): _value(written) for key, written in pairs}, body_start
+    return {key.strip("\"'"): _value(written.rstrip()) for key, written in pairs}
 
 
 def _value(written: str) -> object:
-    first, *rest = written.rstrip().split("\n")
+    first, *rest = written.split("\n")
     first = first.strip()
     if not rest and _PLAIN.fullmatch(first):
         return _scalar(first)

@@ -12,7 +12,11 @@ from wikitend.vault.files import is_clutter
 
 __all__ = ["Unfilled", "is_source_name", "pictures", "read_source"]
 
-_READ_IN_PROCESS = MEGABYTE
+_READ_IN_PROCESS = MEGABYTE // 2
+_PAGE_PARTS = (
+    *("", ".js", ".mjs", ".css", ".php", ".html", ".htm", ".json", ".woff", ".woff2", ".ttf"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico"),
+)
 _OBSIDIAN_VIEWS = (".canvas", ".base")
 
 
@@ -20,7 +24,7 @@ def is_source_name(path: str) -> bool:
     """Whether the user meant it as a source. One in a format that we cannot read still is."""
     file = PurePosixPath(path)
     # Browsers put a saved page's scripts and images in a folder named after it.
-    page_part = file.parent.name.endswith("_files") and file.suffix.lower() not in (".md", ".pdf")
+    page_part = file.parent.name.endswith("_files") and file.suffix.lower() in _PAGE_PARTS
     return not (is_clutter(path) or page_part or file.suffix.lower() in _OBSIDIAN_VIEWS)
 
 

@@ -27,10 +27,10 @@ def fetch_article(url: str) -> tuple[str, bytes]:
     if not clean_url(url):
         raise UsageError(f"{url} is not a web address; give one that starts with https://.")
     try:
-        with httpx2.Client(headers=_HEADERS, timeout=30) as client:
-            with closing(_follow(client, url)) as response:
-                name = _file_name(response)
-                data = _body(response, name)
+        client = httpx2.Client(headers=_HEADERS, timeout=30)
+        with client, closing(_follow(client, url)) as response:
+            name = _file_name(response)
+            data = _body(response, name)
         if format_of(name).name != "HTML":
             return name, data
         clip = isolated("clip", clean_url(str(response.url)), data).clip.encode()

@@ -41,6 +41,7 @@ def _open(data: bytes) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise Unreadable(f"It has over {MAX_PIXELS // 10**6} megapixels; scale it down.")
     check_picture_count(_pages(image))
+    image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # A large JPEG then decodes scaled down.
     return image
 
 

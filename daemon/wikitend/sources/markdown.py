@@ -43,13 +43,18 @@ _DATA_URI = re.compile(r"data:[\w/+.;=-]{0,80};base64,[\w+/=%-]*+")
 # Obsidian's own syntax, which the parser takes for text: comments, highlights and block ids.
 _COMMENT = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*+`|(?P<comment>%%.*?%%)", re.M | re.S)
 _HIGHLIGHT = re.compile(r"(?<![=\s])==(?![=\w])|(?<![=\w])==(?![=\s])")
+# CommonMark ignores stars between a letter and punctuation, as in most Chinese and Japanese bold.
+_MISSED_BOLD = re.compile(r"\*\*(?=[^\s*\d])([^*]{1,300})(?<!\s)\*\*")
 _BLOCK_ID = re.compile(r"(?:^| )\^[A-Za-z0-9-]+$")
 _TIMESTAMP = re.compile(
-    r"^(?:- )?(?:\*\*|\\?\[|\(){0,2}(\d\d?(?::\d\d){1,2})(?:\.\d+)?(?:\\?\](?:\([^\s()]*\))?|\*\*|\)){0,2}"
+    r"^(?:- )?(?:\*\*|\\?\[|\(){0,2}(\d\d?(?::\d\d){1,2})(?:\.\d+)?"
+    r"(?:\\?\](?:\([^\s()]*\))?|\*\*|\)){0,2}"
     r"(?: *[·–—-]? +| *\n)",
     re.M,
 )
 _TRANSCRIPT_STAMPS = 4
+# The Web Clipper sometimes leaves no empty line before a heading.
+_BEFORE_HEADING = re.compile(r"(?:</table>\s*+|\.(?:png|jpg|svg)\))(?=#{1,6} )")
 _TAG_NAME = re.compile(r"</?([a-zA-Z][\w-]*)")
 _NOTE_LENGTH, _ONE_LINE_NOTE_LENGTH = 200, 1000
 
@@ -116,7 +121,7 @@ def markdown_blocks(text: str) -> list[Block]:
     if "%%" in text:
         text = _COMMENT.sub(lambda found: "" if found["comment"] else found[0], text)
     walker = _Walker()
-    walker.walk(text)
+    walker.walk(_BEFORE_HEADING.sub(r"\g<0>\n\n", text))
     return walker.outline.blocks()
 
 
@@ -140,10 +145,18 @@ class _Walker:
                 self._leaf(kind, value)
 
     def _text(self, text: str) -> None:
-        if not self._in_code:
-            text = _HIGHLIGHT.sub(EDGE, text) if "==" in text else text
-            text = _BLOCK_ID.sub("", text) if "^" in text else text
-        self.outline.write(text)
+        if self._in_code:
+            self.outline.write(text)
+            return
+        text = _HIGHLIGHT.sub(EDGE, text) if "==" in text else text
+        text = _BLOCK_ID.sub("", text) if "^" in text else text
+        plain, *rest = _MISSED_BOLD.split(text) if "**" in text else [text]
+        self.outline.write(plain)
+        for bold, plain in zip(rest[::2], rest[1::2], strict=True):
+            self.outline.start("b")
+            self.outline.write(bold)
+            self.outline.end("b")
+            self.outline.write(plain)
 
     def _element(self, starts: bool, name: str, details: Any) -> None:
         if name == "Image":

@@ -19,6 +19,11 @@ from wikitend.sources.prose import (
 
 T = TypeVar("T")
 
+
+def _tags(names: str) -> set[str]:
+    return set(names.split())
+
+
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 # Where these nest, the first one listed decides.
 _KINDS: dict[str, BlockKind] = {
@@ -31,20 +36,25 @@ _KINDS: dict[str, BlockKind] = {
     "dd": "item",
     "blockquote": "quote",
 }
-_BOUNDARIES = {*_HEADINGS, *_KINDS} | set(
-    ["p", "div", "ul", "ol", "dl", "dt", "table", "hr", "section", "article", "main", "header", "aside", "figure", "details", "summary", "center", "address", "body"]
+_BOUNDARIES = {*_HEADINGS, *_KINDS} | _tags(
+    "p div ul ol dl dt table hr section article main header aside figure details summary center "
+    "address body"
 )
-_HIDDEN = set(
-    ["script", "style", "head", "title", "nav", "footer", "svg", "template", "noscript", "button", "select", "rt", "rp"]
-)
-_SPANS = {"a", "b", "strong", "sup", "sub", "s", "del"}
-KNOWN_TAGS = (_BOUNDARIES | _HIDDEN | _SPANS) - {"footnote"} | set(
-    ["i", "em", "u", "span", "font", "code", "kbd", "samp", "var", "tt", "mark", "small", "big", "abbr", "cite", "q", "ins", "time", "ruby", "br", "wbr", "img", "td", "th", "tbody", "thead", "tfoot", "iframe", "video", "audio", "source", "picture", "input"]
+_HIDDEN = _tags("script style head title nav footer svg template noscript button select rt rp")
+_SPANS = _tags("a b strong sup sub s del")
+KNOWN_TAGS = (_BOUNDARIES | _HIDDEN | _SPANS) - {"footnote"} | _tags(
+    "i em u span font code kbd samp var tt mark small big abbr cite q ins time ruby br wbr img td "
+    "th tbody thead tfoot iframe video audio source picture input"
 )
 
 _CITATION = re.compile(r"\[?(?:[a-zA-Z]{1,4} )?\d{1,4}\]?|\[\w{1,2}\]|[*†‡↑↩︎^¶#§🔗]*")
 _NUMBERED = re.compile(r"(?:fig(?:ure)?|table|eq(?:uation|n)?|section|step|chapter)s?\.?\W*$", re.I)
 _CALLOUT = re.compile(r"\[![\w-]+(?:\|[^\]]*)?\][+-]?([^\n\x03]*)")
+_PANEL = re.compile(r"(?:^|\. )\( ?[A1] ?\) ")
+# An ended sentence that has an English auxiliary verb, or that is long and in another script.
+_STATEMENT = re.compile(
+    r"(?=.*[.!?。]$)(?:.*\b(?:is|are|was|were|has|have|had|can|will|you|we)\b|[^a-zA-Z]{25})"
+)
 _CAPTION_LENGTH = 160
 _SPAN_PIECES = 200  # A longer span is only text, so that nesting cannot multiply the work.
 
@@ -159,7 +169,8 @@ class Outline(HTMLParser):
         if not self._pieces:
             return
         marked = "".join(self._pieces)
-        kind = next((kind for tag, kind in _KINDS.items() if self._open[tag]), "paragraph")
+        kinds = [kind for tag, kind in _KINDS.items() if self._open[tag]]
+        kind: BlockKind = kinds[0] if kinds else "paragraph"
         count = len(self._blocks)
         if kind == "code":
             code = re.sub(f"[{EDGE}{GAP}]", "", marked).replace(HARD_BREAK, "\n")
@@ -191,9 +202,14 @@ class Outline(HTMLParser):
         self._add(kind, texts)
 
     def _is_caption(self, text: str) -> bool:
-        if is_numbered_caption(text):
+        """Markdown has no captions: they are the labels that follow an image."""
+        follows_caption = bool(self._blocks) and self._blocks[-1].kind == "caption"
+        if is_numbered_caption(text) or (follows_caption and _PANEL.match(text)):
             return True
-        return self._follows_image and len(text) < _CAPTION_LENGTH and not self._bold
+        if not self._follows_image:
+            return False
+        is_label = len(text) < _CAPTION_LENGTH and not self._bold and not _STATEMENT.match(text)
+        return is_label or bool(_PANEL.search(text))
 
     def _add(self, kind: BlockKind, texts: Iterable[str]) -> None:
         headings = tuple(text for _, text in self._headings)

@@ -146,7 +146,7 @@ def _columns_apart(rows: list[list[Piece]]) -> list[list[Piece]]:
 
     starts = Counter(round(piece.left) for row in rows if spans_columns(row) for piece in row[1:])
     gutters = sorted(left - 2 for left, count in starts.items() if count >= 3)
-    gutters = [left for before, left in pairwise([-math.inf, *gutters]) if left - before > 72]
+    gutters = [left for before, left in pairwise([-1000, *gutters]) if left - before > 72]
 
     def column(x: float) -> int:
         return sum(x >= gutter for gutter in gutters)

@@ -1,6 +1,7 @@
 """Turn running text with marks for its markup into clean lines."""
 
 import re
+from itertools import pairwise
 
 # Stand-ins, inside a block that is being built, for what the markup did there.
 EDGE = "\x01"  # A link or an emphasis began or ended.
@@ -12,14 +13,16 @@ _WIDE = r"\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"  # Scripts writt
 _IS_WIDE = re.compile(f"[{_WIDE}]")
 _GAPS = re.compile(r"\x02(?:[ \x01]*+[,;–-]?[ \x01]*+\x02)++")
 _EMPTIED = re.compile(r"\[[\x01 ]*+\x02[\x01\x02 ]*+\]|\([\x01 ]*+\x02[\x01\x02 ]*+\)")
-_LOST_CITATION = re.compile(r" \[[,–\- ]*+\](?=[ .,;:)]|$)")
+# Brackets and commas that are left where a page's scripts would have put the citations.
+_LOST_CITATION = re.compile(r" [\[(][,;–\- ]*+[\])](?=[ .,;:)]|$)|(?<=,),+|,+(?=\.(?: |$))")
 _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
 _CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”%，。、；：！？）》」]|[-–/]\w|['’]s\b|$")
 _INVISIBLE = re.compile("[\x04-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
 _BREAK = re.compile(r"([\n\x03])")
 _SUPERSCRIPT = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _CAPTION = re.compile(
-    r"(?:Fig(?:ur[ea]|\.)?|Table|Tabelle|Abb(?:ildung|\.)|Рис\.|图|図|表) ?S?\d+(?:\.\d+)? ?(?:[.:|：]|$)"
+    r"(?:Fig(?:ur[ea]|\.)?|Table|Tabelle|Abb(?:ildung|\.)|Рис\.|图|図|表)"
+    r" ?S?\d+(?:\.\d+)? ?(?:[:|：]|\.(?!\d)|$)"
 )
 _CUT_WORD = re.compile(r"(?:\w[-–@]|://)$")
 _SENTENCE_END = tuple(".!?:。！？：")
@@ -43,7 +46,7 @@ def tidy(marked: str) -> str:
     text = squeeze(marked.replace(HARD_BREAK, " "))
     if GAP in text:
         text = _EMPTIED.sub(GAP, _GAPS.sub(GAP, text))
-    if " [" in text:
+    if any(sign in text for sign in (" [", " ()", " (;", " (,", ",,", ",.")):
         text = _LOST_CITATION.sub(GAP, text)
     kept, *rest = _SEAM.split(text)
     pieces = []
@@ -68,7 +71,7 @@ def _unspaced(before: str, after: str) -> bool:
 def join_lines(lines: list[str]) -> str:
     """Undo hard wrapping."""
     pieces = lines[:1]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         joined = _unspaced(before, line) or _CUT_WORD.search(before[-3:])
         pieces += [line] if joined else [" ", line]
     return "".join(pieces)

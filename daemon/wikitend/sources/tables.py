@@ -52,7 +52,7 @@ def read_workbook(data: bytes) -> Content:
     if data.startswith(b"PK"):
         open_archive(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
     except PasswordError as error:
         raise Unreadable("It has a password; save a copy without one.") from error
     sheets = {

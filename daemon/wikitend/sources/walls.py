@@ -11,10 +11,12 @@ _REAL_PROSE = 300
 _WALLS = {
     "a login wall or paywall; sign in and clip the page again": (
         r"(?:sign|log) ?(?:in|up)\b.{0,40}\bto (?:continue|read|view|see|access)"
-        r"|(?:subscribe|register|create an? (?:free )?account)\b.{0,30}\bto (?:continue|read|keep|unlock)"
+        r"|(?:subscribe|register|create an? (?:free )?account)\b.{0,30}"
+        r"\bto (?:continue|read|keep|unlock)"
         r"|you (?:must|need to) (?:be )?(?:logged|signed|log|sign) ?in|please (?:log|sign) ?in"
         r"|forgot (?:your )?password|already (?:a subscriber|a member|have an account)"
-        r"|(?:only|exclusively) (?:available )?(?:for|to) (?:paid |paying )?subscribers|subscribers only"
+        r"|(?:only|exclusively) (?:available )?(?:for|to) (?:paid |paying )?subscribers"
+        r"|subscribers only"
         r"|melden sie sich an|passwort vergessen|connectez-vous|réservé aux abonnés"
         r"|mot de passe oublié|inicia sesión|faça login|войдите|забыли пароль"
         r"|请先?登录|登录后|請先?登入|忘记密码|ログインして|ログインが必要|로그인이 필요|로그인 후"
@@ -26,7 +28,8 @@ _WALLS = {
         r"|javascript is (?:disabled|required|not available)"
     ),
     "an error page; check the address and clip it again": (
-        r"^(?:error )?(?:40[134]|429|50[0234])\W*(?:$|error|not found|forbidden|bad gateway|service)"
+        r"^(?:error )?(?:40[134]|429|50[0234])\W*"
+        r"(?:$|error|not found|forbidden|bad gateway|service)"
         r"|^(?:page not found|access denied|too many requests)\W*$"
         r"|page (?:you.{0,30})?(?:could not|cannot|can.t) be found"
     ),
