@@ -130,9 +130,12 @@ class Catalog:
     def links_named(self, name: str) -> list[ResolvedLink]:
         return self._read(lambda db: links.select(db, "links.name = ?", (name_of(name),)))
 
-    def broken_links(self) -> list[ResolvedLink]:
-        """None from sources. One that has a target names a heading or block that is not in it."""
-        return self._read(links.broken)
+    def broken_links(self, paths: Iterable[str] | None = None) -> list[ResolvedLink]:
+        """Those in `paths` or anywhere, but never in sources.
+
+        One that has a target names a heading or block that is not in it.
+        """
+        return self._read(lambda db: links.broken(db, paths))
 
     def graph(self) -> "nx.DiGraph[str]":
         """Every note, with the links that count: none from sources, bookkeeping or to itself.

@@ -4,6 +4,9 @@ import hashlib
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from wikitend.catalog.passages import pieces_of_document, pieces_of_note
 from wikitend.errors import Unreadable
@@ -16,6 +19,13 @@ from wikitend.vault.files import Stamp
 MAX_NOTE_BYTES = 16 << 20
 _HEAD_BYTES = 64 << 10
 _MAX_HASHED_BYTES = 128 << 20
+
+
+class Job(NamedTuple):
+    path: str
+    stamp: Stamp
+    known_hash: bytes | None
+    in_sources: bool
 
 
 @dataclass
@@ -34,9 +44,8 @@ class Entry:
     unfilled: bool = False
 
 
-def read_entry(
-    root: Path, path: str, stamp: Stamp, known_hash: bytes | None, in_sources: bool
-) -> Entry:
+def read_entry(root: Path, job: Job) -> Entry:
+    path, stamp, known_hash, in_sources = job
     entry = Entry(path, stamp, in_sources and _is_source_name(path), _settled(stamp))
     try:
         data = _hash(entry, f"{root}/{path}")
@@ -105,6 +114,8 @@ def _parse(entry: Entry, data: bytes, in_sources: bool) -> None:
         entry.links = list(entry.note.links)
         if not in_sources and not layout.is_bookkeeping(entry.path):
             entry.pieces = pieces_of_note(entry.note)
+        if not layout.within(entry.path, layout.WIKI):
+            entry.note = replace(entry.note, passages=())  # Not needed again, and slow to pickle.
     else:
         entry.links = links_in(entry.path, text)
 

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cache
-from posixpath import dirname
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert
@@ -45,10 +44,10 @@ class Resolver:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         named = cache(lambda name: files_named(db, name))
-        self._in_folder = cache(lambda target, folder: resolve(target, f"{folder}/", named))
+        self._in_folder = cache(lambda target, folder: resolve(target, folder, named))
 
     def __call__(self, target: str, source: str) -> str | None:
-        return self._in_folder(target, dirname(source)) if target else source
+        return self._in_folder(target, source[: source.rfind("/") + 1]) if target else source
 
     def add(self, file: int, entry: Entry, in_sources: bool) -> None:
         role = Role.BOOKKEEPING if layout.is_bookkeeping(entry.path) else Role.PLAIN
@@ -106,7 +105,7 @@ def select(db: sqlite3.Connection, where: str, params: Sequence[Any] = ()) -> li
     ]
 
 
-def broken(db: sqlite3.Connection) -> list[ResolvedLink]:
+def broken(db: sqlite3.Connection, paths: Iterable[str] | None) -> list[ResolvedLink]:
     @cache
     def anchors(path: str) -> tuple[list[tuple[int, str]], list[str]] | None:
         row = db.execute(
@@ -127,7 +126,10 @@ def broken(db: sqlite3.Connection) -> list[ResolvedLink]:
         f"role != {Role.IN_SOURCE} AND style != 'base' AND "
         "(resolved IS NULL OR subpath > '' AND NOT commented)"
     )
-    return list(filter(is_broken, select(db, suspects)))
+    if paths is None:
+        return list(filter(is_broken, select(db, suspects)))
+    suspects += " AND path IN (SELECT value FROM json_each(?))"
+    return list(filter(is_broken, select(db, suspects, (json.dumps(list(paths)),))))
 
 
 def graph(db: sqlite3.Connection) -> "nx.DiGraph[str]":

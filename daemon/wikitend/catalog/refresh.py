@@ -1,9 +1,9 @@
 """Compares the vault with the catalog, and indexes the difference in short transactions."""
 
+import json
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,14 +11,14 @@ from pathlib import Path
 from wikitend.catalog import indexer, vectors
 from wikitend.catalog.database import Database, setting, store_setting
 from wikitend.catalog.embedder import Embedder
-from wikitend.catalog.entry import Entry, failed, read_entry
+from wikitend.catalog.entry import Entry, Job, failed
+from wikitend.catalog.reading import batches
 from wikitend.errors import WikitendError
 from wikitend.model import layout
 from wikitend.vault.files import Stamp, evicted, stamp, walk
 
 Progress = Callable[[int, int], None]  # Files done, and in all.
 
-_BATCH_SECONDS = 0.25
 _YIELD_SECONDS = 0.05
 
 
@@ -63,15 +63,17 @@ class Refresher:
         else:
             found = {path: now for path in paths if (now := stamp(self._root, path))}
         gone = [path for path in known.keys() - found.keys() if not evicted(self._root, path)]
-        pending = sorted(path for path, now in found.items() if known.get(path) != hash(now))
+        jobs = self._jobs(
+            {path: now for path, now in found.items() if known.get(path) != hash(now)}
+        )
 
         changed = self._store([], gone) if gone else []
         done = 0
-        while done < len(pending):
-            entries, done = self._read(pending, done, found)
+        for entries in batches(self._root, jobs, self._give_way):
+            done += len(entries)
             changed += self._store(entries, [])
             if progress:
-                progress(done, len(pending))
+                progress(done, len(jobs))
         if not complete:
             with self._database.writing() as db:
                 # Unless the catalog was lost meanwhile, and this one lacks what went before.
@@ -86,25 +88,17 @@ class Refresher:
         under = "SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1"
         return os.path.isdir(f"{self._root}/{path}") or bool(db.execute(under, (path,)).fetchone())
 
-    def _read(
-        self, paths: list[str], done: int, found: dict[str, Stamp]
-    ) -> tuple[list[Entry], int]:
-        """The next entries, and how many of `paths` are then done."""
-        entries: list[Entry] = []
-        deadline = time.monotonic() + _BATCH_SECONDS
-        with self._database.reading() as db:
-            while done < len(paths) and (not entries or time.monotonic() < deadline):
-                self._give_way()
-                path = paths[done]
-                done += 1
-                row = db.execute("SELECT stamp, hash FROM files WHERE path = ?", (path,)).fetchone()
-                known_stamp, known_hash = row or (None, None)
-                if known_stamp != hash(found[path]):  # Else another refresh got there first.
-                    in_sources = layout.within(path, *self._source_folders)
-                    entries.append(
-                        read_entry(self._root, path, found[path], known_hash, in_sources)
-                    )
-        return entries, done
+    def _jobs(self, stamps: dict[str, Stamp]) -> list[Job]:
+        hashes = dict(
+            self._database.query(
+                "SELECT path, hash FROM files WHERE path IN (SELECT value FROM json_each(?))",
+                (json.dumps(list(stamps)),),
+            )
+        )
+        return [
+            Job(path, stamps[path], hashes.get(path), layout.within(path, *self._source_folders))
+            for path in sorted(stamps)
+        ]
 
     def _give_way(self) -> None:
         if self._searches:

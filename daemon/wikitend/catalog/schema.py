@@ -38,7 +38,8 @@ CREATE TABLE documents (file INTEGER PRIMARY KEY, document BLOB);
 
 CREATE TABLE links (
     file INTEGER, target TEXT, subpath TEXT, label TEXT, start INTEGER, end INTEGER,
-    embed INTEGER, style TEXT, quoting TEXT, commented INTEGER, name TEXT, role INTEGER, resolved TEXT,
+    embed INTEGER, style TEXT, quoting TEXT, commented INTEGER,
+    name TEXT, role INTEGER, resolved TEXT,
     PRIMARY KEY (file, start)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_name ON links (name);

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Visible = Callable[[str], bool] | None
 
 _MAX_QUERY = 2000
-_MEANING = 0.3  # The share of a score that comes from vectors.
+_MEANING = 0.4  # The share of a score that comes from vectors.
 _NEAR_ENOUGH = 0.4  # The cosine that a passage without any of the query's words needs.
 _LINKED = 0.05  # The most that backlinks add.
 _MANY_LINKS = 16

@@ -22,13 +22,15 @@ _SIGNED = re.compile(r"(?:\+(?<=[A-Za-z]\+)\+|#(?<=\b[A-Za-z]#))(?![A-Za-z])")
 _WORD = re.compile(
     r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u109f])+"
 )
+_HYPHENATED = re.compile(r"\b[^\W_]+(?:-[^\W_]+)+")
+_BEFORE_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 _INFLECTED = re.compile("[\u0370-\u052f]{5,}")  # Greek and Cyrillic, which the stemmer leaves.
 _STOP_WORDS = frozenset(
     """a about an and are as at be been but by can could did do does for from had has have how i
     if in into is it its me my of on or our should so than that the their them then there these they
     this those to was we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
 )
-_WEIGHTS = "2.0, 1.5, 1.0"  # Names, headings, body.
+_WEIGHTS = "3.0, 1.5, 1.0"  # Names, headings, body.
 _MAX_TERMS = 32
 # Scoring costs by the row. Past this many, rows that hold only common terms are passed over.
 _ROWS_SCORED = 800
@@ -84,7 +86,10 @@ def words_of(query: str) -> list[str]:
         run for run in _UNSPACED.findall(text) if len(run) == 1
     ]
     words = list(dict.fromkeys(_WORD.findall(spelled(_UNSPACED.sub(" ", text))) + pairs))
-    return [word for word in words if word not in _STOP_WORDS] or words
+    # `e-mail` is also written `email`, and `gpt4` also `GPT-4`.
+    others = [found.replace("-", "") for found in _HYPHENATED.findall(text)]
+    others += [_BEFORE_NUMBER.sub(" ", word) for word in words]
+    return [word for word in dict.fromkeys(words + others) if word not in _STOP_WORDS] or words
 
 
 def terms_of(db: sqlite3.Connection, words: list[str], counts: dict[str, int]) -> list[Term]:

@@ -197,6 +197,9 @@ def resolve(target: str, from_path: str, files_named: Callable[[str], Sequence[s
     else:
         return None
 
+    if len(candidates) == 1 and "/" not in wanted:
+        return candidates[0][1]
+
     folder = fold(dirname(from_path))
     if wanted.startswith(("./", "../")):
         wanted = normpath(f"/{folder}/{wanted}").lstrip("/")

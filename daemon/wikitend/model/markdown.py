@@ -99,11 +99,12 @@ class Outline:
         begin = hidden_until = items = 0
         verbatim = False
         event: Any
+        detail: Any
         for event, span in _PARSER.events_with_range(body, merge_text=True):
-            if isinstance(event, str):
+            if type(event) is str:
                 parts.append("\n")
                 continue
-            [(name, value)] = event.items()
+            name, value = event.popitem()
             if name == "Text":
                 if span["start"] < hidden_until:
                     value = value.partition("%%")[2] if span["end"] >= hidden_until else ""
@@ -118,7 +119,7 @@ class Outline:
                         parts.append(" ")  # An id may follow an embed with no space.
                 parts.append(value)
             elif name == "Start":
-                tag = value if isinstance(value, str) else next(iter(value))
+                tag, detail = (value, None) if type(value) is str else value.popitem()
                 if tag == "TableCell":
                     parts.append(" | " if parts else "")
                 elif tag not in _INLINE:
@@ -128,14 +129,14 @@ class Outline:
                     items += tag == "Item"
                     verbatim = tag == "CodeBlock"
                 elif tag in ("Link", "Image") and span["start"] >= hidden_until:
-                    self._add_span(value[tag], span["start"], span["end"])
+                    self._add_span(detail, span["start"], span["end"])
             elif name == "End":
-                tag = value if isinstance(value, str) else next(iter(value))
+                tag, detail = (value, None) if type(value) is str else value.popitem()
                 if tag in _INLINE:
                     continue
                 if tag == "Heading":
                     if span["start"] >= hidden_until:
-                        self._add_heading(parts, int(value[tag][1]), begin, span["end"])
+                        self._add_heading(parts, int(detail[1]), begin, span["end"])
                 elif tag == "HtmlBlock":
                     parts[:] = [html.unescape(_HTML_MARKUP.sub(" ", "".join(parts)))]
                 if parts:
