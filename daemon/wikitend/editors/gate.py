@@ -11,6 +11,7 @@ from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.config import UserConfig
@@ -21,9 +22,10 @@ from wikitend.model.block import blocks_of, plain, words
 from wikitend.model.claim import Statement
 from wikitend.model.docket import Docket, PageBrief
 from wikitend.model.document import Document, Picture
-from wikitend.model.link import Link, name_of
+from wikitend.model.link import links_in, name_of
 from wikitend.model.markdown import is_internal
 from wikitend.model.note import Note, is_note, parse_note
+from wikitend.model.properties import is_private, read_properties
 from wikitend.model.source_page import source_of
 from wikitend.privacy import mask_secrets
 from wikitend.sources import pictures
@@ -40,6 +42,36 @@ _LOG_ENTRY = re.compile(r"^## \[.*?\] \S+ \| (.*)\n(?:(?!## ).*\n)*?.* \^g-\S+\s
 _FOR_THE_USER = (layout.REVIEW, layout.DECISIONS, layout.HEALTH)  # They tell of everything.
 
 
+class _Marks(Struct, frozen=True):
+    """What a note itself says that bears on its privacy."""
+
+    private: bool = False
+    raw: str = ""  # If it is a source's page.
+    cited: frozenset[str] = frozenset()  # If it is any other page: the targets of its citations.
+
+
+def _text_of(file: Path) -> str | None:
+    try:
+        return file.read_bytes().decode(errors="replace")
+    except OSError:
+        return None
+
+
+_parsed = lru_cache(maxsize=32)(parse_note)
+
+
+@lru_cache(maxsize=4096)
+def _marks_of(root: Path, path: str, _version: Stamp) -> _Marks:
+    if (text := _text_of(root / path)) is None:
+        return _Marks(private=True)
+    properties = read_properties(text)[0]
+    if source := source_of(path, properties):
+        return _Marks(source.private, source.raw)
+    links = links_in(path, text) if layout.is_page(path) and "#^" in text else ()
+    cited = frozenset(link.target for link in links if link.target and link.subpath[:1] == "^")
+    return _Marks(is_private(properties), cited=cited)
+
+
 class Gate:
     def __init__(
         self, root: Path, catalog: "Catalog", source_folders: Sequence[str], user: UserConfig
@@ -48,7 +80,6 @@ class Gate:
         self._catalog = catalog
         self._source_folders = tuple(source_folders)
         self._other_notes = user.agents.read_other_notes
-        self._parsed = lru_cache(maxsize=128)(self._parse)
 
     def visible(self, path: str) -> bool:
         """Whether the file exists, and its name and at least some of its text may be shown."""
@@ -103,7 +134,7 @@ class Gate:
         private = {
             target
             for target in filter(is_internal, targets)
-            if self._private(self._catalog.resolve(target.partition("#")[0], document.path))
+            if self._private(self._resolve(target.partition("#")[0], document.path))
         }
         blocks = (x for x in document.blocks if private.isdisjoint(a.target for a in x.anchors))
         return replace(document, blocks=tuple(blocks))
@@ -166,51 +197,42 @@ class Gate:
         return stamp(self._root, path) is not None
 
     def _note(self, path: str) -> Note | None:
-        version = stamp(self._root, path)
-        return self._parsed(path, version) if version else None
+        text = _text_of(self._root / path) if self._is_file(path) else None
+        return None if text is None else _parsed(path, text)
 
-    def _parse(self, path: str, _version: Stamp) -> Note | None:
-        try:
-            return parse_note(path, (self._root / path).read_bytes().decode(errors="replace"))
-        except OSError:
-            return None
+    def _marks(self, path: str | None) -> _Marks:
+        version = stamp(self._root, path) if path and is_note(path) else None
+        return _marks_of(self._root, path, version) if path and version else _Marks()
+
+    def _resolve(self, target: str, path: str) -> str | None:
+        """The catalog may not know a file yet; our own links name it by its full path."""
+        spellings = filter(self._is_file, (f"{target}.md", target))
+        return self._catalog.resolve(target, path) or next(spellings, None)
 
     def _private(self, path: str | None) -> bool:
         """Marked private, or the page of a source that is."""
-        if path is None or not self._is_file(path):
+        if path is None:
             return False
-        if (raw := self._catalog.raw_file(path)) and raw.private:
+        marks = self._marks(path)
+        if marks.private or ((raw := self._catalog.raw_file(path)) and raw.private):
             return True
-        if not is_note(path):
-            return False
-        if (note := self._note(path)) is None or note.private:
-            return True
-        source = source_of(path, note.properties)
-        if source is None:
-            return False
-        origin = self._catalog.resolve(source.raw, path) or source.raw
-        return not layout.is_page(origin) and self._private(origin)
+        origin = self._resolve(marks.raw, path) if marks.raw else None
+        return origin is not None and not layout.is_page(origin) and self._private(origin)
 
     def _withheld(self, path: str) -> bool:
         """Private, or a page that cites only private things, so that even its name may tell."""
-        if self._private(path):
-            return True
-        note = self._note(path) if layout.is_page(path) else None
-        if note is None or source_of(path, note.properties):
-            return False
-        cited = [link for link in note.links if link.target and link.subpath.startswith("^")]
-        return bool(cited) and all(self._cites_private(link, path) for link in cited)
-
-    def _cites_private(self, link: Link, path: str) -> bool:
-        return self._private(self._catalog.resolve(link.target, path))
+        cited = self._marks(path).cited
+        return self._private(path) or (
+            bool(cited) and all(self._private(self._resolve(target, path)) for target in cited)
+        )
 
     def _is_public(self, note: Note) -> bool:
-        return not any(self._cites_private(link, note.path) for link in note.links)
+        targets = {link.target for link in note.links}
+        return not any(self._private(self._resolve(target, note.path)) for target in targets)
 
     def _public(self, note: Note, head: bool = True) -> str:
         targets = {
-            name: self._catalog.resolve(name, note.path)
-            for name in {link.target for link in note.links}
+            name: self._resolve(name, note.path) for name in {link.target for link in note.links}
         }
         private = {name for name, path in targets.items() if self._private(path)}
         unnamed = {name for name, path in targets.items() if path and self._withheld(path)}
