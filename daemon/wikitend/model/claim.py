@@ -64,6 +64,11 @@ class Verdict(Struct, frozen=True):
     second: str
     reason: str = ""  # A few words, such as "1966 or 1967".
 
+    def is_open_dispute(self, first: Statement, second: Statement) -> bool:
+        """Marking one side settles it. So does rewording one, as the verdict was on other words."""
+        settled = first.superseded or second.superseded or first.corrected or second.corrected
+        return self.relation in ("conflicts with", "supersedes") and not settled
+
 
 class Sentence(Struct, frozen=True):
     """Part of an overview or an answer."""

@@ -1,0 +1,31 @@
+"""Writes `wiki/decisions.md`."""
+
+import re
+
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import inert
+from wikitend.compose.properties import newline_of
+from wikitend.model.decision import record
+from wikitend.model.layout import DECISIONS
+
+_OPENING = "# Decisions\n\nWhat you decided, oldest first. Delete a line to take it back.\n\n"
+
+
+def decide(draft: Draft, verb: str, key: str, words: str, value: str = "") -> None:
+    """Records a decision, in place of any earlier one on that key. `words` tell it to the user."""
+    if record(verb, key, value) in (draft.read(DECISIONS) or ""):
+        return
+    revoke(draft, verb, key)
+    text = draft.read(DECISIONS) or _OPENING
+    newline = newline_of(text)
+    text += "" if text.endswith("\n") else newline
+    draft.write(
+        DECISIONS, f"{text}- {draft.today} {inert(words)} {record(verb, key, value)}{newline}"
+    )
+
+
+def revoke(draft: Draft, verb: str, key: str) -> None:
+    opening = record(verb, key).removesuffix("%%")
+    if opening in (text := draft.read(DECISIONS) or ""):
+        line = rf"^.*{re.escape(opening)}(?: \S+)?%%[ \t\r]*$\n?"
+        draft.write(DECISIONS, re.sub(line, "", text, flags=re.MULTILINE))

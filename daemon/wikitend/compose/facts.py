@@ -1,0 +1,156 @@
+"""Chooses what a topic page says. The choice depends on the claims alone, not on their history."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+
+from wikitend.model.claim import Statement, Verdict
+from wikitend.model.names import name_key
+from wikitend.model.source_page import Contribution
+
+MOST_FACTS = 40
+MOST_FURTHER_DEFINITIONS = 2
+CLAIMS_WITHOUT_DEFINITION = 5
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """Everything that the wiki holds on one topic."""
+
+    contributions: Sequence[Contribution]
+    verdicts: Sequence[Verdict]
+    statements: Mapping[str, Statement]  # By address: its own, and those that dispute them.
+
+
+@dataclass(frozen=True)
+class Fact:
+    witnesses: tuple[Statement, ...]  # All say the same; the first gives the wording.
+    rivals: tuple[Statement, ...]
+    main: bool  # From a source that is about this topic.
+
+    @property
+    def statement(self) -> Statement:
+        return self.witnesses[0]
+
+    @property
+    def defines(self) -> bool:
+        return any(said.claim.defines for said in self.witnesses)
+
+    def addresses(self, kinds: str = "fd") -> list[str]:
+        """Where it may stand on the page: as a fact or as the lead, in any witness's wording."""
+        return [kind + said.address[1:] for said in self.witnesses for kind in kinds]
+
+
+@dataclass(frozen=True)
+class Selection:
+    lead: Fact | None
+    facts: list[Fact]  # Best first.
+    left_out: int
+
+
+def deserves_page(contributions: Sequence[Contribution]) -> bool:
+    speaking = [said for said in contributions if said.statements]
+    if any(said.topic.main for said in speaking):
+        return True
+    claims = [statement.claim for said in speaking for statement in said.statements]
+    # Two stray sentences that open with the same common noun make no page worth reading.
+    substantial = (
+        any(said.topic.kind == "entity" for said in speaking)
+        or any(claim.defines for claim in claims)
+        or len(claims) >= CLAIMS_WITHOUT_DEFINITION
+    )
+    return substantial and len({said.source for said in speaking}) > 1
+
+
+def choose_facts(
+    dossier: Dossier, name: str, with_lead: bool = True, not_lead: Container[str] = ()
+) -> Selection:
+    facts = _best_first(_facts(dossier))
+    candidates = [f for f in facts if not any(a in not_lead for a in f.addresses())] * with_lead
+    definitions = [fact for fact in candidates if fact.defines]
+    key = name_key(name)
+    lead = min(definitions or candidates[:MOST_FACTS], key=lambda f: _as_lead(f, key), default=None)
+    further = [fact for fact in facts if fact.defines and fact is not lead and not fact.rivals]
+    surplus = {id(fact) for fact in (lead, *further[MOST_FURTHER_DEFINITIONS:])}
+    shown = [fact for fact in facts if id(fact) not in surplus][:MOST_FACTS]
+    return Selection(lead, shown, len(facts) - len(shown) - bool(lead))
+
+
+def _facts(dossier: Dossier) -> list[Fact]:
+    own = {
+        statement.address: statement
+        for said in dossier.contributions
+        for statement in said.statements
+        if not statement.superseded
+    }
+    main = {said.source for said in dossier.contributions if said.topic.main}
+    wordings: dict[str, list[str]] = defaultdict(list)
+    for address, statement in own.items():
+        wordings[statement.claim.text.casefold().rstrip(".")].append(address)
+    group = {address: addresses for addresses in wordings.values() for address in addresses}
+    rivals: dict[str, list[Statement]] = defaultdict(list)
+    for verdict in dossier.verdicts:
+        first, second = (
+            dossier.statements.get(verdict.first),
+            dossier.statements.get(verdict.second),
+        )
+        if not first or not second:
+            continue
+        if verdict.is_open_dispute(first, second):
+            rivals[verdict.first].append(second)
+            rivals[verdict.second].append(first)
+        elif verdict.relation == "repeats" and not (first.corrected or second.corrected):
+            kept, joining = group.get(verdict.first), group.get(verdict.second)
+            if kept and joining and kept is not joining:
+                kept += joining
+                group.update(dict.fromkeys(joining, kept))
+    return [
+        Fact(
+            tuple(sorted((own[address] for address in addresses), key=_as_wording)),
+            tuple(sorted({r for address in addresses for r in rivals[address]}, key=_as_wording)),
+            any(own[address].path in main for address in addresses),
+        )
+        for addresses in {id(addresses): addresses for addresses in group.values()}.values()
+    ]
+
+
+def _as_wording(said: Statement) -> tuple[object, ...]:
+    claim = said.claim
+    return (
+        not said.corrected,
+        said.private,
+        not claim.verified,
+        -len(claim.text),
+        claim.text,
+        said.path,
+    )
+
+
+def _best_first(facts: list[Fact]) -> list[Fact]:
+    """Every section of every source takes turns, so that none crowds the others out."""
+    turns: Counter[tuple[str, str]] = Counter()
+    ranked = []
+    for fact in sorted(facts, key=lambda f: (f.statement.position, f.statement.claim.text)):
+        said = fact.statement
+        turn = turns[said.path, said.claim.section]
+        turns[said.path, said.claim.section] += 1
+        if fact.main and not said.claim.section:
+            turn //= 3  # A source's opening holds what matters most.
+        sources = len({witness.path for witness in fact.witnesses})
+        rank = (not said.corrected, not fact.rivals, -sources, turn + 2 * (not fact.main))
+        ranked.append((rank, fact))
+    return [fact for _, fact in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _as_lead(fact: Fact, name: str) -> tuple[object, ...]:
+    said = fact.statement
+    opening = name_key(said.claim.text[:120]).removeprefix("a ").removeprefix("an ")
+    return (
+        not said.corrected,
+        said.private,
+        name not in opening,
+        not fact.main,
+        not opening.startswith(name),
+        said.position,
+        said.claim.text,
+    )

@@ -1,0 +1,27 @@
+"""File names that work on every system and in every link."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import count
+
+LONGEST_NAME_BYTES = 150  # Of 255, leaving room for suffixes that we or a sync service add.
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*#^\[\]`\x00-\x1f\x7f\ud800-\udfff]|%%+|%(?=[0-9A-Fa-f]{2})')
+_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+
+
+def safe_name(title: str) -> str:
+    name = re.sub(r"(?<=[A-Za-z])#(?!\w)", " sharp", unicodedata.normalize("NFC", title))
+    name = " ".join(_FORBIDDEN.sub(" ", name).split())
+    name = name.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore").strip(" .")
+    name = re.sub(r"\.md$", " md", name, flags=re.IGNORECASE)
+    return _DEVICES.sub(r"\g<0>_", name, 1) if _DEVICES.match(name) else name or "Untitled"
+
+
+def names_for(title: str, hint: str = "") -> Iterator[str]:
+    """Ever more particular names, for when the plain one is taken."""
+    name = safe_name(title)
+    yield name
+    if hint:
+        yield f"{name} ({safe_name(hint)[:20].strip()})"
+    yield from (f"{name} ({number})" for number in count(2))

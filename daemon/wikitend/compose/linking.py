@@ -1,0 +1,138 @@
+"""Links the first mention of each page in our blocks, and takes links to lost pages out again."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from wikitend.compose.citations import cited_spans
+from wikitend.compose.inert import inert, label, link_to, linkable
+from wikitend.compose.source_page import unmarked
+from wikitend.compose.splice import Page, Wanted
+from wikitend.model import layout
+from wikitend.model.block import CITATION_GROUP, Piece, cited_ids
+from wikitend.model.claim import Statement, address_of
+from wikitend.model.link import links_in
+from wikitend.model.names import Mention, mentions_in
+from wikitend.model.page import PageName
+
+PROSE = "scdofma"  # The kinds of block that hold sentences.
+_WIKILINK = re.compile(r"\[\[([^\[\]|#]*)(#[^\[\]|]*)?(?:\|([^\[\]]*))?\]\]")
+_OFF_LIMITS = re.compile(
+    rf"{CITATION_GROUP.pattern}|\[\[.*?\]\]|\[[^\[\]]*\]\(.*?\)|(?<!\\)`.*?`|\w+://\S+|\S+@\S+"
+    r"|(?<!\\)\$[^$]*\$"
+)
+_NAME_GOES_ON = re.compile(r" [A-Z]|[-_./]\w")
+_NAME_BEGAN = re.compile(r"(?:[^.!?] [A-Z]\w* |\w[-_./]|[!#\\])$")
+
+Resolver = Callable[[str], str | None]
+
+
+def link_targets(body: str) -> list[str]:
+    """Of its wikilinks, citations aside."""
+    return [found[1] for found in _WIKILINK.finditer(body) if "#^" not in found[0] and found[1]]
+
+
+def linkable_names(names: Iterable[PageName]) -> dict[str, PageName]:
+    """By key, where it means one page of the wiki. A title outranks another page's alias."""
+    best: dict[str, list[PageName]] = {}
+    for name in sorted(names, key=lambda name: name.is_alias):
+        if layout.is_page(name.path) and linkable(name.path) and len(name.name) > 1:
+            rivals = best.setdefault(name.key, [])
+            if not rivals or rivals[0].is_alias == name.is_alias:
+                rivals.append(name)
+    return {key: rivals[0] for key, rivals in best.items() if len(rivals) == 1}
+
+
+def link_mentions(
+    page: Page,
+    names: Mapping[str, PageName],
+    linked: set[str],
+    is_due: Callable[[Piece, str], bool],
+) -> None:
+    """`linked` holds the pages that need no link. Only pairs of block and page that are due count."""
+    heads = {key.partition(" ")[0] for key in names}
+    for piece in page.blocks(PROSE):
+        body, chosen = piece.body, []
+        for mention in linkable_mentions(body, names, heads):
+            target = names[mention.key].path
+            if target not in linked and is_due(piece, target) and piece.ours and not piece.struck:
+                linked.add(target)
+                chosen.append((mention, target))
+        for (_, start, end), target in reversed(chosen):
+            body = body[:start] + link_to(target, body[start:end]) + body[end:]
+        if chosen:
+            page.replace(piece, piece.with_body(body))
+
+
+def linkable_mentions(
+    body: str, names: Mapping[str, PageName], heads: set[str]
+) -> Iterator[Mention]:
+    text = _OFF_LIMITS.sub(lambda found: "\0" * len(found[0]), body)
+    for mention in mentions_in(text, names, heads):
+        written = text[mention.start : mention.end]
+        before = text[max(0, mention.start - 30) : mention.start]
+        after = _NAME_GOES_ON.match(text, mention.end)
+        began = _NAME_BEGAN.search(before)
+        capital = written[0].isupper()
+        in_longer_name = any(part and (capital or " " not in part[0]) for part in (after, began))
+        if not in_longer_name and (capital or not names[mention.key].is_proper):
+            if label(written) == written:
+                yield mention
+
+
+def mend(page: Page, resolve: Resolver, statements: Mapping[str, Statement]) -> list[str]:
+    """Makes every link in our blocks resolve. Returns the targets of those that led nowhere.
+
+    A sentence that has lost its evidence goes; a link to a lost page becomes plain text.
+    """
+    lost: list[str] = []
+    for piece in page.blocks(f"{PROSE}tvli"):
+        if "[[" not in piece.body and "](" not in piece.body:
+            continue
+        dead = [target for target in _targets(piece.body) if not resolve(target)]
+        stale = [
+            cited
+            for cited in cited_ids(piece.body)
+            if cited[0] in "cm" and getattr(statements.get(address_of(cited)), "id", "") != cited
+        ]
+        if (dead or stale) and piece.ours:
+            lost += dead
+            body = _mended(piece, resolve, statements)
+            if not body.strip():
+                page.remove(piece.__eq__)
+            elif piece.kind in "cm":
+                page.replace(piece, piece.with_body(body))
+            else:
+                reworded = Wanted(piece.address, body.strip())
+                page.replace(piece, reworded.piece(page.newline, piece.marker))
+    return lost
+
+
+def _targets(body: str) -> list[str]:
+    if "](" in body:  # A formatter has turned our links into Markdown ones.
+        return [link.target for link in links_in("", body)]
+    return [found[1] for found in _WIKILINK.finditer(body)]
+
+
+def _mended(piece: Piece, resolve: Resolver, statements: Mapping[str, Statement]) -> str:
+    def has_evidence(text: str) -> bool:
+        cited = [address_of(found) for found in cited_ids(text) if found[0] in "cm"]
+        return all(address in statements for address in cited)
+
+    def repaired(link: re.Match[str]) -> str:
+        said = statements.get(address_of((link[2] or "").removeprefix("#^")))
+        if said:
+            same_page = resolve(link[1]) == said.path
+            target = link[1] if same_page else said.path.removesuffix(".md")
+            return f"[[{target}#^{said.id}|{link[3] or ''}]]"
+        return link[0] if resolve(link[1]) else inert(link[3] or layout.stem(link[1]))
+
+    body = piece.body
+    if piece.kind == "i" or (piece.kind == "v" and not has_evidence(body)):
+        return ""
+    if piece.struck:
+        winners = [target for group in CITATION_GROUP.findall(body) for target in _targets(group)]
+        if not has_evidence(body) or not (cited_ids(body) or all(map(resolve, winners))):
+            body = unmarked(body)
+    else:
+        body = "".join(span for span, _ in cited_spans(body) if has_evidence(span))
+    return _WIKILINK.sub(repaired, body)

@@ -1,0 +1,45 @@
+"""Appends to `wiki/log.md`. Entries hold no links, since pages may go and the log never changes."""
+
+from itertools import count
+
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import inert
+from wikitend.compose.properties import newline_of
+from wikitend.compose.splice import Wanted
+from wikitend.model.block import Piece, joined, new_address, pieces_of
+from wikitend.model.layout import LOG, LOG_PARTS
+
+OPENING = "# Log\n\nWhat changed, oldest first. Earlier entries are in the `log` folder.\n"
+ROLL_AT_CHARACTERS = 40_000
+
+
+def append_to_log(draft: Draft) -> None:
+    text = draft.read(LOG) or OPENING
+    last = text.rfind("\n## [")
+    new_month = last >= 0 and not text.startswith(draft.today[:7], last + 5)
+    if new_month or len(text) - text.rfind("\n", 0, text.find(" ^g-")) > ROLL_AT_CHARACTERS:
+        text = _rolled(draft, text)
+    heading = f"## [{draft.today}] {draft.action} | {inert(draft.subject)}"
+    said = inert(f"{draft.now:%H:%M} {draft.details}")
+    entry = Wanted(new_address("g", heading, draft.now.isoformat()), said, bullet=False).piece()
+    gap = "\n" * (not text.endswith("\n")) + "\n" * (not text.endswith(("\n\n", "\n\r\n")))
+    draft.write(LOG, text + f"{gap}{heading}\n{entry.text}".replace("\n", newline_of(text)))
+
+
+def _rolled(draft: Draft, text: str) -> str:
+    """Moves our entries to a file of their own. Anyone else's text stays."""
+    kept: list[Piece] = []
+    moved: list[Piece] = []
+    for piece in pieces_of(text):
+        if piece.kind == "g" and piece.ours and kept[-1].heading.startswith("## ["):
+            moved += [kept.pop(), piece, Piece("\n")]
+            if len(kept) > 1 and not kept[-1].text.strip():
+                kept.pop()
+        else:
+            kept.append(piece)
+    if not moved:
+        return text
+    month = moved[0].heading[4:11]
+    names = (f"{LOG_PARTS}/{month}{f' part {n}' * (n > 1)}.md" for n in count(1))
+    draft.write(next(name for name in names if draft.read(name) is None), joined(moved[:-1]))
+    return joined(kept)

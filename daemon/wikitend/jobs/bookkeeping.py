@@ -1,0 +1,61 @@
+"""What every change brings with it: links that still resolve, index entries and a log entry."""
+
+from typing import TYPE_CHECKING
+
+from wikitend.compose import index, log
+from wikitend.compose.draft import Draft
+from wikitend.jobs.adopt import awaits_adoption
+from wikitend.jobs.links import mend_links_to
+from wikitend.jobs.tending import sign
+from wikitend.model import layout
+from wikitend.model.change import Commit
+from wikitend.model.decision import TENDER
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+
+def complete(ws: "Workspace", draft: Draft) -> None:
+    if draft.is_empty:
+        return
+    mend_links_to(ws, draft, [path for path, text in draft.changed.items() if text is None])
+    if not ws.decisions.all(TENDER):
+        sign(draft)
+    if awaits_adoption(ws, draft):
+        return
+    _update_index(ws, draft)
+    if draft.logged:
+        log.append_to_log(draft)
+
+
+def begin(ws: "Workspace") -> Commit | None:
+    """Gives a vault that was just set up its index and log, and makes this machine its tender."""
+
+    def plan(draft: Draft) -> None:
+        if not ws.decisions.all(TENDER):
+            sign(draft)
+            if draft.read(layout.INDEX) is None and not awaits_adoption(ws, draft):
+                draft.write(layout.INDEX, index.OPENING)
+            draft.describe("init", "begin the wiki")
+
+    return ws.commit(plan)
+
+
+def _update_index(ws: "Workspace", draft: Draft) -> None:
+    pages = {path: text for path, text in draft.changed.items() if text and layout.is_page(path)}
+    if not pages:
+        return
+    entries = index.Index(draft, (note.path for note in ws.catalog.notes(layout.INDEX_PARTS)))
+    relinked = [path for path in draft.changed if is_index(path)]
+    for path, text in pages.items():
+        entry, was = index.entry_for(path, text), draft.original(path)
+        if was is None:
+            entries.drop_moved(path, relinked)
+            entries.add(path, entry)
+        elif entry != index.entry_for(path, was):
+            entries.update(path, entry)
+    entries.save()
+
+
+def is_index(path: str) -> bool:
+    return path == layout.INDEX or layout.within(path, layout.INDEX_PARTS)

@@ -1,0 +1,98 @@
+"""Asks an editor about a source. Slow, so it holds no lock; nothing that it says is trusted."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from wikitend.compose.source_page import claim_keys, statements_for
+from wikitend.editors import Editor
+from wikitend.jobs.docket import docket_for
+from wikitend.jobs.survey import page_of
+from wikitend.jobs.view import evidence_in
+from wikitend.model.claim import Reading, Sentence
+from wikitend.model.docket import Docket, Rulings
+from wikitend.model.document import Document
+from wikitend.model.figures import unsupported_figures
+from wikitend.model.quote import Quotes, checked
+from wikitend.model.source_page import Evidence
+from wikitend.privacy import mask_secrets
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+NEW_PAGE = "wiki/sources/\0"  # Where a reading's statements stand until its page has a name.
+
+
+@dataclass(frozen=True)
+class Consultation:
+    document: Document
+    reading: Reading
+    rulings: Rulings = field(default_factory=Rulings)
+    addresses: tuple[str, ...] = ()  # What the rulings call each of the reading's claims.
+
+
+def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = "") -> Consultation:
+    reading = checked(editor.read(document, steer), document)
+    source = page_of(ws, document)
+    content = ws.vault.read(source.path) if source else None
+    standing = Evidence()
+    if source and content:
+        standing = evidence_in(source.path, content.decode(errors="surrogateescape"))
+    same_editor = bool(source and source.editor == reading.editor and not steer)
+    if same_editor and editor.is_model:
+        reading = _with_standing_claims(reading, standing, document)
+    page = source.path if source else NEW_PAGE
+    statements = statements_for(page, reading, document, standing.statements)
+    judged = {said.id for said in standing.statements} if same_editor else set()
+    budget = len(document.text) if editor.is_model else None
+    docket = docket_for(ws, reading, statements, judged, budget)
+    rulings = _checked_rulings(editor.reconcile(docket), docket)
+    return Consultation(document, reading, rulings, tuple(said.address for said in statements))
+
+
+def _with_standing_claims(reading: Reading, standing: Evidence, document: Document) -> Reading:
+    """A model words everything anew each time. A claim whose quote still stands is left alone."""
+    quotes = Quotes(document)
+    kept = [
+        replace(said.claim, page=found[1].page)
+        for said in standing.statements
+        if (found := quotes.find(said.claim.quote))
+    ]
+    covered = {quote for quote, *_ in claim_keys(kept)}
+    keyed = zip(claim_keys(reading.claims), reading.claims, strict=True)
+    added = [claim for (quote, *_), claim in keyed if quote not in covered]
+    needed = {claim.topic for claim in kept} - {topic.name for topic in reading.topics}
+    topics = [said.topic for said in standing.contributions if said.topic.name in needed]
+    return replace(reading, topics=(*reading.topics, *topics), claims=(*kept, *added))
+
+
+def _checked_rulings(rulings: Rulings, docket: Docket) -> Rulings:
+    """Only answers to what was asked, and only sentences that their evidence can bear."""
+    offered = {(q.topic.name, page.path) for q in docket.names for page in q.candidates}
+    pairs = {
+        frozenset((each.new.address, old.address))
+        for each in docket.comparisons
+        for old in each.candidates
+    }
+    overviews = {}
+    for request in docket.overviews:
+        facts = {said.address: said.claim for said in request.facts}
+        overviews[request.topic] = tuple(
+            Sentence(mask_secrets(sentence.text), cites)
+            for sentence in rulings.overviews.get(request.topic, ())
+            if (cites := tuple(dict.fromkeys(a for a in sentence.cites if a in facts)))
+            and not unsupported_figures(
+                sentence.text, " . ".join((request.topic, *(facts[a].text for a in cites)))
+            )
+        )
+    return Rulings(
+        {name: path for name, path in rulings.pages.items() if (name, path) in offered},
+        tuple(
+            verdict
+            for verdict in rulings.verdicts
+            if frozenset((verdict.first, verdict.second)) in pairs
+            and verdict.relation != "is compatible with"
+        ),
+        overviews,
+    )

@@ -1,0 +1,213 @@
+"""Findings about sources that cannot be read or wait for the user, and the ticks that free them."""
+
+from collections.abc import Callable, Iterator
+from posixpath import basename
+from typing import TYPE_CHECKING
+
+from wikitend.catalog import RawFile
+from wikitend.compose.decisions import decide, revoke
+from wikitend.compose.draft import Draft
+from wikitend.errors import Unreadable
+from wikitend.jobs import adopt, upkeep
+from wikitend.jobs.ingest import may_commit
+from wikitend.jobs.intake import Route
+from wikitend.jobs.retract import plan_retraction
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import View
+from wikitend.model import layout
+from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED, NEVER_PAGE
+from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.names import name_key
+from wikitend.model.page import CLIPPER_FOLDER, is_tended
+from wikitend.model.properties import read_properties
+from wikitend.sources import read_source
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+CLIPS_PRICED = 50
+
+
+def notices(ws: "Workspace") -> list[str]:
+    """Why work waits, for the top of the review note."""
+    found = ws.model_queue.notices() if ws.model else []
+    if adopt.awaits_adoption(ws):
+        found.append("Sources wait until you choose how to treat the wiki that is already here.")
+    if len(ws.intake.missing()) < len(ws.intake.survey.missing):
+        found.append("A source folder is missing. Nothing is taken out of the wiki meanwhile.")
+    return found
+
+
+def findings(ws: "Workspace") -> list[Finding]:
+    """All of kind `source`. Cheap enough for after each ingest."""
+    intake = ws.intake
+    found = [*_existing_wiki(ws), *_gone(ws), *_clipper_folder(ws)]
+    for file in intake.survey.unreadable:
+        state = "is waiting for its text" if file.unfilled else "cannot be read"
+        found.append(_about(file, state, file.problem, weight=0.5 if file.unfilled else 1))
+    for file in intake.survey.forgotten:
+        again = Choice("Read it again", Intent("unignore", (file.path,)))
+        found.append(_about(file, "has changed since you left it out", "", again))
+    for file in intake.routed(Route.FAILED):
+        found.append(_about(file, "could not be ingested", intake.failures[file.digest]))
+    for file in intake.routed(Route.NEEDS_MODEL):
+        why = "Only a model can read a picture or a scan. It is read once one is set up."
+        found.append(_about(file, "holds no text", why, weight=0.5))
+    for file in intake.routed(Route.NEEDS_TICK):
+        choices = [
+            Choice(label, Intent(verb, (file.digest, file.path)))
+            for label, verb in (("Read it", "approve"), ("Leave it out", "ignore"))
+        ]
+        found.append(_about(file, "waits for your approval", file.title, *choices, weight=2))
+    for file in ws.catalog.raw_files():
+        if not may_commit(ws, file):
+            why = "It is masked in pages and prompts, and the file is kept out of git."
+            commit = Choice(
+                "Commit the file as it is", Intent("commit-secret", (file.digest, file.path))
+            )
+            found.append(_about(file, "seems to hold a password or key", why, commit, weight=3))
+    if ws.model:
+        found += ws.model_queue.findings([file.path for file in intake.routed(Route.MODEL)])
+    return found
+
+
+def _about(file: RawFile, state: str, detail: str, *choices: Choice, weight: float = 1) -> Finding:
+    identity = finding_id("source", file.path, file.digest or str(file.size), state)
+    message = f"{basename(file.path)} {state}" + (f". {detail}" if file.problem else "")
+    detail = "" if file.problem else detail
+    return Finding(identity, "source", (file.path,), message, (), detail, (), choices, weight)
+
+
+def _finding(paths: list[str], message: str, detail: str, *choices: Choice) -> Finding:
+    identity = finding_id("source", *(choice.intent.verb for choice in choices), *paths)
+    return Finding(identity, "source", tuple(paths), message, (), detail, (), choices, weight=4)
+
+
+def _existing_wiki(ws: "Workspace") -> Iterator[Finding]:
+    if not adopt.awaits_adoption(ws):
+        return
+    notes, unread = adopt.source_notes(ws), ws.intake.survey.unread
+    matched = sum(bool(adopt.note_among(notes, f.path, f.url, f.title)) for f in unread)
+    yield _finding(
+        [layout.INDEX],
+        f"Carry on the wiki of {len(adopt.their_pages(ws))} pages that is already here?",
+        f"{len(unread)} sources would be read. {matched} already have a note, which would get its "
+        "quoted claims at the end and a few properties. A topic that has a page, by title or "
+        "alias, would get cited facts at the end of that page. The index and log would get new "
+        "entries at the end. No text of yours is changed.",
+        Choice("Carry it on", Intent("adopt", (adopt.WHOLE_WIKI,))),
+        Choice(
+            "Only link to my pages; add to nothing but the index and log",
+            Intent("adopt", (adopt.WHOLE_WIKI, adopt.LINK_ONLY)),
+        ),
+    )
+
+
+def _gone(ws: "Workspace") -> Iterator[Finding]:
+    why = "If they are only away, as in a sync that has not finished, do nothing."
+    if len(missing := ws.intake.missing()) > upkeep.MOST_GONE_UNASKED:
+        pages = sorted(source.path for source in missing)
+        choice = Choice("I deleted them; take their claims out", Intent("retract", tuple(pages)))
+        yield _finding(pages, f"{len(pages)} sources have gone at once", why, choice)
+    if pages := ws.intake.pages_gone:
+        choice = Choice("I deleted them; do not make them again", Intent("follow", tuple(pages)))
+        yield _finding(pages, f"{len(pages)} wiki pages have gone at once", why, choice)
+
+
+def _clipper_folder(ws: "Workspace") -> Iterator[Finding]:
+    if CLIPPER_FOLDER in ws.source_folders or not (clips := ws.catalog.notes(CLIPPER_FOLDER)):
+        return
+    cost = "They would be read offline, at no cost."
+    if ws.model:
+        from wikitend.editors.claude.estimate import extent_of, likely_dollars
+
+        sample, dollars = clips[:: 1 + len(clips) // CLIPS_PRICED], 0.0
+        for clip in sample:
+            try:
+                extent = extent_of(ws.root, read_source(ws.root, clip.path))
+            except Unreadable:
+                continue
+            dollars += likely_dollars(ws.model.client.endpoint, extent, batched=False)
+        cost = f"Having {ws.model.name} read them costs about ${dollars * len(clips) / len(sample):,.2f}."
+    yield _finding(
+        [CLIPPER_FOLDER],
+        f"Use the {len(clips):,} clip{'s' * (len(clips) > 1)} in {CLIPPER_FOLDER}/ as sources?",
+        f"{cost} The files stay where they are, unchanged, and so do later clips.",
+        Choice(f"Read {CLIPPER_FOLDER}/", Intent("read-folder", (CLIPPER_FOLDER,))),
+    )
+
+
+def offers_to_extend(ws: "Workspace") -> list[Finding]:
+    """For each note of the user's that is a topic of their sources. Part of a full lint."""
+    view, draft, found = View(ws.catalog, {}), ws.draft(), []
+    for target, source in ws.catalog.knowledge.pages_with_topics():
+        path = view.resolve(target, source)
+        note = ws.catalog.note(path) if path else None
+        if (
+            not note
+            or _is_ours(draft, note.path)
+            or ws.decisions.has(NEVER_PAGE, name_key(note.title))
+        ):
+            continue
+        claims = sum(len(said.statements) for said in view.contributions_to(note.path))
+        found.append(
+            Finding(
+                finding_id("missing-link", "extend", note.path),
+                "missing-link",
+                (note.path,),
+                f"Add what your sources say to your note {note.title}?",
+                detail=f"{claims} cited fact{'s' * (claims != 1)} would go at its end, and be kept "
+                "up to date. Your own text stays as it is.",
+                choices=(Choice("Add them", Intent("adopt", (note.path,))),),
+                weight=claims,
+            )
+        )
+    return found
+
+
+def _is_ours(draft: Draft, path: str) -> bool:
+    text = draft.read(path) or ""
+    return is_tended(text, read_properties(text)[0])
+
+
+def _decider(verb: str, words: str) -> Callable[..., None]:
+    def plan(_ws: "Workspace", draft: Draft, key: str, path: str = "") -> None:
+        said = words.format(path or key)
+        decide(draft, verb, key, f"{said}.", path if verb == IGNORED else "")
+        if verb == COMMIT_SECRET:
+            draft.carry(path)
+        draft.describe("review", said)
+
+    return plan
+
+
+def _unignore(ws: "Workspace", draft: Draft, path: str) -> None:
+    for digest, ignored in ws.decisions.all(IGNORED).items():
+        if ignored == path:
+            revoke(draft, IGNORED, digest)
+    draft.describe("review", f"Read {path} again")
+
+
+def _adopt(ws: "Workspace", draft: Draft, key: str, manner: str = "") -> None:
+    whole = key == adopt.WHOLE_WIKI
+    said = f"Add facts to {'the pages in wiki/' if whole else key}"
+    said = "Only link to the pages that were in wiki/" if manner else said
+    decide(draft, ADOPTED, key, f"{said}.", manner)
+    settle(ws, draft, [] if whole else [key])
+    draft.describe("review", said)
+
+
+def _follow(ws: "Workspace", draft: Draft, *pages: str) -> None:
+    upkeep.plan_follow(ws, draft, pages)
+
+
+INTENTS: dict[str, Callable[..., None]] = {
+    "approve": _decider(APPROVED, "Read {}"),
+    "ignore": _decider(IGNORED, "Leave {} out of the wiki"),
+    "commit-secret": _decider(COMMIT_SECRET, "Commit {} as it is"),
+    "read-folder": _decider(FOLDER, "Use {}/ as a source folder"),
+    "unignore": _unignore,
+    "adopt": _adopt,
+    "retract": plan_retraction,
+    "follow": _follow,
+}

@@ -1,0 +1,203 @@
+"""Turns what an editor said of a source into its page, and into facts on the pages of its topics."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from wikitend.compose.decisions import decide, revoke
+from wikitend.compose.draft import Draft
+from wikitend.compose.properties import with_properties
+from wikitend.compose.source_page import (
+    headings_over,
+    raw_property,
+    source_blocks,
+    source_properties,
+    statements_for,
+)
+from wikitend.compose.splice import Page
+from wikitend.jobs.adopt import their_source_note
+from wikitend.jobs.consult import Consultation
+from wikitend.jobs.pages import bind, open_topic_page, write_verdicts
+from wikitend.jobs.placement import earns_page, existing_page, free_path, naming_topic
+from wikitend.jobs.survey import page_of
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import View, evidence_in
+from wikitend.model import layout
+from wikitend.model.block import blocks_of
+from wikitend.model.change import Commit
+from wikitend.model.claim import Reading, Statement
+from wikitend.model.decision import COMMIT_SECRET, IGNORED, REMOVED, RETRACTED
+from wikitend.model.document import Document
+from wikitend.model.source_page import Contribution, Source
+
+if TYPE_CHECKING:
+    from wikitend.catalog import RawFile
+    from wikitend.jobs.workspace import Workspace
+
+ACTION = "ingest"
+HISTORY_SEARCHED = 200
+
+
+def ingest(ws: "Workspace", consultation: Consultation) -> Commit | None:
+    """Does nothing if the file has changed or gone since it was read."""
+    document = consultation.document
+    said = ""
+
+    def plan(draft: Draft) -> None:
+        nonlocal said
+        ws.catalog.refresh([document.path])
+        if (file := ws.catalog.raw_file(document.path)) and file.digest == document.digest:
+            plan_ingest(ws, draft, consultation)
+        said = draft.details if draft.changed else ""
+
+    commit = ws.commit(plan)
+    if said:
+        ws.report(f"Ingested {document.path}: {said}")
+    return commit
+
+
+def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> str:
+    """Returns the path of the source page."""
+    document, reading = consultation.document, consultation.reading
+    source = page_of(ws, document)
+    path, text = _page_for(ws, draft, document, reading, source)
+    standing = evidence_in(path, text).statements
+    deleted = _deleted_by_user(ws, draft, path, text) if source else set()
+    statements = statements_for(path, reading, document, standing)
+    pages = _place_topics(ws, draft, path, consultation, statements)
+
+    page = Page(_with_source_properties(ws, draft, path, text, consultation))
+    blocks = source_blocks(reading, statements, pages)
+    page.sync(blocks, deleted, lambda piece: piece.kind in "stc", headings_over(standing))
+    draft.write(path, str(page))
+
+    final = dict(zip(consultation.addresses, (said.address for said in statements), strict=False))
+    verdicts = [
+        replace(v, first=final.get(v.first, v.first), second=final.get(v.second, v.second))
+        for v in consultation.rulings.verdicts
+    ]
+    write_verdicts(ws, draft, path, verdicts)
+    overviews = {
+        pages[name]: [replace(s, cites=tuple(final.get(a, a) for a in s.cites)) for s in sentences]
+        for name, sentences in consultation.rulings.overviews.items()
+        if name in pages
+    }
+    settle(ws, draft, overviews=overviews)
+    for verb in (RETRACTED, IGNORED):
+        revoke(draft, verb, document.digest)
+    if may_commit(ws, document):
+        draft.carry(document.path)
+    draft.describe(ACTION, layout.stem(path), _details(draft, reading, standing, statements, pages))
+    return path
+
+
+def may_commit(ws: "Workspace", file: "Document | RawFile") -> bool:
+    return not file.has_secret or ws.decisions.has(COMMIT_SECRET, file.digest)
+
+
+def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
+    """Points a page at its file's new place. Nothing is read again."""
+
+    def plan(draft: Draft) -> None:
+        if (text := draft.read(source.path)) and (file := ws.catalog.raw_file(path)):
+            draft.write(source.path, with_properties(text, {"raw": raw_property(path)}))
+            for carried in (source.raw, path)[: 1 + may_commit(ws, file)]:
+                if layout.within(carried, *ws.source_folders) and not ws.catalog.exists(source.raw):
+                    draft.carry(carried)
+            draft.describe("move", layout.stem(source.path), f"Its file is now {path}.")
+
+    commit = ws.commit(plan)
+    ws.report(f"Followed {source.raw} to {path}")
+    return commit
+
+
+def _page_for(
+    ws: "Workspace", draft: Draft, document: Document, reading: Reading, source: Source | None
+) -> tuple[str, str]:
+    """Its own page; else what a retraction left of it, an adopted wiki's note, or a new one."""
+    left_behind = ws.decisions.all(RETRACTED).get(document.digest)
+    for path in (source.path if source else left_behind, their_source_note(ws, document)):
+        text = draft.read(path) if path and layout.is_page(path) else None
+        if path and text is not None and (source or not evidence_in(path, text).source):
+            return path, text
+    return free_path(ws, draft, layout.SOURCES, reading.title, document.site or "source"), ""
+
+
+def _with_source_properties(
+    ws: "Workspace", draft: Draft, path: str, text: str, consultation: Consultation
+) -> str:
+    document = consultation.document
+    clips = ws.catalog.raw_files_like("", document.url)
+    earlier = sorted({clip.digest for clip in clips} - {document.digest, ""})
+    values = source_properties(path, document, consultation.reading, earlier, draft.now.date())
+    if text:  # The user's, or another tool's, may differ from what we would write.
+        values = {
+            k: v for k, v in values.items() if k not in ("type", "title") and (v or k == "earlier")
+        }
+    return with_properties(text, {**values, "retracted": None})
+
+
+def _deleted_by_user(ws: "Workspace", draft: Draft, path: str, text: str) -> set[str]:
+    """The blocks that the last ingest wrote and that have gone since, with any from before."""
+    deleted = set(ws.decisions.all(REMOVED))
+    commits = ws.vault.history(HISTORY_SEARCHED, path)
+    if last := next(
+        (c for c in commits if c.action == ACTION and c.subject == layout.stem(path)), None
+    ):
+        written = ws.vault.versions(last.id).get(path, (None, None))[1] or b""
+        placed = {p.address for p in blocks_of(written.decode(errors="replace")) if p.kind in "stc"}
+        for address in sorted(placed - {piece.address for piece in blocks_of(text)}):
+            deleted.add(address)
+            decide(
+                draft, REMOVED, address, f"Keep a line that you deleted off {layout.stem(path)}."
+            )
+    return deleted
+
+
+def _place_topics(
+    ws: "Workspace",
+    draft: Draft,
+    path: str,
+    consultation: Consultation,
+    statements: Sequence[Statement],
+) -> dict[str, str]:
+    """Each topic's page, made if it has now earned one. Earlier sources' lines are linked to it."""
+    view = View(ws.catalog, draft.changed)
+    pages = {}
+    for topic in consultation.reading.topics:
+        peers = view.contributions_like(topic)
+        page = existing_page(view, topic, peers)
+        ruled = consultation.rulings.pages.get(topic.name)
+        page = page or (ruled if ruled and draft.read(ruled) is not None else None)
+        unplaced = [peer for peer in peers if peer.source != path and not view.page_of(peer)]
+        if not page:
+            own = tuple(said for said in statements if said.claim.topic == topic.name)
+            everyone = [*unplaced, Contribution(path, "", topic, "", own)]
+            if not earns_page(ws, view, everyone):
+                continue
+            page = open_topic_page(ws, draft, naming_topic(everyone))
+        bind(draft, unplaced, page)
+        pages[topic.name] = page
+    return pages
+
+
+def _details(
+    draft: Draft,
+    reading: Reading,
+    were: Sequence[Statement],
+    are: Sequence[Statement],
+    pages: dict[str, str],
+) -> str:
+    def counted(number: int, noun: str) -> str:
+        return f"{number} {noun}{'s' * (number != 1)}"
+
+    old, new = ({said.address for said in statements} for statements in (were, are))
+    parts = [counted(len(new - old), "new claim" if old else "claim")]
+    parts += [f"{len(old - new)} withdrawn"] * bool(old - new)
+    parts += [f"{reading.dropped} dropped as unsupported"] * bool(reading.dropped)
+    touched = [page for page in dict.fromkeys(pages.values()) if draft.changed.get(page)]
+    made = sum(draft.original(page) is None for page in touched)
+    parts += [counted(made, "new page")] * bool(made)
+    parts += [f"{counted(len(touched) - made, 'page')} extended"] * (len(touched) > made)
+    return ", ".join(parts) + "."

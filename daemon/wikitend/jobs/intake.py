@@ -1,0 +1,202 @@
+"""The queue of pending work on sources: what is next, what waits, and for what."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+from typing import TYPE_CHECKING
+
+from wikitend.catalog import RawFile
+from wikitend.editors.offline import OfflineEditor
+from wikitend.errors import Paused, WikitendError
+from wikitend.jobs import upkeep
+from wikitend.jobs.adopt import awaits_adoption
+from wikitend.jobs.consult import Consultation, consult
+from wikitend.jobs.ingest import follow_move, ingest
+from wikitend.jobs.retract import plan_retraction, restored
+from wikitend.jobs.survey import Survey, survey
+from wikitend.model import layout
+from wikitend.model.decision import APPROVED, READ_OFFLINE, RETRACTED
+from wikitend.model.source_page import Source
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+Unsettled = Callable[[str], bool]
+RESURVEY_SECONDS = 2.0  # During a burst, so that a survey is not paid for with every source.
+
+
+class Route(Enum):
+    OFFLINE = auto()
+    MODEL = auto()
+    NEEDS_TICK = auto()
+    NEEDS_MODEL = auto()
+    FAILED = auto()
+
+
+class Intake:
+    def __init__(self, ws: "Workspace") -> None:
+        self._ws = ws
+        self._survey: tuple[object, Survey] = (None, Survey())
+        self._queue: deque[RawFile] = deque()
+        self._queued_at = 0.0
+        self._missing_since: dict[str, float] = {}
+        self._followed: object = None
+        self.failures: dict[str, str] = {}  # By digest. A restart tries again.
+        self.pages_gone: list[str] = []  # Too many to believe.
+
+    @property
+    def survey(self) -> Survey:
+        ws = self._ws
+        state = (
+            ws.catalog,
+            ws.catalog.generation,
+            ws.decisions,
+            len(ws.catalog.knowledge.unfollowed()),
+        )
+        if state != self._survey[0]:
+            self._survey = state, survey(ws)
+        return self._survey[1]
+
+    def route(self, file: RawFile) -> Route:
+        ws = self._ws
+        if file.digest in self.failures:
+            return Route.FAILED
+        if ws.decisions.has(RETRACTED, file.digest):
+            return Route.OFFLINE
+        if ws.config.sources.approve_each and not ws.decisions.has(APPROVED, file.digest):
+            return Route.NEEDS_TICK
+        keep_here = (
+            file.private or file.form == "note" or ws.decisions.has(READ_OFFLINE, file.digest)
+        )
+        if not keep_here and ws.model:
+            return Route.MODEL
+        blind = file.form == "picture" and not ws.catalog.document(file.path).text.strip()
+        return Route.NEEDS_MODEL if blind else Route.OFFLINE
+
+    def routed(self, *routes: Route) -> list[RawFile]:
+        if not self.survey.unread or awaits_adoption(self._ws):
+            return []
+        return [file for file in self.survey.unread if self.route(file) in routes]
+
+    def waiting(self) -> list[str]:
+        """The sources that an editor has yet to read."""
+        return [file.path for file in self.routed(Route.OFFLINE, Route.MODEL)]
+
+    def unsettled_paths(self) -> set[str]:
+        """Files that are about to join a commit of ours, or that may yet turn up again."""
+        found = self.survey
+        paths = {*self.waiting(), *(file.path for file in found.unreadable if file.unfilled)}
+        paths |= {source.raw for source in found.missing}
+        paths |= {path for source, new in found.moved for path in (source.raw, new)}
+        return paths | {row.path for row in self._ws.catalog.knowledge.unfollowed()}
+
+    def step(self, unsettled: Unsettled = lambda _: False, patient: bool = True) -> bool:
+        """Does one unit of work, and says whether there was any.
+
+        A daemon is `patient`: it gives what has gone missing time to return, and does not wait
+        for a model. A single run does the opposite.
+        """
+        if self._queue and time.monotonic() - self._queued_at < RESURVEY_SECONDS:
+            return self._read_offline(self._queue.popleft(), unsettled)
+        if self._follow(patient) or self._retract(patient):
+            return True
+        for source, path in self.survey.moved:
+            if not unsettled(path) and source.digest not in self.failures:
+                return self._attempt(
+                    source.digest, path, partial(follow_move, self._ws, source, path)
+                )
+        offline = [file for file in self.routed(Route.OFFLINE) if not unsettled(file.path)]
+        self._queue, self._queued_at = deque(offline), time.monotonic()
+        done: list[Consultation] = []
+        if self._ws.model:
+            paths = [file.path for file in self.routed(Route.MODEL) if not unsettled(file.path)]
+            done = self._ws.model_queue.take(paths, wait=not patient and not offline)
+        for consultation in done:
+            document = consultation.document
+            self._attempt(document.digest, document.path, partial(ingest, self._ws, consultation))
+        return bool(done) or (
+            bool(offline) and self._read_offline(self._queue.popleft(), unsettled)
+        )
+
+    def seconds_until_due(self) -> float | None:
+        """When a grace period ends, and `step` has work that no event will announce."""
+        grace = self._ws.config.sources.missing_grace_seconds
+        waited = [time.monotonic() - since for since in self._missing_since.values()]
+        if rows := self._ws.catalog.knowledge.unfollowed():
+            waited.append(upkeep.quiet_for(rows))
+        return min((grace - seconds for seconds in waited if seconds < grace), default=None)
+
+    def missing(self) -> list[Source]:
+        """Nothing counts as missing from a source folder that is itself away."""
+        ws = self._ws
+        away = [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]
+        return [source for source in self.survey.missing if not layout.within(source.raw, *away)]
+
+    def _read_offline(self, file: RawFile, unsettled: Unsettled) -> bool:
+        def read() -> None:
+            document = self._ws.catalog.document(file.path)
+            said = restored(self._ws, document) or consult(self._ws, document, OfflineEditor())
+            ingest(self._ws, said)
+
+        catalog = self._ws.catalog
+        changed = unsettled(file.path) or catalog.raw_file(file.path) != file
+        if changed or catalog.knowledge.sources_like(digest=file.digest):
+            self._survey = None, Survey()
+            return True
+        return self._attempt(file.digest, file.path, read)
+
+    def _attempt(self, digest: str, path: str, work: Callable[[], object]) -> bool:
+        """One source that goes wrong must neither stop the rest nor be tried without end."""
+        before = self._ws.catalog.generation
+        try:
+            work()
+        except Paused:
+            self._queue.clear()
+            raise
+        except Exception as error:
+            if not (known := isinstance(error, WikitendError)):
+                logging.getLogger(__name__).exception("Ingesting %s failed", path)
+            reason = str(error) if known else f"wikitend met a fault of its own ({error!r})."
+            self.failures[digest] = reason
+            self._ws.report(f"Could not ingest {path}: {reason}")
+            return True
+        if self._ws.catalog.generation == before:
+            self.failures[digest] = "Reading it changed nothing; see its page's properties."
+        return True
+
+    def _follow(self, patient: bool) -> bool:
+        ws = self._ws
+        rows = ws.catalog.knowledge.unfollowed()
+        if not rows:
+            self.pages_gone = []
+            return False
+        too_soon = patient and upkeep.quiet_for(rows) < ws.config.sources.missing_grace_seconds
+        if too_soon or rows == self._followed:
+            return False
+        self.pages_gone = upkeep.follow(ws, rows)
+        self._followed = rows if self.pages_gone else None
+        return not self.pages_gone
+
+    def _retract(self, patient: bool) -> bool:
+        now, missing = time.monotonic(), self.missing()
+        self._missing_since = {s.path: self._missing_since.get(s.path, now) for s in missing}
+        grace = self._ws.config.sources.missing_grace_seconds * patient
+        if len(missing) > upkeep.MOST_GONE_UNASKED:
+            return False
+        for source in missing:
+            if (
+                now - self._missing_since[source.path] >= grace
+                and source.digest not in self.failures
+            ):
+                return self._attempt(source.digest, source.raw, partial(self._take_out, source))
+        return False
+
+    def _take_out(self, source: Source) -> None:
+        ws = self._ws
+        ws.catalog.refresh()  # It may have turned up where no event has told of yet.
+        if source in self.survey.missing:
+            ws.commit(lambda draft: plan_retraction(ws, draft, source.path))
+            ws.report(f"Retracted {source.raw}: the file has gone")

@@ -1,0 +1,94 @@
+"""Keeps the links in our blocks complete and working as pages come and go."""
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from wikitend.compose import index, linking
+from wikitend.compose.draft import Draft
+from wikitend.compose.source_page import COMPARED
+from wikitend.compose.splice import Page
+from wikitend.jobs.view import View
+from wikitend.model import layout
+from wikitend.model.block import Piece, cited_ids
+from wikitend.model.claim import address_of
+from wikitend.model.names import word_keys
+from wikitend.model.page import GUEST_HEADING
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+
+def linking_to(ws: "Workspace", paths: Iterable[str]) -> set[str]:
+    """The notes with a link that leads, or led, to one of these paths."""
+    return {
+        found.source
+        for path in paths
+        for found in ws.catalog.links_named(path)
+        if found.target in (path, None) and not layout.within(found.source, *ws.source_folders)
+    }
+
+
+def holds_our_blocks(path: str, text: str) -> bool:
+    """A block that the user pasted into a note of their own is theirs, whatever its checksum."""
+    return path.endswith(".md") and (layout.within(path, layout.WIKI) or GUEST_HEADING in text)
+
+
+def mend_links_to(ws: "Workspace", draft: Draft, paths: Collection[str]) -> None:
+    if paths:
+        mend_pages(ws, draft, linking_to(ws, paths) | draft.changed.keys())
+
+
+def mend_pages(ws: "Workspace", draft: Draft, paths: Iterable[str]) -> list[tuple[str, str]]:
+    """Returns each link that led nowhere, as its page and target."""
+    view = View(ws.catalog, draft.changed)
+    lost = []
+    for path in sorted(paths):
+        text = draft.read(path)
+        if text and holds_our_blocks(path, text) and not layout.within(path, *ws.source_folders):
+            page = Page(text)
+            statements = view.statements(map(address_of, cited_ids(text)))
+            targets = linking.mend(page, view.resolver(path), statements)
+            lost += [(path, target) for target in targets]
+            if str(page) != text:
+                page.drop_empty_headings([COMPARED, *index.HEADINGS])
+                draft.write(path, str(page))
+    return lost
+
+
+def link_pages(ws: "Workspace", draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
+    """Links every page in new blocks, and `new` pages in all. A link that the user cut stays cut."""
+    view = View(ws.catalog, draft.changed)
+    for path in sorted(paths):
+        if (text := draft.read(path)) and holds_our_blocks(path, text):
+            draft.write(path, _linked(view, path, text, draft.original(path) or "", new))
+
+
+def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) -> str:
+    def linked_in(blocks: list[Piece]) -> set[str]:
+        targets = {target for piece in blocks for target in linking.link_targets(piece.body)}
+        return set(filter(None, map(view.resolver(path), targets)))
+
+    page = Page(text)
+    blocks, old_blocks = page.blocks(linking.PROSE), Page(was).blocks(linking.PROSE)
+    old = {piece.id for piece in old_blocks}
+    due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
+    words = {key for piece in blocks for key in word_keys(piece.body)}
+    linking.link_mentions(
+        page,
+        linking.linkable_names(view.names(words)),
+        {path, *linked_in(blocks)},
+        lambda piece, target: piece.id not in old or target in due,
+    )
+    return str(page)
+
+
+def pages_mentioning(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> set[str]:
+    """The pages with claims or facts that may name one of these pages."""
+    view = View(ws.catalog, draft.changed)
+    statements = [
+        said
+        for page in pages
+        for name in view.names_of(page)
+        for said in ws.catalog.knowledge.statements_mentioning(name.name)
+    ]
+    return {said.path for said in statements} | view.pages_of(statements)

@@ -1,0 +1,147 @@
+"""Changes to pages that other jobs and ticks ask for. Each leaves the whole wiki consistent."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose import topic_page
+from wikitend.compose.decisions import decide, revoke
+from wikitend.compose.draft import Draft
+from wikitend.compose.source_page import (
+    COMPARED,
+    mark_superseded,
+    topic_line,
+    verdict_address,
+    verdict_block,
+)
+from wikitend.compose.splice import Page, Wanted
+from wikitend.errors import UsageError
+from wikitend.jobs.links import mend_pages
+from wikitend.jobs.placement import free_path, naming_topic
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import View
+from wikitend.model import layout
+from wikitend.model.block import plain
+from wikitend.model.claim import Statement, Topic, Verdict, address_of
+from wikitend.model.decision import NEVER_PAGE, WANTED_PAGE
+from wikitend.model.names import name_key
+from wikitend.model.page import is_tended
+from wikitend.model.properties import read_properties
+from wikitend.model.source_page import Contribution, read_topic
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+
+def open_topic_page(ws: "Workspace", draft: Draft, topic: Topic) -> str:
+    """An empty page, which `settle` fills."""
+    folder = layout.ENTITIES if topic.kind == "entity" else layout.CONCEPTS
+    path = free_path(ws, draft, folder, topic.name, topic.kind)
+    draft.write(path, topic_page.new_topic_page(path, topic, draft.now.date()))
+    return path
+
+
+def bind(draft: Draft, contributions: Iterable[Contribution], page: str) -> None:
+    """Links each source's line for the topic to its page."""
+    for said in contributions:
+        if (text := draft.read(said.source)) is None:
+            continue
+        source = Page(text)
+        for piece in source.blocks("t"):
+            if piece.ours and (listed := read_topic(piece)) and listed[0] == said.topic:
+                source.replace(piece, piece.with_body(topic_line(said.topic, page)))
+        draft.write(said.source, str(source))
+
+
+def make_page(ws: "Workspace", draft: Draft, name: str) -> str | None:
+    """A page that the user asked for. None if no source has a claim about that topic."""
+    view = View(ws.catalog, draft.changed)
+    peers = [
+        said for said in view.contributions_like(Topic(name, "concept")) if not view.page_of(said)
+    ]
+    if not any(said.statements for said in peers):
+        return None
+    topic = naming_topic(peers)
+    revoke(draft, NEVER_PAGE, name_key(topic.name))
+    decide(draft, WANTED_PAGE, name_key(topic.name), f"Keep a page for {topic.name}.")
+    page = open_topic_page(ws, draft, topic)
+    bind(draft, peers, page)
+    settle(ws, draft, [page])
+    return page
+
+
+def ban(draft: Draft, names: Iterable[str]) -> None:
+    for key, name in {name_key(name): name for name in names}.items():
+        revoke(draft, WANTED_PAGE, key)
+        decide(draft, NEVER_PAGE, key, f"Never make a page for {name}.")
+
+
+def never_make(ws: "Workspace", draft: Draft, name_or_path: str) -> None:
+    """Takes our page on a topic away for good. Claims stay on source pages, the user's words here."""
+    view = View(ws.catalog, draft.changed)
+    if not name_or_path.endswith(".md") or (text := draft.read(name_or_path)) is None:
+        return ban(draft, [name_or_path])
+    path = name_or_path
+    contributions = view.contributions_to(path)
+    ban(draft, [view.title(path), *(said.topic.name for said in contributions)])
+    if is_tended(text, read_properties(text)[0]):
+        page = Page(text)
+        page.remove(lambda piece: piece.kind in "dofl")
+        page.drop_empty_headings(topic_page.headings_for(view.dossier(contributions)))
+        foreign = read_properties(text)[0].keys() - topic_page.OUR_PROPERTIES
+        keep = page.has_words_of_users() or foreign or not layout.is_page(path)
+        draft.write(path, str(page) if keep else None)
+    return settle(ws, draft)
+
+
+def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
+    """On the page at `path`, in place of any earlier verdict on the same pair. `settle` follows."""
+    view = View(ws.catalog, draft.changed)
+    found = view.statements(end for verdict in verdicts for end in (verdict.first, verdict.second))
+    blocks = {
+        verdict_address(v): verdict_block(path, v, found[v.first], found[v.second])
+        for v in verdicts
+        if v.first in found and v.second in found
+    }
+    holders = {holder for holder, v in view.verdicts(found) if verdict_address(v) in blocks}
+    for holder in (*holders - {path}, path) if blocks else ():
+        page = Page(draft.read(holder) or "")
+        page.remove(lambda piece: piece.kind == "v" and piece.address in blocks)
+        if holder == path:
+            page.sync(list(blocks.values()), (), lambda _: False, ())
+        page.drop_empty_headings([COMPARED])
+        draft.write(holder, str(page))
+
+
+def record_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
+    write_verdicts(ws, draft, path, verdicts)
+    settle(ws, draft)
+
+
+def supersede(ws: "Workspace", draft: Draft, loser: Statement, winner: Statement) -> None:
+    """The claim stays on its source page, struck through, and leaves its topic's page.
+
+    `winner` may be a hand-written sentence, without an id.
+    """
+    page = Page(draft.read(loser.path) or "")
+    for piece in page.blocks("cm"):
+        if piece.address == loser.address:
+            mark_superseded(page, piece, winner)
+            draft.write(loser.path, str(page))
+    settle(ws, draft)
+
+
+def hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
+    """Makes an edited block ours again: a fact takes its claim's wording, a claim its quote's."""
+    page = Page(draft.read(path) or "")
+    address = address_of(block_id)
+    piece = next((p for p in page.pieces if p.id and p.address == address and not p.ours), None)
+    if piece is None:
+        raise UsageError(f"{path} has no edited block {block_id}; check the link to it.")
+    body = piece.body
+    if piece.kind == "c" and plain(piece.quote_line):
+        body = piece.quote_line.partition("“")[2].rpartition("”")[0] or body
+    block = Wanted(address, body, quote_line=piece.quote_line)
+    page.replace(piece, block.piece(page.newline, piece.marker))
+    draft.write(path, str(page))
+    settle(ws, draft, [path])
+    mend_pages(ws, draft, [path])

@@ -1,0 +1,119 @@
+"""Takes a source out again: everything that it contributed goes, and the user's words stay."""
+
+from typing import TYPE_CHECKING
+
+from wikitend.compose import source_page
+from wikitend.compose.decisions import decide
+from wikitend.compose.draft import Draft
+from wikitend.compose.properties import with_properties
+from wikitend.compose.splice import Page
+from wikitend.errors import UsageError
+from wikitend.jobs.consult import Consultation
+from wikitend.jobs.survey import file_of
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import evidence_in
+from wikitend.model import layout
+from wikitend.model.change import Commit
+from wikitend.model.claim import Reading
+from wikitend.model.decision import IGNORED, RETRACTED
+from wikitend.model.docket import Rulings
+from wikitend.model.document import Document
+from wikitend.model.link import name_of
+from wikitend.model.properties import read_properties
+from wikitend.model.source_page import Source
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+RETRACT = "retract"
+
+
+def forget(ws: "Workspace", name: str) -> Commit | None:
+    """`name` is a source's file, page, title or address. The file stays, and is not read again."""
+    source = find_source(ws, name)
+    return ws.commit(lambda draft: plan_forget(ws, draft, source.path))
+
+
+def find_source(ws: "Workspace", name: str) -> Source:
+    knowledge = ws.catalog.knowledge
+    if source := knowledge.source(name) or knowledge.source(f"{name}.md"):
+        return source
+    file = ws.catalog.raw_file(name)
+    found = knowledge.sources_like("", file.digest, file.url) if file else []
+    found = found or [
+        source
+        for source in knowledge.sources()
+        if name in (source.url, source.raw)
+        or name_of(name) in map(name_of, (source.path, source.raw, source.title))
+    ]
+    if len(found) > 1:
+        raise UsageError(
+            f"{name} could be {' or '.join(s.path for s in found[:3])}; give the path."
+        )
+    if not found:
+        raise UsageError(f"The wiki has no source {name}; give the path of its file or its page.")
+    return found[0]
+
+
+def plan_forget(ws: "Workspace", draft: Draft, page: str) -> None:
+    if source := evidence_in(page, draft.read(page) or "").source:
+        ignore(ws, draft, source)
+        _withdraw(draft, source)
+        settle(ws, draft)
+        draft.describe("forget", layout.stem(page), "Its claims were taken out.")
+
+
+def ignore(ws: "Workspace", draft: Draft, source: Source) -> None:
+    path = file_of(ws, source) or source.raw
+    for digest in (source.digest, *source.earlier):
+        decide(draft, IGNORED, digest, f"Leave {path} out of the wiki.", path)
+
+
+def plan_retraction(ws: "Workspace", draft: Draft, *pages: str) -> None:
+    """For sources whose files have gone. One that returns is restored from this commit."""
+    sources = [s for page in pages if (s := evidence_in(page, draft.read(page) or "").source)]
+    for source in sources:
+        decide(draft, RETRACTED, source.digest, f"{source.raw} was deleted.", source.path)
+        _withdraw(draft, source)
+        if layout.within(source.raw, *ws.source_folders) and not ws.catalog.exists(source.raw):
+            draft.carry(source.raw)
+    if sources:
+        settle(ws, draft)
+        subject = layout.stem(sources[0].path) if len(sources) == 1 else f"{len(sources)} sources"
+        draft.describe(RETRACT, subject, "The file has gone, so its claims were taken out.")
+
+
+def _withdraw(draft: Draft, source: Source) -> None:
+    text = draft.read(source.path) or ""
+    page = Page(text)
+    page.remove(lambda piece: piece.kind in "stcv")
+    page.drop_empty_headings(source_page.headings_over(evidence_in(source.path, text).statements))
+    if page.has_words_of_users() or read_properties(text)[0].keys() - source_page.OUR_PROPERTIES:
+        unbound = dict.fromkeys(source_page.SOURCE_PROPERTIES)
+        draft.write(
+            source.path, with_properties(str(page), {**unbound, "retracted": draft.now.date()})
+        )
+    else:
+        draft.delete(source.path)
+
+
+def restored(ws: "Workspace", document: Document) -> Consultation | None:
+    """What the page of a source that has returned said, from git, so that no editor is asked."""
+    if not (path := ws.decisions.all(RETRACTED).get(document.digest)):
+        return None
+    for commit in ws.vault.history(path=path):
+        if commit.action == RETRACT and (content := ws.vault.versions(commit.id)[path][0]):
+            was = evidence_in(path, content.decode(errors="surrogateescape"))
+            if was.source and was.source.digest == document.digest:
+                kept = [said for said in was.statements if not said.corrected]
+                reading = Reading(
+                    was.source.editor,
+                    was.source.title,
+                    was.summary,
+                    tuple(said.topic for said in was.contributions),
+                    tuple(said.claim for said in kept),
+                    was.source.scope,
+                )
+                addresses = tuple(said.address for said in kept)
+                return Consultation(document, reading, Rulings(verdicts=was.verdicts), addresses)
+    return None

@@ -1,0 +1,168 @@
+"""Brings topic pages in line with the source pages, after a draft has changed those."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose import topic_page
+from wikitend.compose.citations import cited_text
+from wikitend.compose.decisions import decide
+from wikitend.compose.draft import Draft
+from wikitend.compose.facts import Dossier, deserves_page
+from wikitend.compose.inert import linkable
+from wikitend.compose.properties import with_properties
+from wikitend.compose.splice import Page
+from wikitend.compose.topic_page import TopicPage
+from wikitend.jobs.adopt import may_extend
+from wikitend.jobs.links import link_pages, linking_to, mend_links_to, pages_mentioning
+from wikitend.jobs.placement import is_wanted
+from wikitend.jobs.view import View, evidence_in
+from wikitend.model import layout
+from wikitend.model.claim import Sentence
+from wikitend.model.decision import REMOVED
+from wikitend.model.names import name_key
+from wikitend.model.page import GUEST_HEADING, is_tended
+from wikitend.model.properties import read_properties
+from wikitend.model.source_page import Contribution
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+MOST_RELATED = 8
+SOURCES_ASKED_FOR_RELATED = 12
+
+
+def settle(
+    ws: "Workspace",
+    draft: Draft,
+    pages: Iterable[str] = (),
+    overviews: Mapping[str, Sequence[Sentence]] | None = None,
+    were: Mapping[str, str | None] | None = None,
+) -> None:
+    """Refreshes `pages` and each topic page that the draft's source pages bear on, then links.
+
+    `were` holds the earlier text of source pages that the user changed, as the catalog lacks it.
+    """
+    were = were or {}
+    before, after = View(ws.catalog, were), View(ws.catalog, draft.changed)
+    edited = {path: (were.get(path) or draft.original(path), draft.read(path)) for path in were}
+    edited |= {
+        path: (draft.original(path), text)
+        for path, text in draft.changed.items()
+        if path not in were
+    }
+    touched, recited = _touched(before, after, edited)
+    touched = {*touched, *pages}
+    gone = {page for page in sorted(touched) if _drop_if_spent(ws, draft, before, after, page)}
+    gone |= {path for path, (was, text) in edited.items() if was and text is None}
+    # Their lists of related pages and of sources name what has gone.
+    touched |= {path for path in linking_to(ws, gone) if layout.is_page(path)}
+    for page in sorted(touched - gone):
+        _refresh(ws, draft, before, after, page, (overviews or {}).get(page, ()))
+    mend_links_to(ws, draft, gone | recited)
+    written = [
+        path for path, text in draft.changed.items() if text and not layout.is_bookkeeping(path)
+    ]
+    new = {path for path in written if _has_new_name(before, after, path)}
+    link_pages(ws, draft, {*written, *pages_mentioning(ws, draft, new)}, new)
+    for page in touched:
+        if (text := draft.changed.get(page)) and GUEST_HEADING not in text:
+            today = {"updated": draft.now.date()}
+            draft.write(page, with_properties(text, today, only_present=True))
+
+
+def _touched(
+    before: View, after: View, edited: Mapping[str, tuple[str | None, str | None]]
+) -> tuple[set[str], set[str]]:
+    """The topic pages to refresh, and the pages whose blocks can no longer be cited as before."""
+    pages: set[str | None] = set()
+    recited: set[str] = set()
+    addresses: set[str] = set()
+    for path, texts in edited.items():
+        old, new = (evidence_in(path, text or "") for text in texts)
+        pages |= {before.page_of(said) for said in {*old.contributions} - {*new.contributions}}
+        pages |= {after.page_of(said) for said in {*new.contributions} - {*old.contributions}}
+        addresses |= {said.address for said in {*old.statements} - {*new.statements}}
+        addresses |= {end for v in {*old.verdicts} ^ {*new.verdicts} for end in (v.first, v.second)}
+        if {said.id for said in old.statements} - {said.id for said in new.statements}:
+            recited.add(path)
+    addresses |= {end for _, v in before.verdicts(addresses) for end in (v.first, v.second)}
+    return set(filter(None, pages)) | after.pages_of(after.statements(addresses).values()), recited
+
+
+def _has_new_name(before: View, after: View, path: str) -> bool:
+    known = {name.key for name in before.names_of(path)}
+    return any(name.key not in known for name in after.names_of(path))
+
+
+def _reviser(ws: "Workspace", draft: Draft, before: Dossier, page: str, title: str) -> TopicPage:
+    found = draft.original(page)
+    found = (draft.read(page) or "") if found is None else found
+    return TopicPage(title, found, before, ws.decisions.all(REMOVED))
+
+
+def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, page: str) -> bool:
+    """A page that we would not have made goes, unless the user has made it theirs."""
+    text = draft.read(page)
+    if not text or not layout.is_page(page) or draft.original(page) is None:
+        return False
+    left = after.contributions_to(page)
+    if deserves_page(left) or is_wanted(ws, left):
+        return False
+    had, properties = before.contributions_to(page), read_properties(text)[0]
+    if not is_tended(text, properties) or properties.keys() - topic_page.OUR_PROPERTIES:
+        return False
+    has_claims = any(said.statements for said in left)
+    if has_claims and (not deserves_page(had) or _linked_by_user(ws, page)):
+        return False
+    reviser = _reviser(ws, draft, before.dossier(had), page, after.title(page))
+    rest = reviser.revised(text, Dossier((), (), {}), ()).text
+    if Page(rest).has_words_of_users() or read_properties(rest)[0].get("aliases"):
+        return False
+    draft.delete(page)
+    return True
+
+
+def _linked_by_user(ws: "Workspace", page: str) -> bool:
+    return any(not layout.within(link.source, layout.WIKI) for link in ws.catalog.backlinks(page))
+
+
+def _refresh(
+    ws: "Workspace",
+    draft: Draft,
+    before: View,
+    after: View,
+    page: str,
+    overview: Sequence[Sentence],
+) -> None:
+    text = draft.read(page)
+    if text is None or not page.endswith(".md") or evidence_in(page, text).source:
+        return
+    is_new = draft.original(page) is None
+    if not (is_new or is_tended(text, read_properties(text)[0]) or may_extend(ws, draft, page)):
+        return
+    now = after.dossier(after.contributions_to(page))
+    title = after.title(page)
+    reviser = _reviser(ws, draft, before.dossier(before.contributions_to(page)), page, title)
+    standing = {address: said for address, said in now.statements.items() if not said.superseded}
+    related = _related(after, page, now.contributions)
+    revision = reviser.revised(text, now, related, cited_text(overview, standing))
+    draft.write(page, revision.text)
+    for address in revision.deleted:
+        decide(draft, REMOVED, address, f"Keep a fact that you deleted off {layout.stem(page)}.")
+
+
+def _related(view: View, page: str, own: Collection[Contribution]) -> list[tuple[str, str]]:
+    """The pages that its best sources speak of too; most of all those that its claims name."""
+    best = sorted(own, key=lambda said: (not said.topic.main, -len(said.statements), said.source))
+    asked = {said.source: said for said in reversed(best[:SOURCES_ASKED_FOR_RELATED])}
+    claims = " ".join(s.claim.text for said in asked.values() for s in said.statements[:40])
+    named = f" {name_key(claims)} "
+    scores: Counter[str] = Counter()
+    for other in view.linked_topics(asked):
+        if (target := view.page_of(other)) and target != page and linkable(target):
+            here = asked[other.source]
+            scores[target] += here.topic.main + other.topic.main * (1 + bool(here.statements))
+            scores[target] += 1 + 2 * (f" {name_key(other.topic.name)} " in named)
+    ranked = sorted((path for path in scores if scores[path] > 1), key=lambda p: (-scores[p], p))
+    return [(path, view.title(path)) for path in ranked[:MOST_RELATED]]

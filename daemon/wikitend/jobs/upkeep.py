@@ -1,0 +1,149 @@
+"""Follows the user's hand: commits their edits, and carries their changes to dependent pages."""
+
+import time
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from wikitend.catalog.knowledge import Unfollowed
+from wikitend.compose.draft import Draft
+from wikitend.jobs.ingest import may_commit
+from wikitend.jobs.links import linking_to, mend_pages
+from wikitend.jobs.pages import ban
+from wikitend.jobs.retract import ignore
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import View, evidence_in
+from wikitend.model import layout
+from wikitend.model.block import blocks_of, cited_ids, plain, words
+from wikitend.model.change import Commit
+from wikitend.model.claim import address_of
+from wikitend.model.link import name_of
+from wikitend.model.source_page import Source
+from wikitend.places import MARKER
+from wikitend.privacy import has_secret
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+MOST_GONE_UNASKED = 10
+LARGEST_COMMITTED = 100 * 1000**2
+LARGEST_SCANNED = 2 * 1000**2
+
+
+def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
+    """For when they have gone quiet. What a coming ingest or retraction will carry is left to it."""
+    if ws.blocked():
+        return None
+    folders = (*ws.source_folders, layout.WIKI)
+    edited = ws.vault.uncommitted((*folders, layout.SCHEMA, MARKER), paths)
+    if not edited:
+        return None
+    ws.catalog.refresh(edited)
+    held = ws.intake.unsettled_paths()
+    due = [path for path in edited if path not in held and _fit_for_git(ws, path)]
+    if commit := ws.vault.commit_edits(due) if due else None:
+        ws.report(f"Committed your edits: {commit.subject}")
+    return commit
+
+
+def _fit_for_git(ws: "Workspace", path: str) -> bool:
+    if not layout.within(path, *ws.source_folders) or not (file := ws.root / path).is_file():
+        return True
+    raw = ws.catalog.raw_file(path)
+    if raw and not raw.problem:
+        return may_commit(ws, raw)
+    # No reader has looked into it, and history never forgets.
+    size = file.stat().st_size
+    if size > LARGEST_SCANNED:
+        return size <= LARGEST_COMMITTED
+    return not has_secret((ws.vault.read(path) or b"").decode(errors="replace"))
+
+
+def quiet_for(rows: Iterable[Unfollowed]) -> float:
+    return min(abs(time.time() - row.since) for row in rows)
+
+
+def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
+    """Mends what depends on pages that the user changed. Too many gone at once are only returned."""
+    paths = [row.path for row in rows]
+    gone: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        gone[:] = plan_follow(ws, draft, paths, MOST_GONE_UNASKED)
+
+    if commit := ws.commit(plan):
+        ws.report(f"Followed your changes: {commit.subject}")
+    if not gone:
+        ws.catalog.knowledge.mark_followed(paths)
+    return gone
+
+
+def plan_follow(
+    ws: "Workspace", draft: Draft, paths: Collection[str], most_gone: int | None = None
+) -> list[str]:
+    dependants = {*paths, *linking_to(ws, paths)}
+    dependants = {path for path in dependants if ws.catalog.exists(path)}
+    lost = mend_pages(ws, ws.draft(), dependants)
+    gone = sorted({f"{t}.md" for _, t in lost if layout.is_page(f"{t}.md")})
+    gone = sorted(
+        {
+            *gone,
+            *(
+                p
+                for p in paths
+                if name_of(p) in {name_of(t) for _, t in lost} and not ws.catalog.exists(p)
+            ),
+        }
+    )
+    if most_gone is not None and len(gone) > most_gone:
+        return gone
+    were = {
+        path: text for path in {*paths, *gone} if (text := _earlier_text(ws, path, path in gone))
+    }
+    for path in gone:
+        _respect_deletion(ws, draft, path, evidence_in(path, were.get(path, "")).source)
+    stale = {path for path in dependants if _out_of_step(ws, draft, path)} | {p for p, _ in lost}
+    if stale or were:
+        settle(ws, draft, filter(layout.is_page, stale), were=were)
+        mend_pages(ws, draft, dependants)
+    changed = [*gone, *sorted(were), *sorted(stale)]
+    subject = layout.stem(changed[0]) if changed else "links"
+    details = "You deleted it, so it will not come back." if gone else "Pages follow your edit."
+    draft.describe("follow", subject + f" and {len(gone) - 1} more" * (len(gone) > 1), details)
+    return []
+
+
+def _earlier_text(ws: "Workspace", path: str, gone: bool) -> str:
+    """Of a source page, if it differs from what stands now."""
+    if not gone and not ws.catalog.knowledge.source(path):
+        return ""
+    content = ws.vault.last_version(path) if gone else ws.vault.committed(path)
+    if content is None or content == ws.vault.read(path):
+        return ""
+    text = content.decode(errors="surrogateescape")
+    source = evidence_in(path, text).source
+    moved = source and gone and ws.catalog.knowledge.sources_like(digest=source.digest)
+    return text if source and not moved else ""
+
+
+def _respect_deletion(ws: "Workspace", draft: Draft, path: str, source: Source | None) -> None:
+    if source:
+        return ignore(ws, draft, source)
+    view = View(ws.catalog, {})
+    if layout.is_page(path):
+        linking = ws.catalog.knowledge.contributions_linking(path)
+        ban(draft, (said.topic.name for said in linking if not view.page_of(said)))
+    return None
+
+
+def _out_of_step(ws: "Workspace", draft: Draft, path: str) -> bool:
+    """Whether a fact of ours no longer says what the claim behind it does."""
+    facts = [piece for piece in blocks_of(draft.read(path) or "") if piece.kind in "df"]
+    cited = {piece: address_of(ids[0]) for piece in facts if (ids := cited_ids(piece.body))}
+    found = ws.catalog.knowledge.statements(cited.values()) if cited else {}
+    return any(
+        piece.ours
+        for piece, address in cited.items()
+        if not (said := found.get(address))
+        or said.superseded
+        or words(said.claim.text) != words(plain(piece.body))
+    )

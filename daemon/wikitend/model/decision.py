@@ -1,0 +1,42 @@
+"""What the user decided, as recorded in `wiki/decisions.md`. Deleting a line revokes it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from urllib.parse import quote, unquote
+
+DISMISSED = "dismissed"  # A finding's id.
+IGNORED = "ignored"  # A source's digest; the value is its path.
+RETRACTED = "retracted"  # The digest of a source that went missing; the value is its page.
+APPROVED = "approved"  # The digest of a source that waited for a tick.
+READ_OFFLINE = "read-offline"  # A source's digest.
+COMMIT_SECRET = "commit-secret"  # The digest of a source that may be committed with its secret.
+NEVER_PAGE = "never-page"  # A name's key.
+WANTED_PAGE = "wanted-page"  # A name's key.
+REMOVED = "removed"  # The address of a block that the user deleted.
+FOLDER = "folder"  # A further source folder.
+ADOPTED = "adopted"  # The key is "wiki": pages that were here before us may be added to.
+TENDER = "tender"  # The key is "machine"; the value is the id of the one that tends this vault.
+
+_RECORD = re.compile(r"(?<!\\)%%([a-z-]+) ([^\s%]\S*|%[0-9A-F]\S*)(?: (\S+))?%%[ \t\r]*$", re.M)
+
+
+def record(verb: str, key: str, value: str = "") -> str:
+    """The comment that ends a decision's line."""
+    parts = [quote(part, errors="surrogateescape") for part in (verb, key, value) if part]
+    return f"%%{' '.join(parts)}%%"
+
+
+class Decisions:
+    def __init__(self, text: str | None) -> None:
+        self._made: dict[str, dict[str, str]] = defaultdict(dict)
+        for found in _RECORD.findall(text or ""):
+            verb, key, value = (unquote(part, errors="surrogateescape") for part in found)
+            self._made[verb][key] = value
+
+    def has(self, verb: str, key: str) -> bool:
+        return key in self.all(verb)
+
+    def all(self, verb: str) -> Mapping[str, str]:
+        """Keys and their values."""
+        return self._made.get(verb, {})

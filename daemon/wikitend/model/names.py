@@ -1,0 +1,66 @@
+"""When two spellings are one name, and where a text mentions a name."""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+# Scripts without spaces, or with attached particles, are matched character by character.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?")
+_JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
+_ACRONYM = re.compile(r"([A-Z]{2,5})s?")
+_PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=ss|sh|ch)es$|(?<=\wx)es$|(?<=\w\w[^siu])s$")
+LONGEST_NAME = 12
+
+
+class Mention(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=8192)
+def _fold(word: str) -> str:
+    if acronym := _ACRONYM.fullmatch(word):
+        return acronym[1]  # CO is not Co, and AIDS is no plural of aid.
+    if not word.isascii():
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+        word = bare if bare.isascii() else unicodedata.normalize("NFKC", word)
+    return _PLURAL.sub(lambda end: "y" if end[0] == "ies" else "", word.casefold())
+
+
+def words_in(text: str) -> list[Mention]:
+    return [Mention(_fold(word[0]), *word.span()) for word in _WORD.finditer(text)]
+
+
+def word_keys(text: str) -> list[str]:
+    return [_fold(word) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ in case, accents, hyphens, plural or a leading "the"."""
+    keys = word_keys(name)
+    return " ".join(keys[1:] if len(keys) > 1 and keys[0] == "the" else keys)
+
+
+def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:
+    """The longest names among `keys`, left to right. `heads` holds their first words."""
+    words = words_in(text)
+    taken = 0
+    for at, first in enumerate(words):
+        if first.key not in heads or first.start < taken:
+            continue
+        key, found = first.key, None
+        for step in range(at, min(at + LONGEST_NAME, len(words))):
+            if step > at:
+                if not _JOINER.fullmatch(text, words[step - 1].end, words[step].start):
+                    break
+                key = f"{key} {words[step].key}"
+            if key in keys:
+                found = Mention(key, first.start, words[step].end)
+        if found:
+            taken = found.end
+            yield found

@@ -1,0 +1,54 @@
+"""The names that a note answers to, and whether we keep facts on it."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from wikitend.model import layout
+from wikitend.model.block import BLOCK_ID
+from wikitend.model.names import name_key
+from wikitend.model.properties import strings
+from wikitend.model.source_page import source_of
+
+GUEST_HEADING = "## From your sources"  # Over our facts in a note that is someone else's.
+CLIPPER_FOLDER = "Clippings"
+_OUR_BLOCK = re.compile(rf" \^({BLOCK_ID})\s*$", re.MULTILINE)
+
+
+class PageName(Struct, frozen=True):
+    key: str
+    path: str
+    name: str
+    is_alias: bool
+    is_proper: bool  # An entity's name: "Envoy" is not meant by "envoy".
+
+
+def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
+    """Empty for a note that is not about a topic: a source, a memory, an answer, a schema."""
+    if (
+        layout.is_bookkeeping(path)
+        or path in (layout.SCHEMA, "AGENTS.md")
+        or layout.within(path, layout.SOURCES, layout.MEMORY, layout.SYNTHESES, CLIPPER_FOLDER)
+        or source_of(path, properties)
+    ):
+        return []
+    titles = (*strings(properties.get("title"))[:1], layout.stem(path))
+    is_entity = properties.get("type") == "entity"
+    names: dict[str, PageName] = {}
+    for name in (*titles, *strings(properties.get("aliases"))):
+        if (key := name_key(name)) and not key.replace(" ", "").isdigit():
+            proper = is_entity and name[0].isupper() and " " not in key
+            names.setdefault(key, PageName(key, path, name, name not in titles, proper))
+    return list(names.values())
+
+
+def has_our_blocks(text: str, kinds: str = "") -> bool:
+    return any(not kinds or found[1][0] in kinds for found in _OUR_BLOCK.finditer(text))
+
+
+def is_tended(text: str, properties: Mapping[str, object]) -> bool:
+    """A topic page of ours, or a note that took our facts. One pasted fact does not make it so."""
+    if properties.get("type") in ("entity", "concept") or GUEST_HEADING in text:
+        return has_our_blocks(text, "dofl")
+    return has_our_blocks(text, "l")
