@@ -4,22 +4,20 @@ A false alarm costs the user more than a missed conflict, so every rule needs th
 sentences to say the same thing.
 """
 
-import math
-import re
+from dataclasses import replace
 
 from wikitend.editors.offline.compare import lexicon
-from wikitend.editors.offline.compare.amounts import DATE, Amount, agree, moment
-from wikitend.editors.offline.compare.clashes import Clash, Pair
-from wikitend.editors.offline.compare.parsing import Parsed, parse
+from wikitend.editors.offline.compare.amounts import Amount, agree, moment
+from wikitend.editors.offline.compare.names import name_clashes
+from wikitend.editors.offline.compare.numbers import number_clashes, stated_change
+from wikitend.editors.offline.compare.opposites import is_hedged, opposite_clashes
+from wikitend.editors.offline.compare.pair import Clash, Pair
+from wikitend.editors.offline.compare.parsing import Parsed, Term, parse
 from wikitend.editors.offline.compare.repeats import same_fact
 from wikitend.model.claim import Statement, Verdict
-from wikitend.model.figures import read_figures
 from wikitend.model.names import name_key
 from wikitend.model.terms import terms_in
 
-_FROM_TO = re.compile(
-    r"\bfrom \W?(\d{1,3}(?:[.,]\d+){0,3}|\d{1,9})\D{0,12} to \W?(\d{1,9}(?:[.,]\d{1,9})?)"
-)
 _LONGEST = 1500  # Characters. The rules are quadratic, and no sentence is this long.
 
 
@@ -28,15 +26,13 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     texts = new.claim.text, old.claim.text
     if max(map(len, texts)) > _LONGEST or not _same_scope(new, old):
         return None
-    # Most candidates end here, unparsed.
-    terms_new, terms_old = ({*terms_in(text)} for text in texts)
-    if not terms_new & terms_old:
+    if not _could_meet(new, old):
         return None
     a, b = map(parse, texts)
     subject = _subject(new, a, old, b)
     if subject is not None and same_fact(a, b):
         return Verdict(new.address, "repeats", old.address)
-    if new.id and old.id and new.path == old.path:
+    if new.path == old.path and not (new.corrected or old.corrected):
         return None  # A source that gives two figures means two things.
     if any(map(lexicon.REPORTED.search, texts)):
         return None
@@ -44,13 +40,38 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     templated = bool(new.scope or old.scope or titles & (a.keys ^ b.keys))
     pair = Pair(a, b, subject or frozenset(), templated)
     if subject is None:  # Of two subjects, only one can hold a role such as "the capital".
-        clashes = [c for c in pair.word_clashes() if c.first.subject and c.first.name]
-    else:
-        for later, earlier, sentences in ((new, old, (a, b)), (old, new, (b, a))):
-            if not earlier.corrected and (change := _stated_change(*sentences, subject)):
-                return Verdict(later.address, "supersedes", earlier.address, change)
-        clashes = [*pair.amount_clashes(), *pair.word_clashes()]
-    return _verdict(new, old, pair, clashes) if clashes else None
+        clashes = [
+            clash for clash in _word_clashes(pair) if clash.first.subject and clash.first.name
+        ]
+        return _verdict(new, old, pair, clashes)
+    for later, earlier, sides in ((new, old, pair), (old, new, replace(pair, a=b, b=a))):
+        if not earlier.corrected and (change := stated_change(sides)):
+            return Verdict(later.address, "supersedes", earlier.address, change)
+    clashes = [
+        clash
+        for clash in (*number_clashes(pair), *_word_clashes(pair))
+        if _is_about(subject, new, a, clash.first) and _is_about(subject, old, b, clash.second)
+    ]
+    return _verdict(new, old, pair, clashes)
+
+
+def _could_meet(new: Statement, old: Statement) -> bool:
+    """Turns most candidates away before they are parsed."""
+    a, b = ({*terms_in(said.claim.text)} for said in (new, old))
+    topic_a, topic_b = ({*terms_in(said.claim.topic)} for said in (new, old))
+    if topic_a == topic_b or topic_a <= b or topic_b <= a:
+        return bool(a & b)
+    return 2 * len(a & b) >= min(len(a), len(b))
+
+
+def _word_clashes(pair: Pair) -> list[Clash]:
+    return [] if is_hedged(pair) else [*opposite_clashes(pair), *name_clashes(pair)]
+
+
+def _is_about(subject: frozenset[str], said: Statement, sentence: Parsed, term: Term) -> bool:
+    """A statement filed under something else must name the subject where it clashes."""
+    filed = parse(said.claim.topic).keys | parse(said.scope).keys
+    return subject <= filed | {other.key for other in (term, *sentence.frame(term))}
 
 
 def _same_scope(new: Statement, old: Statement) -> bool:
@@ -78,8 +99,10 @@ def _subject(new: Statement, a: Parsed, old: Statement, b: Parsed) -> frozenset[
 
 
 def _verdict(new: Statement, old: Statement, pair: Pair, clashes: list[Clash]) -> Verdict | None:
+    if not clashes:
+        return None
     a, b = pair.a, pair.b
-    facts = [clash for clash in clashes if clash.first.key != f"#{DATE}"]
+    facts = [clash for clash in clashes if not clash.first.is_date]
     reason = (facts or clashes)[0].reason
     newer = None
     dates_a, dates_b = _other_times(a, b), _other_times(b, a)
@@ -99,19 +122,6 @@ def _verdict(new: Statement, old: Statement, pair: Pair, clashes: list[Clash]) -
     return Verdict(new.address, "conflicts with", old.address, reason)
 
 
-def _stated_change(later: Parsed, earlier: Parsed, subject: frozenset[str]) -> str:
-    """ "It rose from 12 to 15", said of what the earlier sentence still gives as 12."""
-    held = [term.amount for term in earlier.terms if term.amount]
-    if later.keys.isdisjoint(lexicon.CHANGES) or len(held) != 1 or held[0].dimension == DATE:
-        return ""
-    about = {key for key in earlier.keys - subject - lexicon.LIGHT if key[0] != "#"}
-    if about and about <= later.keys and (match := _FROM_TO.search(later.text)):
-        start, end = (read_figures(figure)[0].value for figure in match.groups())
-        if math.isclose(start * held[0].unit, held[0].low) and start != end:
-            return f"{match[1]}, then {match[2]}"
-    return ""
-
-
 def _other_times(own: Parsed, other: Parsed) -> list[Amount]:
     return [
         date
@@ -123,7 +133,7 @@ def _other_times(own: Parsed, other: Parsed) -> list[Amount]:
 def _dated_event(pair: Pair, clashes: list[Clash]) -> bool:
     """Do the dates belong to something that happens once, such as an opening?"""
     return any(
-        clash.first.key == f"#{DATE}"
+        clash.first.is_date
         and any(term.key in lexicon.ONCE for term in pair.a.clause(clash.first))
         and any(term.key in lexicon.ONCE for term in pair.b.clause(clash.second))
         for clash in clashes

@@ -4,6 +4,7 @@ import math
 import re
 from typing import Literal, NamedTuple
 
+from wikitend.editors.offline.compare.lexicon import CHANGE_WORDS
 from wikitend.model.figures import MONTHS, Figure, joins_range, read_figures
 
 Bound = Literal["", "about", "more", "less"]
@@ -13,17 +14,18 @@ COUNT = "count"
 
 # A dimension, then each unit's size in the first one, followed by its spellings.
 _UNIT_TABLE = """
-length: 1 m metre meter м метров метра 米 メートル 미터; 1e3 km kilometre kilometer км 公里 千米
-    キロメートル; .01 cm centimetre centimeter см 厘米 センチ; .001 mm millimetre millimeter мм 毫米;
-    1e-6 µm μm micron; 1e-9 nm nanometre nanometer; .0254 inch inches; .3048 ft foot feet;
-    .9144 yd yard; 1609.344 mi mile; 9.461e15 light-year light_year
+length: 1 m metre meter м метров метра 米 メートル 미터; 1e3 km kilometre kilometer км 公里
+    千米 キロメートル; .01 cm centimetre centimeter см 厘米 センチ;
+    .001 mm millimetre millimeter мм 毫米; 1e-6 µm μm micron; 1e-9 nm nanometre nanometer;
+    .0254 inch inches; .3048 ft foot feet; .9144 yd yard; 1609.344 mi mile;
+    9.461e15 light-year light_year
 area: 1 m2 m² square_metre square_meter 平方米; 1e4 ha hectare га 公顷; 4046.86 acre;
     1e6 km2 km² sq_km square_kilometre square_kilometer км² 平方公里 平方千米;
     2589988 sq_mi square_mile; .0929 sq_ft square_feet square_foot
 volume: 1 L litre liter л; .001 ml mL millilitre milliliter мл; 3.785 gallon;
     1e3 m3 m³ cubic_metre cubic_meter
-mass: 1 kg kilogram kilo кг 公斤 千克; .001 g gram 克; 1e-6 mg milligram мг; 1e-9 µg μg mcg microgram;
-    1e3 tonne ton metric_ton тонн 吨; .4536 lb lbs pound; .02835 oz ounce
+mass: 1 kg kilogram kilo кг 公斤 千克; .001 g gram 克; 1e-6 mg milligram мг;
+    1e-9 µg μg mcg microgram; 1e3 tonne ton metric_ton тонн 吨; .4536 lb lbs pound; .02835 oz ounce
 time: 1 s sec second 秒; .001 ms millisecond; 1e-6 µs μs microsecond; 60 min minute минут 分钟;
     3600 h hr hour часов часа 小时; 86400 day дней дня 天; 604800 week; 2629800 month месяцев 个月;
     31557600 year лет; 315576000 decade; 3155760000 centuries
@@ -83,6 +85,7 @@ _PLURAL_NOUN = re.compile(
 )
 # "One" and "first" are numbers only before a noun: not in "one of" or "first released".
 _NOUN = re.compile(r" (?!of\b|and\b|to\b|in\b|that\b|\w+ed\b)[A-Za-zа-я]")
+_CHANGED_FROM = re.compile(rf"\b(?:{'|'.join(CHANGE_WORDS)})\b.* from \W?$")
 _TIME_WORD = re.compile(
     r"(?:\b(?:in|since|from|until|by|before|after|as of|year|c\.|circa|between|the|its|a) |\()$",
     re.IGNORECASE,
@@ -145,6 +148,12 @@ def equal(a: Amount, b: Amount) -> bool:
     )
 
 
+def rival_bounds(a: Amount, b: Amount) -> bool:
+    """ "Over 10" and "over 15" can both hold, but a writer gives the best figure known."""
+    bounded = a.bound == b.bound and a.bound in ("more", "less") and a.dimension != DATE
+    return bounded and not agree(a._replace(bound=""), b._replace(bound=""))
+
+
 def moment(date: Amount) -> tuple[float, int, int]:
     return date.low, date.month, date.day
 
@@ -191,6 +200,8 @@ def _is_range(text: str, low: Figure, high: Figure) -> bool:
         return False
     if "and" in text[low.end : high.start]:
         return "between" in text[max(low.start - 10, 0) : low.start].lower()
+    if _CHANGED_FROM.search(text, max(low.start - 40, 0), low.start):
+        return False
     return low.value < high.value or (low.value > 1000 and high.value < 100)
 
 

@@ -1,4 +1,4 @@
-"""What the rules know about words. Mostly English; a few for Chinese, Japanese, Korean, Russian."""
+"""What the rules know about words: English, and a little Chinese, Japanese, Korean and Russian."""
 
 import re
 
@@ -38,18 +38,19 @@ LIGHT = _terms(
     "currently now today still already presently officially actually really recognised recognized "
     "accepted known assigned described confirmed reported recorded listed estimated stand stood "
     "reach measure cover amount come lie sit take last run get set make figure value level size "
-    "early mid late mostly largely people point area grow per according said says longer first approximately generally typically usually "
-    "насчитывает включает составляет имеет содержит всего год году "
-    "有 共 的 是 为 為 了 在 于 於 包 括 含 达 達 该 該 本 其 全 约 个 個 总 計 计 "
-    "は が の に を で と あ り る ま す い し て た れ さ 는 은 이 가 에 의 을 를 있 다 습 니 총 개"
+    "early mid late mostly largely people point area grow per according said says longer first "
+    "approximately generally typically usually насчитывает включает составляет имеет содержит "
+    "всего год году 有 共 的 是 为 為 了 在 于 於 包 括 含 达 達 该 該 本 其 全 约 个 個 总 計 计 "
+    "は が の に を で と あ り る ま す い し て た れ さ 는 은 이 가 에 의 을 를 있 다 습 니 총 "
+    "개"
 )
 # Nouns that stand for the subject or only say what it is: "the company", "the genus Rosa".
 KINDS = _terms(
     "company firm organisation organization business city town village country state island river "
     "lake mountain building bridge tower dam plant station structure film movie book novel album "
     "song band game series show genus family species tree animal planet university school museum "
-    "project protocol language library software program system product device drug team club "
-    "род город река 属 屬 市 속"
+    "project protocol language library software program system product device drug team club род "
+    "город река 属 屬 市 속"
 )
 # What happens to a thing once, so that two dates or places for it conflict.
 ONCE = _terms(
@@ -64,7 +65,8 @@ RECURRING = word_set(
 # What only one can be, or can have done, to a given thing.
 ROLES = _terms(
     "capital author founder inventor director architect ceo mayor winner creator currency "
-    "champion recipient president chairman birthplace successor largest smallest highest tallest longest oldest deepest"
+    "champion recipient president chairman birthplace successor largest smallest highest tallest "
+    "longest oldest deepest"
 )
 MAKERS = _terms("founded invented discovered wrote directed designed composed painted created")
 # Slots that one name fills: "the capital is X", "written by X".
@@ -90,30 +92,35 @@ COUNTRIES = _terms(
     "Thailand Turkey Ukraine US USA States Vietnam Wales Zealand"
 )
 OPPOSITE_VERBS = _rivals(
-    "increase raise rise boost grow / decrease reduce lower fall decline shrink drop; "
-    "improve enhance / worsen impair harm; win / lose; accept approve / reject; "
-    "succeed pass / fail; allow / forbid prohibit ban; enable / disable; cause / prevent; "
-    "activate stimulate promote / inhibit suppress; include / exclude; support / oppose; "
-    "strengthen / weaken; opened / closed; bought / sold; accelerate / slow; expand / contract; attract / repel; "
-    "confirm / deny; convicted / acquitted; lengthen / shorten; survived / died"
+    "increase raise rise boost grow / decrease reduce lower fall decline shrink drop; improve "
+    "enhance / worsen impair harm; win / lose; accept approve / reject; succeed pass / fail; "
+    "allow / forbid prohibit ban; enable / disable; cause / prevent; activate stimulate promote / "
+    "inhibit suppress; include / exclude; support / oppose; strengthen / weaken; opened / closed; "
+    "bought / sold; accelerate / slow; expand / contract; attract / repel; confirm / deny; "
+    "convicted / acquitted; lengthen / shorten; survived / died"
 )
 OPPOSITE_QUALITIES = _rivals(
-    "safe harmless / dangerous toxic harmful; edible / toxic; true / false; "
-    "positive favorable favourable / negative unfavorable unfavourable / mixed; higher greater / lower; more / less fewer; "
-    "larger bigger / smaller; largest / smallest; highest / lowest; faster / slower; "
-    "better / worse; best / worst; older / younger; oldest / youngest; longest / shortest; "
-    "hotter warmer / colder cooler; heavier / lighter; stronger / weaker; cheap / expensive; "
-    "common abundant / rare; optional / required mandatory compulsory; public / private; "
-    "alive extant / extinct; evergreen / deciduous; nocturnal / diurnal; male / female; "
-    "native / invasive; annual / perennial; acidic / alkaline; stateful / stateless; "
-    "herbivore / carnivore / omnivore; herbivorous / carnivorous / omnivorous; free / paid; "
-    "north / south; east / west; northern / southern; eastern / western; success / failure; "
-    "major / minor; left / right; planet / moon / star; father / son / brother / cousin / uncle; "
-    "mother / daughter / sister / aunt; solid / liquid / gas; mammal / fish / bird / reptile; "
-    "synchronous / asynchronous; permanent / temporary; natural / artificial synthetic"
+    "safe harmless / dangerous toxic harmful; edible / toxic; true / false; positive favorable "
+    "favourable / negative unfavorable unfavourable / mixed; higher greater / lower; more / less "
+    "fewer; larger bigger / smaller; largest / smallest; highest / lowest; faster / slower; "
+    "better / worse; best / worst; older / younger; oldest / youngest; longest / shortest; hotter "
+    "warmer / colder cooler; heavier / lighter; stronger / weaker; cheap / expensive; common "
+    "abundant / rare; optional / required mandatory compulsory; public / private; alive extant / "
+    "extinct; evergreen / deciduous; nocturnal / diurnal; male / female; native / invasive; "
+    "annual / perennial; acidic / alkaline; stateful / stateless; herbivore / carnivore / "
+    "omnivore; herbivorous / carnivorous / omnivorous; free / paid; north / south; east / west; "
+    "northern / southern; eastern / western; success / failure; major / minor; left / right; "
+    "planet / moon / star; father / son / brother / cousin / uncle; mother / daughter / sister / "
+    "aunt; solid / liquid / gas; mammal / fish / bird / reptile; synchronous / asynchronous; "
+    "permanent / temporary; natural / artificial synthetic"
 )
 NEGATIVE_PREFIX = re.compile(r"(?:un|non|dis|in(?!flam|valu|famous)|im|ir|il)(\w{4,})")
-CHANGES = _terms("rose increased grew raised fell decreased dropped reduced lowered changed")
+CHANGE_WORDS = sorted(
+    word_set(
+        "rose risen increased grew grown raised fell fallen decreased dropped reduced lowered changed"
+    )
+)
+CHANGES = frozenset(map(term_of, CHANGE_WORDS))
 VERBS = (
     ONCE
     | OPPOSITE_VERBS.keys()

@@ -9,7 +9,7 @@ from wikitend.editors.offline.compare.amounts import COUNT, DATE, Amount, amount
 from wikitend.model.terms import AUXILIARIES, PREPOSITIONS, UNSPACED, WORD, term_of, word_set
 
 _TOKEN = re.compile(
-    rf"\0+|[{UNSPACED}]|{WORD}(?:\+\+|#)?|[,;:()，；：（）。、—]|\.(?= [A-Z])| [-–] "
+    rf"\0|[{UNSPACED}]|{WORD}(?:\+\+|#)?|[,;:()，；：（）。、—]|(?<!\b[A-Z])\.(?= [A-Z])| [-–] "
 )
 _CONTRACTION = re.compile(r"(?:\b(ca|wo)| ?)n['’]t\b")
 # Who says so changes nothing about what is said. When they said it does, so dates stay.
@@ -36,6 +36,10 @@ class Term:
     setting: bool = False  # It is in a condition, or in an opening such as "In winter,".
     predicate: bool = False  # It follows "is" or "are".
     joined: bool = False  # Nothing but space parts it from the term before.
+
+    @property
+    def is_date(self) -> bool:
+        return self.key == f"#{DATE}"
 
 
 @dataclass(slots=True)
@@ -68,13 +72,23 @@ class Parsed:
             )
         ]
 
+    def event(self, date: Term) -> str:
+        """The one-off event that a date belongs to."""
+        before = [term for term in self.clause(date) if term.at < date.at]
+        for term in self.terms[date.at + 1 :] if date.setting else before[::-1]:
+            if term.key in lexicon.ONCE:
+                return term.key
+            if term.is_date:
+                break
+        return ""
+
     def neighbour(self, term: Term, step: int) -> str:
         at = term.at + step
         return self.terms[at].key if 0 <= at < len(self.terms) else ""
 
     @property
     def dates(self) -> list[Amount]:
-        return [t.amount for t in self.terms if t.amount and t.amount.dimension == DATE]
+        return [t.amount for t in self.terms if t.amount and t.is_date]
 
 
 @lru_cache(maxsize=1024)
@@ -85,9 +99,7 @@ def parse(text: str) -> Parsed:
     amounts = {amount.start: amount for amount in amounts_in(text)}
     masked = text
     for start, amount in amounts.items():
-        # Two amounts may touch, so each leaves its last character as a gap.
-        masked = masked[:start] + "\0" * max(amount.end - start - 1, 1) + " " + masked[amount.end :]
-        masked = masked[: amount.end] + masked[amount.end + (amount.end - start == 1) :]
+        masked = masked[:start] + "\0".ljust(amount.end - start) + masked[amount.end :]
     parsed = Parsed(text, attribution[0] if attribution else "")
     clause = _Clause(parsed, 0)
     for token in _TOKEN.finditer(masked):
