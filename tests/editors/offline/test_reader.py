@@ -88,6 +88,16 @@ def test_a_bold_word_that_names_something_else_is_no_alias(read, lead):
     assert [(t.name, t.aliases) for t in read("Larix", lead).topics] == [("Larix", ())]
 
 
+def test_a_lead_that_is_cut_by_its_etymology_still_defines_and_names(read):
+    lead = (
+        "**Larch**, **tamarack**, commonly referred to as **hackmatack.** From Lat. Larix. "
+        "(In German *Lärche*, is a conifer that sheds its needles."
+    )
+    reading = read("Larch", lead)
+    assert reading.topics[0].aliases == ("tamarack", "hackmatack")
+    assert definitions(reading) == {"Larch": "Larch is a conifer that sheds its needles."}
+
+
 def test_the_class_noun_and_the_plural_pronoun_become_the_name(read):
     body = "Larix is a genus of trees. They grow in cold forests.\n\nThe genus has eleven species."
     assert texts(read("Larix", body))[1:] == [
@@ -234,7 +244,8 @@ def test_a_table_is_described_and_a_picture_is_not(read):
         (
             "潮汐磨坊",
             "**潮汐磨坊** ，又名 **海磨** ，是一种利用 [潮汐](https://example.org) 的水磨。"
-            "它每天只能工作十个小时左右。这使得磨坊主十分辛苦劳累。\n\n## 参考文献\n\n某人写了一本关于磨坊的书。",
+            "它每天只能工作十个小时左右。这使得磨坊主十分辛苦劳累。"
+            "\n\n## 参考文献\n\n某人写了一本关于磨坊的书。",
             ["潮汐磨坊，又名海磨，是一种利用潮汐的水磨。", "潮汐磨坊每天只能工作十个小时左右。"],
             ("海磨",),
         ),
@@ -292,11 +303,12 @@ def test_a_long_source_gives_few_claims_from_all_its_parts(read):
     assert len({claim.section for claim in reading.claims}) == 11
 
 
-WORDS = st.sampled_from(
+VOCABULARY = (
     "Larix|The|A|It|They|Its|He|the|a|is|is a|are|was|genus|mill|tide mill|grows|of|in|In|and|or|"
     "known as|There|We introduce|However,|12|(TM)|(|)|,|.|. |:|—|'s|\"|潮汐|是一种|。|它|は|である|"
-    "은|이다|Оно|озеро|ist ein|\n".split("|")
+    "은|이다|Оно|озеро|ist ein|\n"
 )
+WORDS = st.sampled_from(VOCABULARY.split("|"))
 PHRASES = st.lists(WORDS, max_size=14).map(" ".join)
 BLOCKS = st.builds(
     Block,

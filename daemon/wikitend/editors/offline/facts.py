@@ -14,10 +14,10 @@ from wikitend.model.names import name_key, word_keys
 _GROUPS = wordset("genus family tribe order group class")
 _BODIES = wordset("project library framework company firm")
 _PRONOUNS = wordset("it its they their he his she her that those")
-_CONDITION = re.compile(r"(?:If|When|Since|Because|Although|While|Once|For|As|With|By)\b")
+_CONDITION = re.compile(r"(?:If|When|Whether|Since|Because|Although|While|Once|For|As|With|By)\b")
 _DESCRIBES = re.compile(
     r"(?:is|are|was|were) (?!\w+(?:ed|ing|ly)\b|not )|states|describes|occurs|takes place|"
-    r"involves|means|consists|comprises"
+    r"involves|means|consists|comprises|defines|(?:is|was) (?:created|designed|built) to|aims to"
 )
 _APPOSITION = re.compile(r"\s*(?P<comma>,) (?P<what>(?:an?|the) [^,;]{12,160}), $")
 _LATE_DEFINITION = re.compile(r", (?P<predicate>is an? [^.()]{12,200}\.)")
@@ -41,7 +41,7 @@ def facts_of(
     facts = [fact for line in lines if (fact := discourse.read(line))]
     if glossary.language is not ENGLISH:
         return facts
-    if head and not product:
+    if head and (head.proper or not product):
         _define_head(facts, lines[0], head)
     defined = {fact.subject for fact in facts if fact.defines}
     for fact in list(facts):
@@ -60,7 +60,7 @@ def _define_head(facts: list[Fact], first: Line, head: Term) -> None:
         fact
         for fact in about[:1]
         if fact.line.clause
-        and fact.line.order < 6
+        and fact.line.order < 12
         and _DESCRIBES.match(fact.line.text, fact.line.clause.verb)
     )
     if definition := _late_definition(first, head) or next(opening, None):
@@ -200,7 +200,8 @@ def _defines(line: Line, subject: Term, language: Language) -> bool:
     # "The sum is a number" and "Weight is the second field" are about one sum and one weight.
     ordinary = is_ordinary(subject.name.split()[-1])
     definite = line.text[line.clause.verb :].split()[1:2] == ["the"] and " " not in subject.name
-    return not ordinary or not (line.clause.article == "the" or definite)
+    introduced = line.lead and not line.position and " " in subject.name
+    return not ordinary or introduced or not (line.clause.article == "the" or definite)
 
 
 def _definition_in_apposition(fact: Fact) -> Fact | None:

@@ -38,9 +38,10 @@ ENGLISH = Language(
     r"|(?:Note|Notice|Remember|Keep in mind) that |(?:Note|Tip|Warning|Important): "
     r"|(?:Here,? |In this (?:paper|study|work),? )?[Ww]e (?:also |further )?"
     r"(?:show|find|found|demonstrate|showed|conclude) that,? (?!.* and that ))+",
-    dangling=r"(?i)^(?:that|those|such|here|both|others?|another|each of|all of|the (?:first|second"
+    dangling=r"(?i)^(?:that|those|such|here|both|others?|another|each of|all of|the (?:review|"
+    r"paper|article|study|first|second"
     r"|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|answer|authors?))\b"
-    r"|^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^if (?:not|so)\b"
+    r"|^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^if (?:not|so)\b|^in the \w+,"
     r"|\b(?:th(?:is|ese) (?:paper|study|work|page|section|article|guide|tutorial|example|review|"
     r"post|video|document|case|way|is)|"
     r"i(?!\.e|/)|we|our|us|my|me|let['’]s|here|aforementioned|the (?:latter|former|"
@@ -63,7 +64,8 @@ CHINESE = Language(
     pronoun=r"[它他她][们們]?|[该該本][属屬种種市区區县縣]",
     naming=r"又可?[名称稱叫]|[也亦或俗简簡别別通旧舊古][称稱名]|也叫",
     within="在{}中，",
-    subject=r"(?:在[^，]{2,12}中，)?(?P<subject>[^，。、：]{2,24}?)\s*(?:，[^，。]{0,3}[称稱名叫][^，。]+)*，?"
+    subject=r"(?:在[^，]{2,12}中，)?(?P<subject>[^，。、：]{2,24}?)\s*"
+    r"(?:(?:，[^，。]{0,3}|又可?)[称稱名叫][^，。]{1,80}){0,3}，?"
     r"\s*(?P<verb>是|[为為指]|位[于於]|[属屬][于於]|可以|具有|包括|[拥擁]有|分[布佈]|使用|提供|支持)",
     defines=r"(?:位[于於][^。]{1,30}，)?(?:是(?:一|指|.{0,60}的[^，。]{1,14}[，。])|[为為]一|指|[属屬][于於])",
     width=2.6,
@@ -77,7 +79,8 @@ JAPANESE = Language(
     naming=r"または|別名|略称|通称|とも",
     within="{}では、",
     subject=r"(?P<subject>[^、。]{1,30}?)\s*(?P<verb>とは|は)",
-    defines=r"とは|は.*(?:である|であった|です|のこと|を指す|をいう|の[一ひ]と?[つ種]|[^ぁ-ん])。",
+    defines=r"とは|は.*(?:である|であった|(?<!可能|必要|便利|重要|簡単)です|"
+    r"のこと|を指す|をいう|の[一ひ]と?[つ種]|[^ぁ-ん])。",
     width=2.2,
 )
 KOREAN = Language(

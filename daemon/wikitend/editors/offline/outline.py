@@ -1,6 +1,7 @@
 """Gives each fact its topic, and its heading on that topic's page."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
@@ -52,7 +53,8 @@ class Outline:
             return self.stated[term] > 1 and term in self.defined and self._has_own_page(term)
         if term in self.defined:
             return " " in term.name or term.proper or self.mentioned[term] >= _ENOUGH_FOR_A_PAGE
-        return self.stated[term] >= _ENOUGH_FOR_A_PAGE
+        weight = self.stated[term] + self.mentioned[term] / 8
+        return self.stated[term] > 2 and weight >= _ENOUGH_FOR_A_PAGE
 
     def topic_of(self, fact: Fact) -> Term | None:
         subject, clause = fact.subject, fact.line.clause
@@ -64,11 +66,24 @@ class Outline:
                 return term
         if self.head and (self.head in fact.mentions or self.product not in fact.mentions):
             return self.head
-        # In an article on the tide mill, "a small mill" is one too.
-        noun = fact.line.key.rpartition(" ")[2] if clause and clause.article in ("a", "an") else ""
-        kinds = [term for term in self.mains if term.keys[0].endswith(f" {noun}")]
-        mentioned = (term for term in fact.mentions + kinds if term in self.mains)
-        return self.product or (next(mentioned, None) if self._is_lasting(fact) else None)
+        if self.product or not self._is_lasting(fact):
+            return self.product
+        return next(self._near_topics(fact), None)
+
+    def _near_topics(self, fact: Fact) -> Iterator[Term]:
+        """In prose with no one headword: what the subject is part of, then a main topic named."""
+        clause, subject = fact.line.clause, f" {fact.line.key} "
+        specific = [
+            term for term in fact.mentions if " " in term.name or not is_ordinary(term.name)
+        ]
+        for term in sorted(specific, key=lambda term: -len(term.name)):
+            if (term.marked or self.stated[term]) and any(f" {k} " in subject for k in term.keys):
+                yield term
+        yield from (term for term in specific if term in self.mains)
+        if clause and clause.article in ("a", "an"):
+            # In an article on the tide mill, "a small mill" is one too.
+            noun = subject.split()[-1:]
+            yield from (term for term in self.mains if term.keys[0].split()[-1:] == noun)
 
     def _holds(self, subject: Term, fact: Fact) -> bool:
         """Whether the fact does more good on its subject's page than on the main topic's."""

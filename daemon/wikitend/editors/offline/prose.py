@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
+
+from msgspec.structs import replace
 
 from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.grammar import ASIDE, Clause, class_named
 from wikitend.editors.offline.languages import ENGLISH, Language
 from wikitend.model.document import Block, Document
 from wikitend.model.names import name_key
+from wikitend.model.quote import LONGEST_CLAIM
 from wikitend.model.sentences import split_sentences
 
 # Of a longer text, the opening and an even sample are enough to choose a few dozen claims from.
@@ -48,7 +52,13 @@ def prose_blocks(document: Document) -> list[Block]:
     blocks = [block for block in prose if not headings.is_furniture(block.headings)]
     if _length(blocks) < 200 and _length(prose) > 5000:
         blocks = prose  # The clip lost its headings but for one such as "Contents".
-    return blocks[:40] + blocks[40 :: _length(blocks) // MOST_TEXT + 1]
+    sample = blocks[:40] + blocks[40 :: _length(blocks) // MOST_TEXT + 1]
+    starts = accumulate((len(block.text) for block in sample), initial=0)
+    return [
+        replace(block, text=block.text[:MOST_TEXT]) if len(block.text) > MOST_TEXT else block
+        for block, start in zip(sample, starts, strict=False)
+        if start < MOST_TEXT * 1.5
+    ]
 
 
 def _length(blocks: list[Block]) -> int:
@@ -63,6 +73,8 @@ def lines_of(document: Document, blocks: list[Block], language: Language) -> lis
     for block in blocks:
         before = len(lines)
         for at, quote in enumerate(_sentences(block, document)):
+            if len(quote) > LONGEST_CLAIM:
+                continue
             text = wording.tidied(quote, language)
             if document.form == "note" and text[-1:].isalnum():
                 text += "."
@@ -83,5 +95,5 @@ def _count(letter: re.Pattern[str], text: str) -> int:
 
 def _sentences(block: Block, document: Document) -> Iterator[str]:
     spoken = document.form in ("transcript", "chat")
-    for row in block.text[:MOST_TEXT].split("\n"):
+    for row in block.text.split("\n"):
         yield from split_sentences(_SPEAKER.sub("", row) if spoken else row)

@@ -66,6 +66,8 @@ def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:
         score += 2.5
     elif any(term in outline.mains for term in fact.mentions):
         score += 2
+    elif not outline.head and not outline.product and outline.topic_of(fact):
+        score += 1
     elif line.clause and not line.lead:
         # "The gate opens" is most likely about a gate that an earlier sentence brought up.
         first = line.clause.subject.partition(" ")[0].lower()

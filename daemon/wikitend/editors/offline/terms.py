@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from wikitend.editors.offline.concordance import Concordance
 from wikitend.editors.offline.grammar import ASIDE
 from wikitend.editors.offline.headings import is_generic
 from wikitend.editors.offline.languages import ENGLISH, Language
@@ -11,10 +12,12 @@ from wikitend.editors.offline.lexicon import CLOSED, is_ordinary, look_up, words
 from wikitend.editors.offline.prose import Line
 from wikitend.editors.offline.wording import capitalized
 from wikitend.model.document import Block
-from wikitend.model.names import name_key, word_keys
+from wikitend.model.names import name_key
 
 _SHORT_FORM = re.compile(r" ?[(（] ?(?P<short>[a-z]{0,2}[A-Z][A-Za-z\d/-]{0,7}[A-Z\d]s?) ?[),;）]")
-_ALSO_KNOWN = re.compile(r"(?:is|are|was) (?:\w+ ){0,2}(?:known|called|referred to|abbreviated)")
+_ALSO_KNOWN = re.compile(
+    r"(?:(?:is|are|was) (?:\w+ ){0,2})?(?:known|called|referred to|abbreviated)"
+)
 _LISTED = re.compile(r"(?:^(?:The )?|[,(（、，;]\s*)$")
 _GOVERNED = re.compile(r"\b(?:of|in|on|by|for|from|with)(?: the| an?)? $|^-$")
 _ADJECTIVE = re.compile(r"(?:al|ic|ous|ed|ly)$")
@@ -51,9 +54,7 @@ class Glossary:
     def __init__(self, blocks: list[Block], lines: list[Line], language: Language) -> None:
         self.language = language
         self.terms: dict[str, Term] = {}
-        self._text = "\n".join(block.text for block in blocks)
-        self._lower = f" {self._text.lower()}"
-        self._keys = f" {' '.join(word_keys(self._text))} "
+        self._text = Concordance("\n".join(block.text for block in blocks))
         for block in blocks:
             self._add_acronyms(block.text)
         subjects = {line.key for line in lines}
@@ -67,13 +68,15 @@ class Glossary:
 
     def count(self, name: str) -> int:
         term = self.terms.get(key := name_key(name))
-        return sum(self._keys.count(f" {key} ") for key in (term.keys if term else [key]))
+        return sum(self._text.uses(key) for key in (term.keys if term else [key]))
 
     def add(self, name: str, marked: bool = False) -> Term:
         key = name_key(name)
         if key not in self.terms:
             proper = self.is_proper(name)
-            self.terms[key] = Term(name if proper else self._common(name), proper, keys=[key])
+            self.terms[key] = Term(
+                _singular(name) if proper else self._common(name), proper, keys=[key]
+            )
         self.terms[key].marked |= marked
         return self.terms[key]
 
@@ -129,41 +132,35 @@ class Glossary:
             return False
         if len(words) == 1 and not phrase[1:].islower():
             return True
-        own = self._text.count(phrase)
-        if self._text.count(phrase[0].lower() + phrase[1:].lower()) * 2 > own:
+        own = self._text.spellings(phrase)
+        if self._text.spellings(phrase.lower()) * 2 > own:
             return False
         rare = self.language is ENGLISH and not is_ordinary(words[0])
         if any(word.islower() for word in words):
             return len(words) == 2 and rare and words[0].istitle() and not is_ordinary(words[1])
         if len(words) < len(phrase.split()):
-            return words[0].istitle() and self._inside_a_sentence(phrase)
+            return words[0].istitle() and self._text.is_inside_a_sentence(phrase)
         if len(words) > 1 and (rare or len(words) > 2 or not words[0].istitle()):
             return True
         entry = look_up(phrase.lower())
         if entry.plural and entry.known:
             return False
-        return (rare and not entry.plural) or self._inside_a_sentence(phrase)
-
-    def _inside_a_sentence(self, phrase: str) -> bool:
-        at = self._text.find(f" {phrase}")
-        while at > 0 and not (self._text[at - 1].islower() or self._text[at - 1] == ","):
-            at = self._text.find(f" {phrase}", at + 1)
-        return at > 0
+        return (rare and not entry.plural) or self._text.is_inside_a_sentence(phrase)
 
     def _common(self, name: str) -> str:
         """In sentence case, and singular where the text uses the singular."""
         if self.language is not ENGLISH:
             return capitalized(name)
-        if name.lower() in self._text:
+        if self._text.spellings(name.lower()):
             name = name.lower()
         singular = re.sub(r"(?<=\w\w[^siu])(?<!ic)s$", "", re.sub("ies$", "y", name))
-        if singular != name and f" {singular} ".lower() in self._lower:
+        if singular != name and self._text.spellings(singular.lower()):
             name = singular
         return capitalized(name)
 
     def _add_acronyms(self, text: str) -> None:
         for found in _SHORT_FORM.finditer(text):
-            short = re.sub(r"(?<=[A-Z])s$", "", found["short"])
+            short = _singular(found["short"])
             long = _long_form(short, text[max(0, found.start() - 90) : found.start()])
             if long and name_key(short) not in self.terms and self.is_name(long):
                 # Two letters stand for too many things to join pages by.
@@ -239,6 +236,10 @@ class Glossary:
             return line.text
         first = not line.order and line.text.removeprefix("The ").startswith(tuple(names))
         return line.text[:verb] if about or first else ""
+
+
+def _singular(acronym: str) -> str:
+    return re.sub(r"(?<=[A-Z]{2})s$", "", acronym)
 
 
 def _long_form(short: str, before: str) -> str:

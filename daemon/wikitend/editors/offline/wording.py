@@ -28,6 +28,7 @@ _REFERENCE_MARK = re.compile(
 _BROKEN = re.compile(
     r"https?://|www\.|[{}\\|=→↑©®]|\$[^\d\s]|\.\.\.|…|\b(?:ISBN|doi|Retrieved|Archived)\b|, ?[,.]"
     r"|\b(?:the|an?|of|by|in|and|or|to|from|with|as|both)(?:[,.;]$| (?:and|of) | \()"
+    r"|\b(?:in|by|of|from) (?:is|are|and)\b"
 )
 _SALES = re.compile(
     r"(?i)\b(?:sign up|subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
@@ -43,7 +44,11 @@ _EMPTY_IT = re.compile(
 _REWORDINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r", (?:however|for (?:example|instance)|therefore|though),", ""),
+        (
+            r", (?:however|for (?:example|instance)|therefore|though|"
+            r"on the (?:other hand|contrary)),",
+            "",
+        ),
         (r"^It['’]s (?=an? |the )", "It is "),
         (r" the \(([A-Z]{2,})\)", r" \1"),  # A clipper dropped the link that spelled it out.
         (
