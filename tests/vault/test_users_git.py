@@ -154,6 +154,17 @@ def test_linked_worktree(vault, root, tmp_path):
     assert_sound(tmp_path / "linked")
 
 
+def test_git_folder_kept_outside_the_vault(vault, root, tmp_path):
+    git(root, "init", "--separate-git-dir", tmp_path / "history.git")
+    assert write(vault, {PAGE: "text\n"}).paths == (PAGE,)
+    assert_sound(root)
+
+
+def test_name_that_git_cannot_store_holds_nothing_up(vault, root):
+    save(root, "raw/GIT~1/clip.md", "clip\n")
+    assert write(vault, {PAGE: "text\n"}, carried=("raw/GIT~1/clip.md",)).paths == (PAGE,)
+
+
 def test_authors_with_and_without_a_user_name(root, tmp_path):
     levels = (ConfigLevel.GLOBAL, ConfigLevel.XDG, ConfigLevel.SYSTEM)
     usual = {level: pygit2.settings.search_path[level] for level in levels}

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import RepositoryOpenFlag, RepositoryState
+from pygit2.enums import RepositoryState
 
 from wikitend import places
 from wikitend.errors import Paused
@@ -32,11 +32,11 @@ _LOOSE_OBJECTS_WORTH_PACKING = 1000
 
 
 class Repository:
-    def __init__(self, root: Path, git_dir: str) -> None:
+    def __init__(self, root: Path) -> None:
         self.root = root
-        self.raw = pygit2.Repository(git_dir, RepositoryOpenFlag.NO_SEARCH)
+        self.raw = pygit2.Repository(root)
         self.git_dir = Path(self.raw.path)
-        self.top = Path(self.raw.workdir or git_dir)
+        self.top = Path(self.raw.workdir or self.git_dir)
         inside = root.relative_to(self.top).parts if root.is_relative_to(self.top) else ()
         self.prefix = "".join(f"{part}/" for part in inside)
         self._identity = self._current_identity()
@@ -45,8 +45,7 @@ class Repository:
     def around(cls, root: Path) -> "Repository | None":
         """The repository that keeps this vault. A larger one that ignores it does not count."""
         try:
-            git_dir = pygit2.discover_repository(root)
-            found = cls(root, git_dir) if git_dir else None
+            found = cls(root) if pygit2.discover_repository(root) else None
         except pygit2.GitError as error:
             raise Paused(
                 f"The git repository of {root} cannot be opened ({error}); it must be your own "

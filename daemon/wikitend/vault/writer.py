@@ -1,6 +1,7 @@
 """Turns a change into commits: first the user's own edits to the files concerned, then ours."""
 
 import os
+import re
 from collections.abc import Iterable
 from posixpath import dirname
 
@@ -22,6 +23,9 @@ from wikitend.vault.files import (
 from wikitend.vault.journal import Delta, stale
 from wikitend.vault.repository import Repository
 from wikitend.vault.snapshot import Snapshot
+
+# Git stores no name that Windows would take for `.git`.
+_RESERVED = re.compile(r"(^|/)(git~1|\.git)[. ]*([/:\\]|$)", re.IGNORECASE)
 
 
 def blocked(repo: Repository) -> str:
@@ -139,7 +143,7 @@ def _trackable(head: Snapshot, paths: Iterable[str]) -> list[str]:
     for path in unique:
         check_spelling(path)
     folders = set(filter(repo.can_track, {dirname(path) for path in unique}))
-    unique = [path for path in unique if dirname(path) in folders]
+    unique = [path for path in unique if dirname(path) in folders and not _RESERVED.search(path)]
     ignored = repo.ignored([path for path in unique if not head.get(path)])
     return [path for path in unique if path not in ignored]
 
