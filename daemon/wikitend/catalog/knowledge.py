@@ -242,8 +242,8 @@ class Knowledge:
 
     def verdicts(self, addresses: Iterable[str]) -> list[tuple[str, Verdict]]:
         """Those about any of these statements, each with the page that it stands on."""
-        ends = "first IN (SELECT value FROM json_each(?1)) OR second IN (SELECT value FROM json_each(?1))"
-        rows = self._rows(f"SELECT * FROM verdicts WHERE {ends}", _listed(addresses))
+        ends = f"first {_ANY} OR second {_ANY}"
+        rows = self._rows(f"SELECT * FROM verdicts WHERE {ends}", _listed(addresses) * 2)
         return [(path, Verdict(*verdict)) for path, *verdict in rows]
 
     def disputes(self) -> list[tuple[Statement, Verdict, Statement]]:

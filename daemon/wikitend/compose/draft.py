@@ -26,7 +26,7 @@ class Draft:
         return self.now.date().isoformat()
 
     def describe(self, action: str, subject: str, details: str = "", logged: bool = True) -> None:
-        """Names the change in its commit and, if `logged`, in the wiki's log. The last call wins."""
+        """Names the change in its commit and, if `logged`, in the log. The last call wins."""
         self.action, self.details, self.logged = action, details, logged
         self.subject = " ".join(subject.split())
 

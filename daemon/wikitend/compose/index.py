@@ -1,7 +1,6 @@
 """Keeps `wiki/index.md`. A large index is cut into alphabetical parts, so a change stays small."""
 
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, link_to, linkable, shortened
@@ -105,7 +104,8 @@ class Index:
         keys = [_entry_key(piece.body) for piece in ours]
         cut = next((at for at in range(len(keys) // 2, len(keys)) if keys[at - 1] < keys[at]), 0)
         if cut:
-            start = keys[cut][: len(commonprefix(keys[cut - 1 : cut + 1])) + 1]
+            prefixes = (keys[cut][:length] for length in range(1, len(keys[cut]) + 1))
+            start = next(prefix for prefix in prefixes if prefix > keys[cut - 1])
             self._move(ours[cut:], page, group, start)
 
     def _move(self, pieces: Sequence[Piece], origin: Page, group: str, start: str) -> None:

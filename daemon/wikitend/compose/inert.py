@@ -48,6 +48,10 @@ def shortened(text: str, length: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:(") + "…"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def linkable(path: str) -> bool:
     return not _NOT_IN_LINKS.search(path)
 

@@ -48,7 +48,7 @@ def link_mentions(
     linked: set[str],
     is_due: Callable[[Piece, str], bool],
 ) -> None:
-    """`linked` holds the pages that need no link. Only pairs of block and page that are due count."""
+    """Links a block to a page where that is due. `linked` holds the pages that need no link."""
     heads = {key.partition(" ")[0] for key in names}
     for piece in page.blocks(PROSE):
         body, chosen = piece.body, []
@@ -74,9 +74,9 @@ def linkable_mentions(
         began = _NAME_BEGAN.search(before)
         capital = written[0].isupper()
         in_longer_name = any(part and (capital or " " not in part[0]) for part in (after, began))
-        if not in_longer_name and (capital or not names[mention.key].is_proper):
-            if label(written) == written:
-                yield mention
+        meant = capital or not names[mention.key].is_proper
+        if meant and not in_longer_name and label(written) == written:
+            yield mention
 
 
 def mend(page: Page, resolve: Resolver, statements: Mapping[str, Statement]) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import date
 
 from wikitend.compose.citations import cite, cited_spans
 from wikitend.compose.facts import Dossier, Fact, Selection, choose_facts
-from wikitend.compose.inert import inert, label, link_to, shortened
+from wikitend.compose.inert import counted, inert, label, link_to, shortened
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page, Wanted
 from wikitend.model.block import Piece, new_address
@@ -195,5 +195,5 @@ def _related(related: Sequence[tuple[str, str]], dossier: Dossier, chosen: Selec
     if len(listed) > MOST_SOURCES_LISTED:
         said += f" and {len(listed) - MOST_SOURCES_LISTED} more sources, all under backlinks"
     if chosen.left_out:
-        said += f", where {chosen.left_out} more {'facts stand' if chosen.left_out > 1 else 'fact stands'}"
+        said += f", with {counted(chosen.left_out, 'more fact')}"
     return f"{said}."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wikitend.catalog import RawFile
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
+from wikitend.compose.inert import counted
 from wikitend.errors import Unreadable
 from wikitend.jobs import adopt, upkeep
 from wikitend.jobs.ingest import may_commit
@@ -128,10 +129,11 @@ def _clipper_folder(ws: "Workspace") -> Iterator[Finding]:
             except Unreadable:
                 continue
             dollars += likely_dollars(ws.model.client.endpoint, extent, batched=False)
-        cost = f"Having {ws.model.name} read them costs about ${dollars * len(clips) / len(sample):,.2f}."
+        dollars *= len(clips) / len(sample)
+        cost = f"Having {ws.model.name} read them costs about ${max(dollars, 0.01):,.2f}."
     yield _finding(
         [CLIPPER_FOLDER],
-        f"Use the {len(clips):,} clip{'s' * (len(clips) > 1)} in {CLIPPER_FOLDER}/ as sources?",
+        f"Use the {counted(len(clips), 'clip')} in {CLIPPER_FOLDER}/ as sources?",
         f"{cost} The files stay where they are, unchanged, and so do later clips.",
         Choice(f"Read {CLIPPER_FOLDER}/", Intent("read-folder", (CLIPPER_FOLDER,))),
     )
@@ -156,7 +158,7 @@ def offers_to_extend(ws: "Workspace") -> list[Finding]:
                 "missing-link",
                 (note.path,),
                 f"Add what your sources say to your note {note.title}?",
-                detail=f"{claims} cited fact{'s' * (claims != 1)} would go at its end, and be kept "
+                detail=f"{counted(claims, 'cited fact')} would go at its end, and be kept "
                 "up to date. Your own text stays as it is.",
                 choices=(Choice("Add them", Intent("adopt", (note.path,))),),
                 weight=claims,

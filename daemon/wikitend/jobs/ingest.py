@@ -1,4 +1,4 @@
-"""Turns what an editor said of a source into its page, and into facts on the pages of its topics."""
+"""Turns what an editor said of a source into its page, and into facts on its topics' pages."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
+from wikitend.compose.inert import counted
 from wikitend.compose.properties import with_properties
 from wikitend.compose.source_page import (
     headings_over,
@@ -39,8 +40,8 @@ ACTION = "ingest"
 HISTORY_SEARCHED = 200
 
 
-def ingest(ws: "Workspace", consultation: Consultation) -> Commit | None:
-    """Does nothing if the file has changed or gone since it was read."""
+def ingest(ws: "Workspace", consultation: Consultation, agent: str = "") -> str:
+    """Says what it did, which is nothing if the file has changed or gone since it was read."""
     document = consultation.document
     said = ""
 
@@ -51,10 +52,8 @@ def ingest(ws: "Workspace", consultation: Consultation) -> Commit | None:
             plan_ingest(ws, draft, consultation)
         said = draft.details if draft.changed else ""
 
-    commit = ws.commit(plan)
-    if said:
-        ws.report(f"Ingested {document.path}: {said}")
-    return commit
+    ws.commit(plan, agent)
+    return said
 
 
 def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> str:
@@ -85,7 +84,8 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
     }
     settle(ws, draft, overviews=overviews)
     for verb in (RETRACTED, IGNORED):
-        revoke(draft, verb, document.digest)
+        if ws.decisions.has(verb, document.digest):
+            revoke(draft, verb, document.digest)
     if may_commit(ws, document):
         draft.carry(document.path)
     draft.describe(ACTION, layout.stem(path), _details(draft, reading, standing, statements, pages))
@@ -189,9 +189,6 @@ def _details(
     are: Sequence[Statement],
     pages: dict[str, str],
 ) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number} {noun}{'s' * (number != 1)}"
-
     old, new = ({said.address for said in statements} for statements in (were, are))
     parts = [counted(len(new - old), "new claim" if old else "claim")]
     parts += [f"{len(old - new)} withdrawn"] * bool(old - new)

@@ -19,6 +19,7 @@ from wikitend.jobs.retract import plan_retraction, restored
 from wikitend.jobs.survey import Survey, survey
 from wikitend.model import layout
 from wikitend.model.decision import APPROVED, READ_OFFLINE, RETRACTED
+from wikitend.model.document import Document
 from wikitend.model.source_page import Source
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Intake:
             self._survey = state, survey(ws)
         return self._survey[1]
 
-    def route(self, file: RawFile) -> Route:
+    def route(self, file: RawFile | Document) -> Route:
         ws = self._ws
         if file.digest in self.failures:
             return Route.FAILED
@@ -68,13 +69,17 @@ class Intake:
             return Route.OFFLINE
         if ws.config.sources.approve_each and not ws.decisions.has(APPROVED, file.digest):
             return Route.NEEDS_TICK
-        keep_here = (
-            file.private or file.form == "note" or ws.decisions.has(READ_OFFLINE, file.digest)
-        )
-        if not keep_here and ws.model:
+        if self.suits_model(file) and ws.model:
             return Route.MODEL
-        blind = file.form == "picture" and not ws.catalog.document(file.path).text.strip()
-        return Route.NEEDS_MODEL if blind else Route.OFFLINE
+        if file.form == "picture":
+            document = file if isinstance(file, Document) else ws.catalog.document(file.path)
+            return Route.OFFLINE if document.text.strip() else Route.NEEDS_MODEL
+        return Route.OFFLINE
+
+    def suits_model(self, file: RawFile | Document) -> bool:
+        """A bare line may be whatever was on the clipboard, so it stays on this machine."""
+        chose_offline = self._ws.decisions.has(READ_OFFLINE, file.digest)
+        return not (file.private or file.form == "note" or chose_offline)
 
     def routed(self, *routes: Route) -> list[RawFile]:
         if not self.survey.unread or awaits_adoption(self._ws):
@@ -116,7 +121,7 @@ class Intake:
             done = self._ws.model_queue.take(paths, wait=not patient and not offline)
         for consultation in done:
             document = consultation.document
-            self._attempt(document.digest, document.path, partial(ingest, self._ws, consultation))
+            self._attempt(document.digest, document.path, partial(self._ingest, consultation))
         return bool(done) or (
             bool(offline) and self._read_offline(self._queue.popleft(), unsettled)
         )
@@ -139,7 +144,7 @@ class Intake:
         def read() -> None:
             document = self._ws.catalog.document(file.path)
             said = restored(self._ws, document) or consult(self._ws, document, OfflineEditor())
-            ingest(self._ws, said)
+            self._ingest(said)
 
         catalog = self._ws.catalog
         changed = unsettled(file.path) or catalog.raw_file(file.path) != file
@@ -147,6 +152,10 @@ class Intake:
             self._survey = None, Survey()
             return True
         return self._attempt(file.digest, file.path, read)
+
+    def _ingest(self, said: Consultation) -> None:
+        if details := ingest(self._ws, said):
+            self._ws.report(f"Ingested {said.document.path}: {details}")
 
     def _attempt(self, digest: str, path: str, work: Callable[[], object]) -> bool:
         """One source that goes wrong must neither stop the rest nor be tried without end."""

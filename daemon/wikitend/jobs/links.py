@@ -56,7 +56,7 @@ def mend_pages(ws: "Workspace", draft: Draft, paths: Iterable[str]) -> list[tupl
 
 
 def link_pages(ws: "Workspace", draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
-    """Links every page in new blocks, and `new` pages in all. A link that the user cut stays cut."""
+    """Links every page in new blocks, and `new` pages in all. What the user unlinked stays so."""
     view = View(ws.catalog, draft.changed)
     for path in sorted(paths):
         if (text := draft.read(path)) and holds_our_blocks(path, text):

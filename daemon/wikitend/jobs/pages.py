@@ -76,7 +76,7 @@ def ban(draft: Draft, names: Iterable[str]) -> None:
 
 
 def never_make(ws: "Workspace", draft: Draft, name_or_path: str) -> None:
-    """Takes our page on a topic away for good. Claims stay on source pages, the user's words here."""
+    """Takes our page on a topic away for good. Its claims and the user's words stay."""
     view = View(ws.catalog, draft.changed)
     if not name_or_path.endswith(".md") or (text := draft.read(name_or_path)) is None:
         return ban(draft, [name_or_path])

@@ -66,7 +66,9 @@ def naming_topic(contributions: Sequence[Contribution]) -> Topic:
     )
 
 
-def free_path(ws: "Workspace", draft: Draft, folder: str, title: str, hint: str = "") -> str:
+def free_path(
+    ws: "Workspace", draft: Draft, folder: str, title: str, hint: str = "", suffix: str = ".md"
+) -> str:
     """A path that is free on any file system, and takes no working link from another note."""
     view = View(ws.catalog, draft.changed)
 
@@ -82,4 +84,4 @@ def free_path(ws: "Workspace", draft: Draft, folder: str, title: str, hint: str 
             if leads_to in namesakes
         )
 
-    return next(filter(is_free, (f"{folder}/{name}.md" for name in names_for(title, hint))))
+    return next(filter(is_free, (f"{folder}/{name}{suffix}" for name in names_for(title, hint))))

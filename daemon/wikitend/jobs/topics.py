@@ -10,6 +10,7 @@ from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.facts import Dossier, deserves_page
 from wikitend.compose.inert import linkable
+from wikitend.compose.linking import linkable_names
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page
 from wikitend.compose.topic_page import TopicPage
@@ -164,5 +165,8 @@ def _related(view: View, page: str, own: Collection[Contribution]) -> list[tuple
             here = asked[other.source]
             scores[target] += here.topic.main + other.topic.main * (1 + bool(here.statements))
             scores[target] += 1 + 2 * (f" {name_key(other.topic.name)} " in named)
+    for name in linkable_names(view.names(named.split())).values():
+        if name.path != page and f" {name.key} " in named and not name.is_alias:
+            scores[name.path] = max(scores[name.path], 3)
     ranked = sorted((path for path in scores if scores[path] > 1), key=lambda p: (-scores[p], p))
     return [(path, view.title(path)) for path in ranked[:MOST_RELATED]]

@@ -30,7 +30,7 @@ LARGEST_SCANNED = 2 * 1000**2
 
 
 def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
-    """For when they have gone quiet. What a coming ingest or retraction will carry is left to it."""
+    """Once they are quiet. What a coming ingest or retraction will carry is left to it."""
     if ws.blocked():
         return None
     folders = (*ws.source_folders, layout.WIKI)
@@ -63,7 +63,7 @@ def quiet_for(rows: Iterable[Unfollowed]) -> float:
 
 
 def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
-    """Mends what depends on pages that the user changed. Too many gone at once are only returned."""
+    """Mends what depends on pages that the user changed. If too many have gone, returns those."""
     paths = [row.path for row in rows]
     gone: list[str] = []
 

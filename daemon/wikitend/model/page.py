@@ -38,7 +38,11 @@ def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
     names: dict[str, PageName] = {}
     for name in (*titles, *strings(properties.get("aliases"))):
         if (key := name_key(name)) and not key.replace(" ", "").isdigit():
-            proper = is_entity and name[0].isupper() and " " not in key
+            proper = (
+                is_entity
+                and " " not in key
+                and (name[0].isupper() or (name.islower() and name not in titles))
+            )
             names.setdefault(key, PageName(key, path, name, name not in titles, proper))
     return list(names.values())
 

@@ -110,7 +110,7 @@ def read_evidence(path: str, text: str, properties: Mapping[str, object] | None 
             for topic, target in listed
         ),
         tuple(statements),
-        tuple(found for piece in pieces if piece.kind == "v" and (found := read_verdict(piece))),
+        tuple(filter(None, (read_verdict(piece) for piece in pieces if piece.kind == "v"))),
     )
 
 
