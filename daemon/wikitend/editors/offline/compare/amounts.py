@@ -209,8 +209,8 @@ def _before(text: str, start: int) -> tuple[Bound, str, int]:
     """The bound and currency that precede a number, and where they begin."""
     match = _BEFORE.search(text, max(start - 20, 0), start)
     assert match  # Every part is optional.
-    bound = next((bound for bound in _BOUNDS if match[bound]), "")
-    return bound, match["money"] or "", match.start()
+    bounds: list[Bound] = [bound for bound in _BOUNDS if match[bound]]
+    return bounds[0] if bounds else "", match["money"] or "", match.start()
 
 
 def _date(text: str, match: re.Match[str]) -> Amount:

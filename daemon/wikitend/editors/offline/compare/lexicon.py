@@ -117,7 +117,8 @@ OPPOSITE_QUALITIES = _rivals(
 NEGATIVE_PREFIX = re.compile(r"(?:un|non|dis|in(?!flam|valu|famous)|im|ir|il)(\w{4,})")
 CHANGE_WORDS = sorted(
     word_set(
-        "rose risen increased grew grown raised fell fallen decreased dropped reduced lowered changed"
+        "rose risen increased grew grown raised fell fallen decreased dropped reduced "
+        "lowered changed"
     )
 )
 CHANGES = frozenset(map(term_of, CHANGE_WORDS))

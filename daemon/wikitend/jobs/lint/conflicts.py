@@ -1,0 +1,187 @@
+"""`contradiction` and `outdated`: two statements that cannot both stand, and how to settle them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from wikitend.compose.decisions import decide
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import shortened
+from wikitend.errors import UsageError
+from wikitend.jobs import pages
+from wikitend.jobs.lint import own_conflicts
+from wikitend.jobs.lint.own_conflicts import Dispute
+from wikitend.jobs.lint.own_words import is_own, struck_out
+from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
+from wikitend.model import layout
+from wikitend.model.claim import Claim, Statement, Verdict
+from wikitend.model.decision import DISMISSED
+from wikitend.model.figures import figures_in
+from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent, finding_id
+
+_LONGEST_TITLE = 40
+
+
+def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Finding]:
+    """With `paths`, nothing new is compared: it gives those known that still hold."""
+    own = [_finding(ws, [dispute], {}) for dispute in own_conflicts.disputes(ws, paths)]
+    return list({finding.id: finding for finding in own + recorded(ws)}.values())
+
+
+def recorded(ws: Workspace) -> list[Finding]:
+    """From the verdicts on source pages. One for each pair of facts, however many state them."""
+    disputes = ws.catalog.knowledge.disputes()
+    ends = [said for first, _, second in disputes for said in (first, second)]
+    fact = _facts(ws, ends)
+    grouped: dict[frozenset[str], list[Dispute]] = defaultdict(list)
+    for first, verdict, second in sorted(disputes, key=lambda d: sorted((d[0].id, d[2].id))):
+        group = grouped[frozenset((fact[first.address], fact[second.address]))]
+        turned = group and fact[group[0][0].address] != fact[first.address]
+        group.append((second, verdict, first) if turned else (first, verdict, second))
+    view = View(ws.catalog, {})
+    topics = view.linked_topics({said.path for said in ends})
+    page_of = {(said.source, said.topic.name): view.page_of(said) for said in topics}
+    return [_finding(ws, group, page_of) for group in grouped.values()]
+
+
+def _facts(ws: Workspace, statements: Sequence[Statement]) -> dict[str, str]:
+    """For each address, one that stands for all the statements that say the same."""
+    wordings: dict[tuple[str, str], str] = {}
+    fact = {
+        said.address: wordings.setdefault((said.claim.topic, said.claim.text), said.address)
+        for said in statements
+    }
+    for _, verdict in ws.catalog.knowledge.verdicts(fact):
+        if verdict.relation == "repeats" and verdict.first in fact and verdict.second in fact:
+            kept, joining = fact[verdict.first], fact[verdict.second]
+            fact = {address: kept if same == joining else same for address, same in fact.items()}
+    return fact
+
+
+@dataclass(frozen=True)
+class _Side:
+    witnesses: tuple[Statement, ...]
+    figure: str  # Its half of a reason such as "1966 or 1967", if that can be told.
+
+    @property
+    def said(self) -> Statement:
+        return self.witnesses[0]
+
+    @property
+    def name(self) -> str:
+        title = shortened(self.said.title or layout.stem(self.said.path), _LONGEST_TITLE)
+        others = len({said.path for said in self.witnesses}) - 1
+        origin = f"yours, on {title}" if self.said.corrected else title
+        origin += f" and {others} more" if others else ""
+        return f"{self.figure} ({origin})" if self.figure else origin
+
+
+def _finding(
+    ws: Workspace, group: Sequence[Dispute], page_of: dict[tuple[str, str], str | None]
+) -> Finding:
+    first, verdict, second = group[0]
+    a = _Side(_distinct(d[0] for d in group), _half(verdict.reason, first, second))
+    b = _Side(_distinct(d[2] for d in group), _half(verdict.reason, second, first))
+    # No source overrules the user.
+    outdated = verdict.relation == "supersedes" and (first.corrected or not second.corrected)
+    if not outdated and second.corrected and not first.corrected:
+        a, b = b, a
+    kind: FindingKind = "outdated" if outdated else "contradiction"
+    evidence = (f"{said.address} {said.claim.text}" for said in (first, second))
+    identity = finding_id(kind, *sorted(evidence))
+    subject = first.claim.topic or second.claim.topic or a.said.title
+    if second.claim.topic and second.claim.topic in first.claim.text:
+        subject = second.claim.topic if subject not in second.claim.text else subject
+    question = verdict.reason.rstrip(".?") or "which is right"
+    message = f"{subject}: {question}{'; has it changed' * outdated}?"
+
+    choices = [choice for sides in ((a, b), (b, a)) if (choice := _keep(ws, *sides))]
+    if not (a.said.corrected or b.said.corrected):
+        choices.append(Choice("Unresolved: show both", Intent("show-both", (identity, message))))
+    judged = [said.address for d in group for said in (d[0], d[2]) if page_of]
+    dismissal = Intent("not-a-conflict", (identity, message, *judged))
+    excerpts = tuple(map(_excerpt, (a.said, b.said)))
+    topic_pages = (page_of.get((said.path, said.claim.topic)) for said in (a.said, b.said))
+    return Finding(
+        identity,
+        kind,
+        tuple(dict.fromkeys((a.said.path, b.said.path, *filter(None, topic_pages)))),
+        message,
+        tuple(excerpt.text for excerpt in excerpts),
+        excerpts=excerpts,
+        choices=(*choices, Choice("Not a conflict; do not ask again", dismissal)),
+        weight=len(a.witnesses) + len(b.witnesses) + a.said.corrected,
+    )
+
+
+def _distinct(statements: Iterable[Statement]) -> tuple[Statement, ...]:
+    return tuple(dict.fromkeys(statements))
+
+
+def _half(reason: str, own: Statement, other: Statement) -> str:
+    def is_in(part: str, said: Statement) -> bool:
+        figures = figures_in(part)
+        return figures <= figures_in(said.claim.text) if figures else part in said.claim.text
+
+    parts = reason.split(" or ")
+    fitting = [part for part in parts if is_in(part, own) and not is_in(part, other)]
+    return fitting[0] if len(parts) == 2 and len(fitting) == 1 and "not" not in parts else ""
+
+
+def _excerpt(said: Statement) -> Excerpt:
+    text = said.claim.text if said.corrected else said.claim.quote or said.claim.text
+    return Excerpt(text, said.path, "" if is_own(said) else said.id)
+
+
+def _keep(ws: Workspace, winner: _Side, loser: _Side) -> Choice | None:
+    said = loser.said
+    if is_own(said):
+        text = (ws.vault.read(said.path) or b"").decode(errors="replace")
+        if struck_out(text, said.claim.text) is None:
+            return None
+        intent = Intent("strike-sentence", (said.path, said.claim.text))
+        return Choice(f"Keep {winner.name}; strike the other sentence out", intent)
+    kept = winner.said.path, "" if is_own(winner.said) else winner.said.address
+    intent = Intent("keep-claim", (*kept, *(each.address for each in loser.witnesses)))
+    return Choice(f"Keep {winner.name}; mark the other as superseded", intent)
+
+
+def _keep_claim(ws: Workspace, draft: Draft, path: str, address: str, *losers: str) -> None:
+    """`address` is empty for a sentence of the user's."""
+    found = View(ws.catalog, draft.changed).statements((address, *losers))
+    winner = found.get(address) or Statement(path, "", Claim("", ""))
+    for loser in filter(None, map(found.get, losers)):
+        pages.supersede(ws, draft, loser, winner)
+        draft.describe("review", f"Supersede “{shortened(loser.claim.text, 70)}”")
+
+
+def _strike_sentence(ws: Workspace, draft: Draft, path: str, sentence: str) -> None:
+    if (text := struck_out(draft.read(path) or "", sentence)) is None:
+        raise UsageError(f"That sentence on {path} has changed; edit it there yourself.")
+    draft.write(path, text)
+    draft.describe("review", f"Strike out “{shortened(sentence, 70)}”")
+
+
+def _show_both(ws: Workspace, draft: Draft, identity: str, message: str) -> None:
+    decide(draft, DISMISSED, identity, f"Unresolved, so both are shown: {message}")
+    draft.describe("review", f"Leave open: {message}")
+
+
+def _not_a_conflict(ws: Workspace, draft: Draft, identity: str, message: str, *ends: str) -> None:
+    """`ends` are pairs of addresses with a verdict on a source page, which is replaced."""
+    pairs = {frozenset(ends[at : at + 2]) for at in range(0, len(ends), 2)}
+    for holder, old in View(ws.catalog, draft.changed).verdicts(ends):
+        if frozenset((old.first, old.second)) in pairs:
+            verdict = Verdict(old.first, "is compatible with", old.second)
+            pages.record_verdicts(ws, draft, holder, [verdict])
+    decide(draft, DISMISSED, identity, f"Not a conflict: {message}")
+    draft.describe("review", f"Not a conflict: {message}")
+
+
+INTENTS: dict[str, Callable[..., None]] = {
+    "keep-claim": _keep_claim,
+    "strike-sentence": _strike_sentence,
+    "show-both": _show_both,
+    "not-a-conflict": _not_a_conflict,
+}

@@ -1,0 +1,206 @@
+"""Sets the user's sentences, corrections and memories against claims and against each other.
+
+Only what is new since the last lint is compared. A model's verdicts are kept with the user's data,
+by the two texts, so that deleting the cache never has them paid for again.
+"""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from wikitend import places
+from wikitend.catalog.database import Damaged, Database
+from wikitend.catalog.handwritten import Handwritten, Pair
+from wikitend.editors.offline.compare import compare
+from wikitend.errors import ModelUnavailable, Unreadable
+from wikitend.jobs.lint.own_words import is_own, sentences_on
+from wikitend.jobs.lint.sightings import text_of
+from wikitend.jobs.workspace import Workspace
+from wikitend.model import layout
+from wikitend.model.claim import Relation, Statement, Verdict
+from wikitend.model.docket import Comparison, Docket
+from wikitend.model.terms import terms_in
+
+Dispute = tuple[Statement, Verdict, Statement]
+
+_JUDGED = "CREATE TABLE judged (pair TEXT PRIMARY KEY, relation TEXT, first TEXT, reason TEXT);"
+_CANDIDATES = 5
+_BATCH = 500
+_PAIRS_A_CALL = 40
+_PAIRS_A_LINT = 200
+_COMPATIBLE: Relation = "is compatible with"
+
+
+def disputes(ws: Workspace, paths: Collection[str] | None = None) -> list[Dispute]:
+    """With `paths`, those of the last lint that involve these pages and still hold."""
+    with (
+        closing(Handwritten(ws.root)) as store,
+        closing(Database(places.vault_data(ws.root) / "judged", _JUDGED)) as judged,
+    ):
+        try:
+            return _disputes(ws, store, judged, paths)
+        except Damaged:
+            return _disputes(ws, store, judged, paths)
+
+
+def _disputes(
+    ws: Workspace, store: Handwritten, judged: Database, paths: Collection[str] | None
+) -> list[Dispute]:
+    # After the cache was lost, a tick must not be refused for want of a lint.
+    if paths is None or not store.file.exists():
+        with store.writing():
+            _catch_up(ws, store)
+    asks = ws.model is not None and paths is None
+    was_asked = judged.file.exists()
+    pairs = store.pairs(only_flagged=not (asks or was_asked))
+    if paths is not None:
+        pairs = [pair for pair in pairs if pair.first.path in paths or pair.second.path in paths]
+        pairs = _still_written(ws, pairs)
+    pairs = _still_claimed(ws, pairs)
+    if asks:
+        _ask_model(ws, judged, pairs)
+    rulings = _rulings(judged, pairs) if asks or was_asked else {}
+    found = []
+    for pair in pairs:
+        verdict = rulings.get(_key(pair), pair.verdict) if rulings else pair.verdict
+        if verdict and verdict.relation in ("conflicts with", "supersedes"):
+            in_order = verdict.first in (pair.first.address, _mark(pair.first))
+            first, second = (pair.first, pair.second) if in_order else (pair.second, pair.first)
+            found.append((first, verdict, second))
+    return found
+
+
+def _catch_up(ws: Workspace, store: Handwritten) -> None:
+    rows = ws.catalog.query("SELECT path, hash FROM files WHERE path > 'wiki/' AND path < 'wiki0'")
+    current = {
+        path: version
+        for path, version in rows
+        if layout.is_page(path) and not layout.within(path, layout.ARCHIVE)
+    }
+    known = store.versions()
+    for path in known.keys() - current.keys():
+        store.store(path, None, [])
+    had_sentences = not store.is_empty()
+    own: list[Statement] = []
+    claims: list[Statement] = []
+    for path in sorted(path for path, version in current.items() if known.get(path) != version):
+        own += store.store(path, current[path], sentences_on(path, text_of(ws, path)))
+        for said in ws.catalog.knowledge.statements_on(path):
+            if said.corrected or layout.within(path, layout.MEMORY):
+                own.append(said)
+            elif had_sentences:
+                claims.append(said)
+    for batch in _batches(own, _BATCH):
+        store.add_pairs(_pairs(batch, ws.catalog.knowledge.similar(batch, _CANDIDATES)))
+    for batch in _batches(own + claims, _BATCH):
+        store.add_pairs(_pairs(batch, store.similar(batch, _CANDIDATES + 1)))
+
+
+def _batches(items: Sequence[Statement], size: int) -> Iterator[Sequence[Statement]]:
+    return (items[at : at + size] for at in range(0, len(items), size))
+
+
+def _pairs(statements: Sequence[Statement], candidates: list[list[Statement]]) -> Iterator[Pair]:
+    for said, others in zip(statements, candidates, strict=True):
+        terms = {*terms_in(said.claim.text)}
+        for other in others:
+            if _comparable(said, other, terms):
+                first, second = sorted((said, other), key=lambda statement: statement.id)
+                verdict = compare(first, second)
+                if not verdict or verdict.relation != "repeats":
+                    yield Pair(first, second, verdict)
+
+
+def _comparable(said: Statement, other: Statement, terms: set[str]) -> bool:
+    if said.claim.text == other.claim.text or said.superseded:
+        return False
+    if said.path == other.path and is_own(said) and is_own(other):
+        # Under two headings, "It weighs 2 kg" and "It weighs 3 kg" speak of two things.
+        title = {*terms_in(said.title)}
+        named = title <= terms and title <= {*terms_in(other.claim.text)}
+        if said.claim.section != other.claim.section and not named:
+            return False
+    others = {*terms_in(other.claim.text)}
+    topics = {*terms_in(f"{said.claim.topic}. {other.claim.topic}")}
+    shared = terms & others
+    return len(shared | (topics & (terms ^ others))) >= 2 and 3 * len(shared) >= min(
+        len(terms), len(others)
+    )
+
+
+def _still_written(ws: Workspace, pairs: list[Pair]) -> list[Pair]:
+    pages = {said.path for pair in pairs for said in (pair.first, pair.second) if is_own(said)}
+    standing = {said.id for path in pages for said in sentences_on(path, text_of(ws, path))}
+    return [
+        pair
+        for pair in pairs
+        if all(said.id in standing for said in (pair.first, pair.second) if is_own(said))
+    ]
+
+
+def _still_claimed(ws: Workspace, pairs: list[Pair]) -> list[Pair]:
+    """Claims may since have been moved, reworded, superseded or retracted."""
+    ends = [said for pair in pairs for said in (pair.first, pair.second) if not is_own(said)]
+    claims = ws.catalog.knowledge.statements({said.address for said in ends})
+
+    def now(said: Statement) -> Statement | None:
+        standing = said if is_own(said) else claims.get(said.address)
+        same = standing and (standing.id, standing.claim.text) == (said.id, said.claim.text)
+        return standing if standing and same and not standing.superseded else None
+
+    return [
+        replace(pair, first=first, second=second)
+        for pair in pairs
+        if (first := now(pair.first)) and (second := now(pair.second))
+    ]
+
+
+def _mark(said: Statement) -> str:
+    text = f"{said.claim.topic}\0{said.claim.text}"
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _key(pair: Pair) -> str:
+    return " ".join(sorted((_mark(pair.first), _mark(pair.second))))
+
+
+def _rulings(judged: Database, pairs: list[Pair]) -> dict[str, Verdict]:
+    """The model's, by key. Their `first` is the mark of a statement."""
+    keys = [_key(pair) for pair in pairs]
+    sql = "SELECT * FROM judged WHERE pair IN (SELECT value FROM json_each(?))"
+    return {
+        key: Verdict(first, relation, "", reason)
+        for key, relation, first, reason in judged.query(sql, (json.dumps(keys),))
+    }
+
+
+def _ask_model(ws: Workspace, judged: Database, pairs: list[Pair]) -> None:
+    """Pairs that it may not see, or has not yet seen, keep the rules' verdict."""
+    assert ws.model
+    settled = set(_rulings(judged, pairs))
+    waiting: list[Pair] = []
+    for pair in pairs:
+        is_due = len(waiting) < _PAIRS_A_LINT and _key(pair) not in settled
+        if is_due and ws.gate.allows(pair.first) and ws.gate.allows(pair.second):
+            settled.add(_key(pair))
+            waiting.append(pair)
+    for at in range(0, len(waiting), _PAIRS_A_CALL):
+        asked = waiting[at : at + _PAIRS_A_CALL]
+        comparisons = tuple(Comparison(pair.first, (pair.second,)) for pair in asked)
+        try:
+            verdicts = ws.model.reconcile(
+                Docket("Your own notes", comparisons=comparisons)
+            ).verdicts
+        except (ModelUnavailable, Unreadable) as error:
+            ws.report(f"Your own sentences were compared by rule alone: {error}")
+            return
+        told = {frozenset((verdict.first, verdict.second)): verdict for verdict in verdicts}
+        with judged.writing() as db:
+            for pair in asked:
+                ends = {said.address: _mark(said) for said in (pair.first, pair.second)}
+                verdict = told.get(frozenset(ends)) or Verdict("", _COMPATIBLE, "")
+                row = (_key(pair), verdict.relation, ends.get(verdict.first), verdict.reason)
+                db.execute("REPLACE INTO judged VALUES (?, ?, ?, ?)", row)

@@ -1,0 +1,79 @@
+"""Measures `missing-link` against editors' links: python -m tests.bench.missing_links DATA
+
+DATA holds linked-articles.jsonl. Its articles become notes without links, in a new vault. The
+weights were fitted to one half of them, and the other is reported. With --vault, it also times the
+checks of mentions and of hand-written sentences on a copy of that vault, placed in wiki/.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.bench.contradictions import half_of
+from wikitend.jobs.lint import conflicts, mentions
+from wikitend.jobs.workspace import Workspace
+from wikitend.model import layout
+from wikitend.vault.setup import set_up
+
+
+def opened(root):
+    set_up(root)
+    ws = Workspace(root, lambda line: None)
+    ws.catalog.refresh()
+    return closing(ws)
+
+
+def score(data, root):
+    lines = (data / "linked-articles.jsonl").read_text().splitlines()
+    articles = [json.loads(line) for line in lines]
+    (root / layout.CONCEPTS).mkdir(parents=True)
+    for article in articles:
+        (root / layout.CONCEPTS / f"{article['title']}.md").write_text(article["text"])
+    linked = {(a["title"], link) for a in articles for link in a["links"] if link != a["title"]}
+    with opened(root) as ws:
+        found = [finding for finding in mentions.findings(ws) if finding.kind == "missing-link"]
+        flags = conflicts.findings(ws)
+    proposed = {tuple(map(layout.stem, finding.paths)) for finding in found}
+    for half in ("tuning", "held-out"):
+        ours, theirs = ({p for p in pairs if half_of(p[0]) == half} for pairs in (proposed, linked))
+        right = len(ours & theirs)
+        print(
+            f"{half}: F1 {2 * right / (len(ours) + len(theirs)):.3f}, precision "
+            f"{right / len(ours):.3f}, recall {right / len(theirs):.3f} of {len(theirs)} links"
+        )
+    print(f"{len(flags)} conflicts flagged among the articles' sentences:")
+    for finding in flags:
+        print(f"  {finding.message}", *finding.quotes, sep="\n    ")
+
+
+def time_checks(vault, root):
+    shutil.copytree(vault, root / layout.WIKI / "notes", ignore=shutil.ignore_patterns(".*"))
+    with opened(root) as ws:
+        for run in ("first", "again"):
+            for check in (mentions, conflicts):
+                started = time.process_time()
+                count = len(check.findings(ws))
+                spent = time.process_time() - started
+                print(f"{check.__name__}, {run}: {count} findings, {spent:.2f} s of CPU")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--vault", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(WIKITEND_HOME=f"{scratch}/home", WIKITEND_EMBEDDING_MODEL="")
+        os.environ.pop("ANTHROPIC_API_KEY", None)
+        score(options.data, Path(scratch, "articles"))
+        if options.vault:
+            time_checks(options.vault, Path(scratch, "vault"))
+
+
+if __name__ == "__main__":
+    main()
