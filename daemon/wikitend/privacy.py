@@ -65,13 +65,13 @@ _ASSIGNED = re.compile(
 _AUTHORIZATION = re.compile(r"(?:Bearer|Basic) (?P<bare>[\w.~+/=\\-]{20,})", re.ASCII)
 _PLACEHOLDER = re.compile(
     r"example|sample|your|dummy|placeholder|change.?me|redacted|x{4}|\*{3}|\.{3}|…"
-    r"|^[$%<{\[(]|\$\{|\{\{|^(?:my|the)?.?(?:pass(?:word|wd)?|pwd|secret|token)$",
+    r"|^\$[\w:]+$|^%[\w()]+%?$|^[<{\[(][\w -]+[>}\]]?$|\$[{(]|\{\{"
+    r"|^(?:my|the)?.?(?:pass(?:word|wd)?|pwd|secret|token)$",
     re.I,
 )
 # Names, calls, types, paths and addresses: what documentation and code put after `password =`.
-_CODE = re.compile(
-    r"[A-Za-z_][\w.\\]*[(\[<].*|[A-Za-z_\\]+(?:\.[\w\\]+)+|[~.]{0,2}(?:/[\w.-]{1,24})+/?|\w+://.*"
-)
+_CODE = re.compile(r"[A-Za-z_][\w.\\]*[(\[<][\w.,=\\]*[\]>]?|[A-Za-z_\\]+(?:\.[\w\\]+)+")
+_PLACE = re.compile(r"[~.]{0,2}/[a-z.]+(?:/[\w.-]+)*/?|/Users/.*|\w+://.*")
 _WORDS = re.compile(r"[^\W\d]+(?:[ /|\\_.-]+[^\W\d]+)*|[a-z]+(?:8|16|32|64)|[\d.-]+")
 
 
@@ -115,15 +115,21 @@ def _assignments(text: str) -> Iterator[Span]:
 
 def _is_secret(assigned: re.Match[str], is_password: bool) -> bool:
     value = assigned[assigned.lastgroup or 0].rstrip(".,;)")
-    if len(value) < 6 or _PLACEHOLDER.search(value) or _CODE.fullmatch(value):
+    if len(value) < 6 or _PLACEHOLDER.search(value) or _PLACE.fullmatch(value):
+        return False
+    quoted = assigned.lastgroup == "quoted" and "`" not in assigned[0]
+    if not quoted and _CODE.fullmatch(value):
         return False
     if not is_password:
         return len(value) >= 16 and " " not in value and _looks_random(value)
     # Plain words are a password only where they are written as a value, not in a sentence.
-    literal = assigned.lastgroup == "quoted" or assigned[0].startswith("=" + value)
-    if literal and "`" not in assigned[0] and not re.search("pass|string", value, re.I):
+    literal = quoted or assigned[0].startswith("=" + value)
+    if literal and not re.search("pass|string", value, re.I):
         return True
-    return not _WORDS.fullmatch(value) or value.isdigit()
+    scrambled = (
+        value.isascii() and len(re.findall("[a-z][A-Z]", value)) > 1 and _looks_random(value)
+    )
+    return not _WORDS.fullmatch(value) or value.isdigit() or scrambled
 
 
 def _looks_random(word: str) -> bool:

@@ -91,7 +91,9 @@ MAKERS = {
 
 def measure(file, content):
     file.write_bytes(content.encode() if isinstance(content, str) else content)
-    return map(float, subprocess.check_output([sys.executable, "-c", MEASURE, file]).split())
+    return map(
+        float, subprocess.check_output([sys.executable, "-Wignore", "-c", MEASURE, file]).split()
+    )
 
 
 def growth():

@@ -132,6 +132,17 @@ def test_a_photo_reaches_a_model_upright_small_and_without_its_metadata(tmp_path
     assert document.digest != read("a.png", formats.image()).digest
 
 
+def test_a_sixteen_bit_scan_keeps_its_greys(tmp_path):
+    Image.new("I;16", (8, 8), 0x8000).save(tmp_path / "a.png")
+    (picture,) = pictures(tmp_path, "a.png")
+    assert Image.open(io.BytesIO(picture.data)).getpixel((0, 0)) == (128, 128, 128)
+
+
+def test_words_in_neighbouring_tags_stay_apart():
+    article = f"<p>{PROSE * 3}Use <a href='/a'><code>open</code></a> <code>gate</code> now.</p>"
+    assert read("a.html", formats.web_page("Gates", article)).text.endswith("Use open gate now.")
+
+
 MILLS = [
     "The table has 2 rows and 2 columns: Mill, Built.",
     "Mill: Eling | Built: 1785",
@@ -144,6 +155,7 @@ MILLS = [
     [
         'Mill,Built\nEling,1785\n"Carew, Wales",1801\n',
         "\ufeffMill;Built\r\nEling;1785\r\nCarew, Wales;1801\r\n;\r\n",
+        "Mill;Built\nEling;1785\nCarew, Wales;1801\nTotal;3586\n",
         "sep=;\nMill;Built\nEling;1785\n\nCarew, Wales;1801",
         "Mill\tBuilt\t\nEling\t1785\t\nCarew, Wales\t1801\t\n",
         'Survey of mills\n\nMill, Built\nEling, 1785\n"Carew, Wales", 1801\n',
@@ -197,7 +209,8 @@ def test_a_workbook_is_described_by_sheets_and_tables():
         ),
         (
             "a.vtt",
-            "WEBVTT\n\nNOTE checked\n\nfirst\n00:01.000 --> 00:02.000\n<v Ann>The mill opened</v>\n\n"
+            "WEBVTT\n\nNOTE checked\n\n"
+            "first\n00:01.000 --> 00:02.000\n<v Ann>The mill opened</v>\n\n"
             "b7/2-0\n00:02.000 --> 00:03.000 align:start\n<v Ann>The mill opened</v>\n"
             "in<00:00:02.500><c> 1785</c> &amp; ran.\n\n"
             "00:03.000 --> 00:04.000\n<v Bo Lund>It still does.\n",

@@ -52,6 +52,7 @@ def test_a_clip_gives_blocks_with_kind_headings_anchors_and_bold():
         (r"Eels [^1] [^2] migrate \[[^3]\], often.", "Eels migrate, often."),
         (r"Eels migrate \[\] far (;; ), often,,, at night.", "Eels migrate far, often, at night."),
         ("Eels migrate.<sup>[4]</sup> They spawn.<sup>5,6</sup>", "Eels migrate. They spawn."),
+        ("It is \x1b[32mgreen\x1b[0m.", "It is green."),
         ("See Fig. [2](#fig2) and [Table 1](#t1).", "See Fig. 2 and Table 1."),
         (
             "An [algae](u) -fed pond ( [small](u) ), *mostly* .",

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from codecs import BOM_UTF8
 from pathlib import Path, PurePosixPath
 
 from wikitend.errors import Unreadable
@@ -62,6 +63,6 @@ def _bytes(root: Path, path: str) -> bytes:
         raise Unreadable(
             f"It cannot be opened ({error.strerror}); check the file and its permissions."
         ) from error
-    if not data:
+    if not data.removeprefix(BOM_UTF8).strip():
         raise Unfilled("It is empty; it will be read once it is filled.")
     return data

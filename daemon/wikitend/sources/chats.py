@@ -49,7 +49,7 @@ def read_session(data: bytes) -> Content:
 
 
 def _records(text: str) -> Iterator[dict[str, Any]]:
-    lines = text.rstrip().split("\n")
+    lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line) if line.strip() else None
@@ -63,7 +63,10 @@ def _records(text: str) -> Iterator[dict[str, Any]]:
 
 def read_export(data: bytes) -> Content:
     text = decode(data)
-    export = json.loads(text)
+    try:
+        export = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"Its line {error.lineno} is not JSON; export the chat again.") from error
     saved = [
         each
         for each in (export if isinstance(export, list) else [export])

@@ -15,7 +15,7 @@ _DECODERS = ["PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF"]
 
 
 def read_image(data: bytes) -> Content:
-    _open(data).load()
+    _open(data, side=1).load()  # A damaged image fails now, not in front of the model.
     return Content([], form="picture")
 
 
@@ -29,19 +29,19 @@ def pictures_in(data: bytes, is_pdf: bool) -> list[Picture]:
             _picture(page.render(scale=LONGEST_SIDE / max(page.get_size())).to_pil(), number)
             for number, page in enumerate(pdf, 1)
         ]
-    image = _open(data)
+    image = _open(data, LONGEST_SIDE)
     if _pages(image) == 1:
         return [_picture(image, None)]
     return [_picture(page, number) for number, page in enumerate(ImageSequence.Iterator(image), 1)]
 
 
-def _open(data: bytes) -> Image.Image:
+def _open(data: bytes, side: int) -> Image.Image:
     Image.MAX_IMAGE_PIXELS = None  # Checked here, to name the cause.
     image = Image.open(io.BytesIO(data), formats=_DECODERS)
     if image.width * image.height > MAX_PIXELS:
         raise Unreadable(f"It has over {MAX_PIXELS // 10**6} megapixels; scale it down.")
     check_picture_count(_pages(image))
-    image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # A large JPEG then decodes scaled down.
+    image.draft(None, (side, side))  # A large JPEG then decodes scaled down.
     return image
 
 
@@ -50,6 +50,8 @@ def _pages(image: Image.Image) -> int:
 
 
 def _picture(image: Image.Image, page: int | None) -> Picture:
+    if image.mode.startswith("I;16"):  # Converting would clip nearly every grey to white.
+        image = image.convert("I").point(lambda grey: grey / 256)
     upright = ImageOps.exif_transpose(image).convert("RGBA")
     upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     # A new image has none of the original's metadata, such as where a photo was taken.

@@ -45,22 +45,18 @@ def open_pdf(data: bytes) -> pypdfium2.PdfDocument:
 
 def read_pdf(data: bytes) -> Content:
     pdf = open_pdf(data)
-    pages, scanned = [], 0
+    pages, scanned = [], []
     for number, page in enumerate(pdf, 1):
         lines = page_lines(page, number)
-        text = "".join(line.text for line in lines)
-        if len(_GARBLED.findall(text)) * 3 > len(text):
-            lines, scanned = [], scanned + 1  # Its fonts do not say which letters they draw.
-        elif len(text) < _SCANNED_BELOW:
-            scanned += any(
-                part.type != pypdfium2.raw.FPDF_PAGEOBJ_TEXT for part in page.get_objects()
-            )
-        pages.append(lines)
+        if _is_scan(page, "".join(line.text for line in lines)):
+            scanned.append(number)
+        else:
+            pages.append(lines)
         page.close()
     about = pdf.get_metadata_dict()
     title = "" if _FILE_NAME.search(about["Title"]) else about["Title"]
-    if scanned * 2 > len(pages):
-        check_picture_count(len(pages))
+    if len(scanned) > len(pages):
+        check_picture_count(len(pdf))
         return Content([], form="picture", title=title)
     sizes: Counter[float] = Counter()
     for lines in pages:
@@ -69,7 +65,18 @@ def read_pdf(data: bytes) -> Content:
     body = max(sizes, key=sizes.__getitem__, default=1.0)
     pages = _without_furniture(pages, body)
     title = title or _largest_text(next(filter(None, pages), []), body)
-    return Content(_blocks(pages, body), title=title, author=about["Author"])
+    blocks = _blocks(pages, body)
+    blocks += [
+        Block("caption", f"Page {n} is a picture, and was not read.", page=n) for n in scanned
+    ]
+    return Content(blocks, title=title, author=about["Author"])
+
+
+def _is_scan(page: pypdfium2.PdfPage, text: str) -> bool:
+    if len(_GARBLED.findall(text)) * 3 > len(text):
+        return True  # Its fonts do not say which letters they draw.
+    drawn = (part.type != pypdfium2.raw.FPDF_PAGEOBJ_TEXT for part in page.get_objects())
+    return len(text) < _SCANNED_BELOW and any(drawn)
 
 
 def _without_furniture(pages: list[list[Line]], body: float) -> list[list[Line]]:

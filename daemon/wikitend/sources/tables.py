@@ -20,6 +20,7 @@ Row = list[str]
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 50
 _COLUMNS_NAMED = 40
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|итого|合计|合計|합계):?", re.I)
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d$)[-+$€£]?\d[\d.,]*%?")  # A year may name a column.
 
 
@@ -52,7 +53,7 @@ def read_workbook(data: bytes) -> Content:
     if data.startswith(b"PK"):
         open_archive(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
         raise Unreadable("It has a password; save a copy without one.") from error
     sheets = {
@@ -128,19 +129,26 @@ def _table(rows: list[Row], subject: str, headings: tuple[str, ...]) -> Iterator
     # Titles and notes above the header fill few cells.
     start = next(n for n, row in enumerate(rows) if len(_filled(row)) * 2 > usual)
     header = rows[start] if _is_header(rows[start]) and len(rows) > start + 1 else []
-    body = rows[start + bool(header) :]
+    body, below = rows[start + bool(header) :], []
+    while len(body) > 1 and _is_footer(body[-1], usual):
+        below.append(body.pop())
     width = len({column for row in rows[start:] for column in _filled(row)})
     size = f"{subject} has {_count(len(body), 'row')} and {_count(width, 'column')}"
     names = list(filter(None, header))
     if len(names) > _COLUMNS_NAMED:
         names[_COLUMNS_NAMED:] = ["and others"]
     yield Block("paragraph", f"{size}: {', '.join(names)}." if names else f"{size}.", headings)
-    for row in rows[:start]:
+    for row in [*rows[:start], *reversed(below)]:
         yield Block("caption", " ".join(filter(None, row)), headings)
     for row in body:
         cells = zip_longest(header, row, fillvalue="")
         text = " | ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
         yield Block("table", text, headings)
+
+
+def _is_footer(row: Row, usual_width: int) -> bool:
+    is_note = usual_width > 2 and _filled(row) == [0] and not re.fullmatch(r"[\w-]+", row[0])
+    return is_note or bool(_TOTAL.fullmatch(row[0]))
 
 
 def _count(number: int, noun: str) -> str:

@@ -81,6 +81,8 @@ def _extract(data: bytes, url: str) -> tuple[Content, Any]:
         ),
         description=_meta(page, "description", "og:description"),
     )
+    for code in page.xpath("//a//code"):
+        code.drop_tag()  # The library would lose the space after such a link.
     found: Any = trafilatura.bare_extraction(
         page,
         url=content.url or None,
