@@ -12,11 +12,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from wikitend.compose.properties import newline_of
+
 KEPT_HEADING = "## Your notes"
 
 _BOX = re.compile(
     r"(?P<bullet>\s*[-*+] )\[(?P<state>.)\](?P<label>.*?)"
-    r" ?\^r-(?P<item>[0-9a-f]{10})-(?P<letter>[a-z])\b(?P<after>.*)"
+    r" \^r-(?P<item>[0-9a-f]{10})-(?P<letter>[a-z])\b(?P<after>.*)"
 )
 _SEAL = re.compile(r'<span data-wikitend="([\w-]*)"></span>')
 _MARK_LENGTH = 5
@@ -52,7 +54,7 @@ def ticks_in(text: str) -> list[Tick]:
 
 
 def unticked(text: str, item: str) -> str:
-    return re.sub(rf"(?m)^(\s*[-*+] )\[[xX]\](?=.*\^r-{item}-[a-z]\b)", r"\1[ ]", text)
+    return re.sub(rf"(?m)^(\s*[-*+] )\[[xX]\](?=.* \^r-{item}-[a-z]\b)", r"\1[ ]", text)
 
 
 def is_sealed(text: str) -> bool:
@@ -92,7 +94,7 @@ def weave(old: str, sections: Sequence[Section]) -> str:
     groups = [typed.top, *upper, typed.waiting(), typed.leftovers()]
     groups += [[f'<span data-wikitend="{"".join(seal)}"></span>'], last]
     text = "\n\n".join(part for group in groups if (part := "\n".join(group).strip("\n")))
-    return f"{text}\n".replace("\n", "\r\n" if "\r\n" in old else "\n")
+    return f"{text}\n".replace("\n", newline_of(old))
 
 
 class _Passage(Struct):

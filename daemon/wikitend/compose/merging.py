@@ -1,0 +1,70 @@
+"""Joins the text of two notes, losing nothing that a person wrote."""
+
+import re
+from collections.abc import Iterable
+
+from wikitend.compose.inert import inert
+from wikitend.compose.properties import newline_of, with_properties
+from wikitend.compose.splice import Page
+from wikitend.model.block import properties_end
+from wikitend.model.layout import stem
+from wikitend.model.page import GUEST_HEADING, is_tended
+from wikitend.model.properties import read_properties, strings
+
+_ENTRY = re.compile(r"^(?![\s#-])[\"']?(.+?)[\"']?[ \t]*:.*\n(?:(?:[ \t]|- ).*\n)*", re.M)
+_DERIVED = ("type", "sources", "updated", "disputed")  # On a topic page of ours.
+
+
+def with_aliases(text: str, path: str, names: Iterable[str]) -> str:
+    """Also drops an alias that has become the note's own name."""
+    listed = strings(read_properties(text)[0].get("aliases"))
+    aliases = {stem(path).casefold(): ""}
+    for name in (*listed, *names):
+        aliases.setdefault(name.casefold(), name)
+    wanted = tuple(filter(None, aliases.values()))
+    return text if wanted == listed else with_properties(text, {"aliases": wanted})
+
+
+def merged(old: str, text: str, into: str, host: str) -> str:
+    """`host` with the names, properties and words of `text`, except the facts that we chose."""
+    properties, own = read_properties(text)[0], read_properties(host)[0]
+    names = (stem(old), *strings(properties.get("title")), *strings(properties.get("aliases")))
+    host = with_aliases(host, into, names)
+    tags = strings(own.get("tags")), strings(properties.get("tags"))
+    if not {*tags[1]} <= {*tags[0]}:
+        host = with_properties(host, {"tags": list(dict.fromkeys(tags[0] + tags[1]))})
+
+    settled = {"title", "aliases", "tags", *(_DERIVED if is_tended(text, properties) else ())}
+    entries = {found[1]: found[0] for found in _ENTRY.finditer(text[: properties_end(text)])}
+    differing = [name for name in entries if name not in settled]
+    differing = [name for name in differing if name not in own or properties.get(name) != own[name]]
+    if added := "".join(entries[name] for name in differing if name not in own):
+        host = with_properties(host, {})
+        closing = host.rindex("---", 0, properties_end(host))
+        host = host[:closing] + _like(host, added) + host[closing:]
+    if properties.get("private") is True:
+        host = with_properties(host, {"private": True})
+
+    clashing = "".join(entries[name] for name in differing if name in own)
+    parts = [_words(text), clashing and f"Its properties:\n```yaml\n{clashing}```"]
+    if not any(parts):
+        return host
+    carried = "\n\n".join(filter(None, [f"## From {inert(stem(old))}", *parts]))
+    return host + _like(host, "\n" * (not host.endswith("\n")) + f"\n{carried}\n")
+
+
+def _words(text: str) -> str:
+    page = Page(text)
+    if page.blocks("dofl"):
+        page.remove(lambda piece: piece.kind in "dofl")
+        page.drop_empty_headings({piece.heading for piece in page.pieces if piece.heading})
+    # A page has one lead and one list of related pages, so edited ones lose their address.
+    return "".join(
+        piece.text.replace(f" ^{piece.id}", "") if piece.id and piece.kind in "ol" else piece.text
+        for piece in page.pieces[1:]
+        if piece.heading != GUEST_HEADING
+    ).strip("\r\n")
+
+
+def _like(host: str, text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", newline_of(host))

@@ -1,0 +1,19 @@
+"""Looks the whole wiki over. Each module here is one check, with the fixes that it offers."""
+
+from typing import TYPE_CHECKING
+
+from wikitend.model.finding import Finding
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+
+def lint(ws: "Workspace") -> list[Finding]:
+    """Every finding that was not dismissed, the most important first. Rewrites the review note."""
+    # The review note imports the checks, and so this package.
+    from wikitend.jobs.lint.checks import run_all
+    from wikitend.jobs.review.notes import publish
+
+    found = run_all(ws)
+    publish(ws, found)
+    return [entry.finding for entry in found]

@@ -1,0 +1,113 @@
+"""The list of checks, and the three ways to run them: all, the quick ones, or again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from wikitend.compose.review_note import KINDS
+from wikitend.jobs import holds, model_queue
+from wikitend.jobs.lint import (
+    broken,
+    conflicts,
+    duplicates,
+    forgetting,
+    mentions,
+    orphans,
+    questions,
+    ungrounded,
+)
+from wikitend.jobs.lint.scope import Scope
+from wikitend.model import layout
+from wikitend.model.decision import DISMISSED
+from wikitend.model.finding import Finding
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+# These can look at a few notes alone, so their findings are checked again before they are acted on.
+_SCOPED: dict[str, Callable[["Workspace", Scope], list[Finding]]] = {
+    "conflicts": conflicts.findings,
+    "ungrounded": ungrounded.findings,
+    "broken": broken.findings,
+    "duplicates": duplicates.findings,
+    "mentions": mentions.findings,
+    "orphans": orphans.findings,
+    "forgetting": forgetting.findings,
+}
+# Their findings are mere suggestions, which hold as long as their notes exist.
+_SUGGESTING: dict[str, Callable[["Workspace"], list[Finding]]] = {
+    "questions": questions.findings,
+    "extend": holds.offers_to_extend,
+}
+# Run whenever the review note is refreshed, so their findings are never stored.
+QUICK = "quick"
+
+INTENTS: dict[str, Callable[..., object]] = {
+    verb: plan
+    for module in (
+        *(holds, model_queue, conflicts, ungrounded, broken),
+        *(duplicates, mentions, orphans, forgetting, questions),
+    )
+    for verb, plan in module.INTENTS.items()
+}
+_PLACE = {kind: place for place, kind in enumerate(KINDS)}
+
+
+class Entry(Struct, frozen=True, gc=False):
+    check: str
+    finding: Finding
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """About one of the user's other notes, which the review note only counts."""
+        about = self.finding.paths[:1] if self.check in _SCOPED else ()
+        return any(not layout.within(path, layout.WIKI) for path in about)
+
+
+def run_all(ws: "Workspace") -> list[Entry]:
+    entries = run_quick(ws)
+    entries += [Entry(name, f) for name, check in _SCOPED.items() for f in check(ws, None)]
+    entries += [Entry(name, f) for name, check in _SUGGESTING.items() for f in check(ws)]
+    return still_open(ws, entries)
+
+
+def run_quick(ws: "Workspace") -> list[Entry]:
+    return [Entry(QUICK, finding) for finding in (*holds.findings(ws), *conflicts.recorded(ws))]
+
+
+def run_on(ws: "Workspace", name: str, paths: Iterable[str]) -> list[Entry]:
+    return [Entry(name, finding) for finding in _SCOPED[name](ws, sorted({*paths}))]
+
+
+def run_again(ws: "Workspace", entries: Iterable[Entry]) -> dict[str, Finding]:
+    """Those of their findings that still hold, by id, with the choices that they have now."""
+    by_check: dict[str, list[Finding]] = defaultdict(list)
+    for entry in entries:
+        by_check[entry.check].append(entry.finding)
+    holding: dict[str, Finding] = {}
+    for name, findings in by_check.items():
+        if name in _SCOPED:
+            paths = {path for finding in findings for path in finding.paths}
+            found = [entry.finding for entry in run_on(ws, name, filter(ws.catalog.exists, paths))]
+        else:
+            found = [f for f in findings if name == QUICK or all(map(ws.catalog.exists, f.paths))]
+        wanted = {finding.id for finding in findings}
+        holding |= {finding.id: finding for finding in found if finding.id in wanted}
+    return holding
+
+
+def still_open(ws: "Workspace", entries: Iterable[Entry]) -> list[Entry]:
+    """Once each, without the dismissed ones, in an order that depends on nothing but themselves."""
+    dismissed = ws.decisions.all(DISMISSED)
+    unique: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.finding.id not in dismissed:
+            unique.setdefault(entry.finding.id, entry)
+
+    def order(entry: Entry) -> tuple[object, ...]:
+        finding = entry.finding
+        return entry.is_elsewhere, _PLACE[finding.kind], -finding.weight, finding.paths, finding.id
+
+    return sorted(unique.values(), key=order)

@@ -1,0 +1,106 @@
+"""Pages that seem to be about the same thing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from wikitend.catalog.schema import POSITION_BITS
+from wikitend.jobs.lint.scope import Scope, in_wiki
+from wikitend.jobs.rename import plan_merge
+from wikitend.model import layout
+from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.page import PageName, has_our_blocks
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+_CROWD = 3  # What more pages than this share is a convention or a template.
+_SHORTEST_TEXT = 80
+
+Pair = tuple[str, str, str]  # Two paths, and why they seem the same.
+
+
+def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+    knowledge = ws.catalog.knowledge
+    names = (
+        knowledge.names() if paths is None else [n for p in paths for n in knowledge.names_of(p)]
+    )
+    names = [name for name in names if not layout.within(name.path, layout.ARCHIVE)]
+    topics = {name.path for name in names}
+    reasons: dict[tuple[str, str], str] = {}
+    for one, other, why in (*_namesakes(names), *_acronyms(ws, names), *_copies(ws, paths)):
+        # The wiki's page is the one that a finding is about.
+        first, second = sorted((one, other), key=lambda path: (not layout.is_page(path), path))
+        rivals = layout.is_page(second) or (layout.is_page(first) and _is_ours(ws, first))
+        if first != second and {first, second} <= topics and rivals:
+            reasons.setdefault((first, second), why)
+    return [_finding(*pair, why) for pair, why in sorted(reasons.items())]
+
+
+def _is_ours(ws: "Workspace", path: str) -> bool:
+    return has_our_blocks(_text(ws, path), "dofl")
+
+
+def _text(ws: "Workspace", path: str) -> str:
+    return (ws.vault.read(path) or b"").decode(errors="replace")
+
+
+def _namesakes(names: list[PageName]) -> Iterator[Pair]:
+    spelt: dict[str, list[PageName]] = defaultdict(list)
+    for name in names:
+        spelt[name.key.replace(" ", "")].append(name)
+    for key in sorted(key for key, alike in spelt.items() if 1 < len(alike) <= _CROWD):
+        for one, other in combinations(sorted(spelt[key], key=lambda name: name.path), 2):
+            if not (one.is_alias and other.is_alias):
+                yield one.path, other.path, f"Both go by the name “{one.name}”."
+
+
+def _acronyms(ws: "Workspace", names: list[PageName]) -> Iterator[Pair]:
+    """Initials alone often match by chance, so one of the two pages must spell the pair out."""
+    titles = [name for name in names if not name.is_alias and layout.is_page(name.path)]
+    short = {name.key: name for name in titles if name.key.isupper() and len(name.key) > 1}
+    for name in sorted(titles, key=lambda name: (name.path, name.key)) if short else ():
+        words = [word for word in name.key.split() if word not in ("of", "and", "for", "the")]
+        if acronym := short.get("".join(word[0] for word in words).upper()):
+            spelt_out = name.name.casefold() in _text(ws, acronym.path).casefold()
+            if spelt_out or f"({acronym.name})" in _text(ws, name.path):
+                yield name.path, acronym.path, f"{acronym.name} stands for {name.name}."
+
+
+def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
+    where, params = in_wiki(paths)
+    openings: dict[str, list[str]] = defaultdict(list)
+    for path, text in ws.catalog.query(
+        f"SELECT path, text FROM files JOIN passages p ON p.id = files.id << {POSITION_BITS} "
+        f"WHERE is_note AND type != 'source' AND {where}",
+        params,
+    ):
+        # A copy has a new title.
+        body = text.partition("\n")[2] if text[:1] < " " else text
+        if len(body) >= _SHORTEST_TEXT:
+            openings[body].append(path)
+    for alike in openings.values():
+        for one, other in combinations(alike, 2) if len(alike) <= _CROWD else ():
+            yield one, other, "They open with the same text."
+
+
+def _finding(first: str, second: str, why: str) -> Finding:
+    one, other = layout.stem(first), layout.stem(second)
+    if one.casefold() == other.casefold():
+        one, other = first.removesuffix(".md"), second.removesuffix(".md")
+    choices = [Choice(f"Merge {one} into {other}", Intent("merge", (first, second)))]
+    if layout.is_page(second):
+        choices.append(Choice(f"Merge {other} into {one}", Intent("merge", (second, first))))
+    return Finding(
+        finding_id("duplicate", first, second),
+        "duplicate",
+        (first, second),
+        f"Are {one} and {other} the same thing?",
+        detail=f"{why} A merge keeps all text and links.",
+        choices=tuple(choices),
+        weight=1.0 + layout.within(first, layout.ENTITIES, layout.CONCEPTS),
+    )
+
+
+INTENTS: dict[str, Callable[..., object]] = {"merge": plan_merge}

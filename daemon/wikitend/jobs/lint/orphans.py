@@ -1,0 +1,96 @@
+"""Pages that no note links to, and the pages that could."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from wikitend.catalog.links import Role
+from wikitend.catalog.schema import POSITION_BITS
+from wikitend.catalog.words import spelled
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import link_to, linkable, shortened
+from wikitend.compose.properties import newline_of
+from wikitend.errors import UsageError
+from wikitend.jobs.lint.scope import Scope, in_wiki
+from wikitend.model import layout
+from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.page import has_our_blocks
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+MOST_SUGGESTED = 3
+_TOO_COMMON = 60  # A name in more passages than this is a common word, and no sign of a topic.
+
+
+def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+    where, params = in_wiki(paths)
+    rows = ws.catalog.query(
+        f"SELECT path, title, type FROM files f WHERE is_note AND {where} AND NOT EXISTS ("
+        f"SELECT 1 FROM links WHERE resolved = f.path AND role < {Role.BOOKKEEPING} "
+        "AND file != f.id) AND path NOT IN (SELECT path FROM sources) ORDER BY path",
+        params,
+    )
+    return [_finding(ws, *row) for row in rows if _needs_links(ws, row[0])]
+
+
+def _needs_links(ws: "Workspace", path: str) -> bool:
+    """Evidence and filed answers are reached through what they are about."""
+    if layout.within(path, layout.SYNTHESES):
+        return not has_our_blocks((ws.vault.read(path) or b"").decode(errors="replace"), "a")
+    return layout.is_page(path) and not layout.within(
+        path, layout.SOURCES, layout.MEMORY, layout.ARCHIVE
+    )
+
+
+def _finding(ws: "Workspace", path: str, title: str, kind: str) -> Finding:
+    hosts = _hosts(ws, path, title) if linkable(path) else {}
+    choices = [
+        Choice(f"Link it from {layout.stem(host)}, {why}", Intent("link-from", (host, path)))
+        for host, why in hosts.items()
+    ]
+    choices.append(Choice("Archive it", Intent("archive", (path,))))
+    message = f"Nothing links to {shortened(title, 80)}"
+    weight = 1.0 + bool(hosts) + (kind in ("entity", "concept"))
+    identity = finding_id("orphan", path)
+    return Finding(identity, "orphan", (path,), message, choices=tuple(choices), weight=weight)
+
+
+def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
+    """The pages that could link to it, best first, each with the reason."""
+    names = dict.fromkeys((title, layout.stem(path)))
+    phrases = " OR ".join('"{}"'.format(spelled(name).replace('"', '""')) for name in names)
+    mentioning = ws.catalog.query(
+        f"SELECT path FROM words CROSS JOIN files ON files.id = words.rowid >> {POSITION_BITS} "
+        "WHERE words MATCH ? LIMIT ?",
+        (f"body: ({phrases})", _TOO_COMMON + 1),
+    )
+    linked = ws.catalog.query(
+        "SELECT resolved FROM links JOIN files ON id = file WHERE path = ? AND resolved > '' "
+        "ORDER BY start",
+        (path,),
+    )
+    hosts: dict[str, str] = {}
+    if len(mentioning) <= _TOO_COMMON:
+        hosts = {host: "which mentions it" for (host,) in sorted(mentioning)}
+    for (host,) in linked:
+        hosts.setdefault(host, "which it links to")
+    fitting = [
+        host
+        for host in hosts
+        if host != path and layout.is_page(host) and not layout.within(host, layout.ARCHIVE)
+    ]
+    fitting.sort(key=lambda host: layout.within(host, layout.SOURCES))
+    return {host: hosts[host] for host in fitting[:MOST_SUGGESTED]}
+
+
+def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
+    if (text := draft.read(host)) is None:
+        raise UsageError(f"{host} is gone; choose another page.")
+    newline = newline_of(text)
+    gap = newline * (1 if text.endswith("\n") else 2)
+    note = ws.catalog.note(path)
+    draft.write(host, f"{text}{gap}See also {link_to(path, note.title if note else '')}.{newline}")
+    draft.describe("review", f"Link {layout.stem(host)} to {layout.stem(path)}")
+
+
+INTENTS: dict[str, Callable[..., None]] = {"link-from": _link_from}

@@ -1,0 +1,20 @@
+"""What the checks share: which notes a run looks at."""
+
+import json
+from collections.abc import Collection
+
+from wikitend.model.layout import WIKI
+
+# A check looks at these notes alone, at a cost that follows their number. None is the whole vault.
+Scope = Collection[str] | None
+
+MINOR = 0.0  # The weight of a finding that should take no other's place among the first.
+
+
+def in_wiki(paths: Scope) -> tuple[str, tuple[str, ...]]:
+    """A condition on the column `path` for those of `paths` that are under wiki/."""
+    under = f"path > '{WIKI}/' AND path < '{WIKI}0'"
+    if paths is None:
+        return under, ()
+    listed = [path for path in paths if path.startswith(f"{WIKI}/")]
+    return "path IN (SELECT value FROM json_each(?))", (json.dumps(listed),)

@@ -1,0 +1,41 @@
+"""The wiki's topics as a graph: who links to whom, and which pages belong together."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from wikitend.catalog import Catalog
+from wikitend.catalog.links import Role
+from wikitend.jobs.lint.scope import in_wiki
+from wikitend.model import layout
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Topics:
+    """Sources, memories and answers are no topics, but a source joins those that it links to."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.links: list[tuple[str, str]] = [
+            (holder, target)
+            for holder, target in catalog.query(
+                "SELECT DISTINCT path, resolved FROM files JOIN links ON file = id "
+                f"WHERE {in_wiki(None)[0]} AND role = {Role.PLAIN} AND resolved != path "
+                f"AND resolved GLOB '{layout.WIKI}/*.md' ORDER BY 1, 2"
+            )
+        ]
+        sql = f"SELECT DISTINCT path FROM page_names WHERE {in_wiki(None)[0]}"
+        self.pages = {p for (p,) in catalog.query(sql) if not layout.within(p, layout.ARCHIVE)}
+        self.cited_by: dict[str, list[str]] = defaultdict(list)
+        for holder, target in self.links:
+            if target in self.pages:
+                self.cited_by[target].append(holder)
+
+    def ranked(self, pages: set[str]) -> list[str]:
+        """The topics among `pages`, most linked first."""
+        return sorted(pages & self.pages, key=lambda page: (-len(self.cited_by[page]), page))
+
+    def graph(self) -> "nx.Graph[str]":
+        import networkx as nx
+
+        return nx.Graph([link for link in self.links if link[1] in self.pages])

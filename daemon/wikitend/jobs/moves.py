@@ -1,0 +1,86 @@
+"""Repairs the links to pages that were moved outside Obsidian, which would have repaired them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from wikitend.compose.draft import Draft
+from wikitend.jobs.relink import mend_after
+from wikitend.model import layout
+from wikitend.model.block import blocks_of, properties_end
+from wikitend.model.change import Commit
+from wikitend.model.link import name_of
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+MOVE = "move"
+_COMMITS_SEARCHED = 30
+_SHARED_TO_BE_SAME = 0.6
+
+
+def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
+    """`paths` are those known to have changed; without them, git is asked about the whole wiki."""
+    touched = set(ws.vault.uncommitted([layout.WIKI]) if paths is None else paths)
+    for commit in ws.vault.history(_COMMITS_SEARCHED):
+        if commit.action in ("", "edit"):  # A move may arrive committed, as from a pull.
+            touched.update(commit.paths)
+    if not (moves := find_moves(ws, touched)):
+        return None
+
+    def plan(draft: Draft) -> None:
+        mend_after(ws, draft, moves)
+        (old, new), *others = moves.items()
+        more = f" and {len(others):,} more" if others else ""
+        draft.describe(MOVE, f"Follow {layout.stem(old)} to {new}{more}")
+
+    return ws.commit(plan)
+
+
+def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
+    """Each page among `touched` that is gone but still linked, to the note that it has become."""
+    notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
+    absent = {path for path in notes if not ws.catalog.exists(path)}
+    gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws, path))
+    if not gone:
+        return {}
+    namesakes = {path for old in gone for path in ws.catalog.files_named(name_of(old))}
+    parts = {
+        path: _parts(ws.vault.read(path))
+        for path in (notes - absent) | namesakes
+        if not layout.within(path, *ws.catalog.source_folders)
+    }
+    holders: dict[str, list[str]] = defaultdict(list)
+    for path, own in parts.items():
+        for part in own:
+            holders[part].append(path)
+
+    moves: dict[str, str] = {}
+    for old in gone:
+        had = _parts(ws.vault.last_version(old))
+        rarest = sorted((holders[part] for part in had if part in holders), key=len)[:5]
+        alike = [
+            path
+            for path in {path for holding in rarest for path in holding}
+            if len(had & parts[path]) >= _SHARED_TO_BE_SAME * max(len(had), len(parts[path]))
+        ]
+        # With two copies there is no telling; lint then offers each as the likely target.
+        alike = [path for path in alike if name_of(path) == name_of(old)] or alike
+        if len(alike) == 1 and alike[0] not in moves.values():
+            moves[old] = alike[0]
+    return moves
+
+
+def _is_missed(ws: "Workspace", path: str) -> bool:
+    return any(
+        found.target is None and not layout.within(found.source, *ws.catalog.source_folders)
+        for found in ws.catalog.links_named(name_of(path))
+    )
+
+
+def _parts(content: bytes | None) -> set[str]:
+    """What identifies a note through small edits: the addresses of our blocks, else its lines."""
+    text = (content or b"").decode(errors="replace")
+    # Blocks of the other kinds have the same address on every page.
+    addresses = {block.address for block in blocks_of(text) if block.kind in "cdfma"}
+    return addresses or {line.strip() for line in text[properties_end(text) :].split("\n")} - {""}

@@ -1,0 +1,147 @@
+"""Renames and merges notes. Every link outside the sources follows."""
+
+import re
+from posixpath import basename, dirname, splitext
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from wikitend.compose.decisions import decide
+from wikitend.compose.draft import Draft
+from wikitend.compose.filenames import safe_name
+from wikitend.compose.inert import linkable
+from wikitend.compose.merging import merged, with_aliases
+from wikitend.errors import UsageError
+from wikitend.jobs.relink import relink
+from wikitend.jobs.topics import settle
+from wikitend.model import layout
+from wikitend.model.change import Commit
+from wikitend.model.decision import ADOPTED
+from wikitend.model.link import fold, name_of
+from wikitend.model.names import name_key
+from wikitend.model.note import is_note
+from wikitend.model.page import has_our_blocks
+from wikitend.vault.files import checked_path
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+RENAME = "rename"
+
+
+class Moved(Struct, frozen=True):
+    old: str
+    new: str
+    commit: Commit | None
+    sources: tuple[str, ...]  # Their links to the old name no longer work, as we never edit them.
+
+
+def rename(ws: "Workspace", old: str, new: str) -> Moved:
+    """`old` is a path or a name. A bare `new` stays in the folder; one ending in / is a folder."""
+    path = find_file(ws, old)
+    destination = _destination(ws, path, new)
+    stranded: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        stranded[:] = plan_move(ws, draft, path, destination)
+        if is_note(path) and (text := draft.read(destination)) is not None:
+            draft.write(destination, with_aliases(text, destination, [layout.stem(path)]))
+        names = (layout.stem(path), layout.stem(destination))
+        draft.describe(RENAME, f"{names[0]} to {destination if len({*names}) == 1 else names[1]}")
+
+    commit = ws.commit(plan)
+    return Moved(path, destination, commit, tuple(stranded))
+
+
+def merge(ws: "Workspace", old: str, into: str) -> Moved:
+    path, destination = find_file(ws, old), find_file(ws, into)
+    stranded: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        stranded[:] = plan_merge(ws, draft, path, destination)
+
+    commit = ws.commit(plan)
+    return Moved(path, destination, commit, tuple(stranded))
+
+
+def plan_move(ws: "Workspace", draft: Draft, old: str, new: str) -> list[str]:
+    """Returns the sources whose links it breaks."""
+    if draft.read(old) is None:
+        raise UsageError(f"{old} is gone; check its name.")
+    stranded = relink(ws, draft, {old: new})
+    draft.move(old, new)
+    return stranded
+
+
+def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
+    """Our facts are chosen afresh for the two topics together. All other text is carried over."""
+    if old == into:
+        raise UsageError(f"Both names lead to {old}; give two different notes.")
+    for path in (old, into):
+        if not is_note(path) or draft.read(path) is None:
+            raise UsageError(f"{path} is no note; only notes can be merged.")
+        if ws.catalog.knowledge.source(path):
+            raise UsageError(f"{path} is a source's page; take one out with `wikitend forget`.")
+    if layout.within(old, layout.MEMORY) and not layout.within(into, layout.MEMORY):
+        raise UsageError(f"Memories count as such only in {layout.MEMORY}/; choose a page there.")
+    stranded = relink(ws, draft, {old: into})
+    text, host = draft.read(old) or "", draft.read(into) or ""
+    draft.write(into, merged(old, text, into, host))
+    draft.delete(old)
+    if has_our_blocks(text, "dof") and not has_our_blocks(host, "dofl"):
+        decide(draft, ADOPTED, into, f"Add facts to {into}.")
+    settle(ws, draft, [into])
+    draft.describe("merge", f"{layout.stem(old)} into {layout.stem(into)}")
+    return stranded
+
+
+def find_file(ws: "Workspace", name: str) -> str:
+    """By path, file name, title or alias. Only a file that we may move."""
+    name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
+    wanted = (f"/{fold(name)}", f"/{fold(name)}.md")
+    found = [path for path in ws.catalog.files_named(name) if f"/{fold(path)}".endswith(wanted)]
+    exact = [path for path in found if "/" in name and name in (path, path.removesuffix(".md"))]
+    found = exact or [path for path in found if path == name] or found
+    if not found and (key := name_key(name)):
+        names = ws.catalog.knowledge.names([key.partition(" ")[0]])
+        found = sorted({known.path for known in names if known.key == key})
+    # A clip and its page often share their name with the topic's page, which is the one meant.
+    for unlikely in (ws.source_folders, [layout.SOURCES]):
+        found = [path for path in found if not layout.within(path, *unlikely)] or found
+    if not found:
+        raise UsageError(f"The vault has no note {name}; check its name or give its path.")
+    if len(found) > 1:
+        raise UsageError(f"{name} could be {' or '.join(found[:3])}; give the path.")
+    return _movable(ws, found[0])
+
+
+def _movable(ws: "Workspace", path: str) -> str:
+    if layout.within(fold(path), *map(fold, ws.source_folders)):
+        raise UsageError(
+            f"{path} is among the sources, which wikitend never changes; move it yourself."
+        )
+    if layout.is_bookkeeping(fold(path)) or path in (layout.SCHEMA, "AGENTS.md"):
+        raise UsageError(f"wikitend needs {path} under that name; choose another.")
+    return path
+
+
+def _destination(ws: "Workspace", old: str, new: str) -> str:
+    new = new.strip()
+    new += basename(old) if new.endswith("/") else ""
+    extension = splitext(old)[1]
+    new = re.sub(f"(?i){re.escape(extension)}$", "", new)
+    for part in new.removeprefix("./").split("/"):
+        if fold(safe_name(part)) != fold(part) or not linkable(part):
+            raise UsageError(
+                f"Not every link and system can hold “{part}”; try “{safe_name(part)}”."
+            )
+    path = (
+        new.removeprefix("./") if "/" in new else f"{dirname(old)}/{new}".lstrip("/")
+    ) + extension
+    path = _movable(ws, checked_path(ws.root, path))
+    if path == old:
+        raise UsageError(f"{old} has that name already; give a new one.")
+    taken = [other for other in ws.catalog.files_named(name_of(path)) if fold(other) == fold(path)]
+    if taken not in ([], [old]) or (not taken and ws.vault.read(path) is not None):
+        raise UsageError(f"{path} exists already; choose another name, or use `wikitend merge`.")
+    return path

@@ -1,0 +1,87 @@
+"""Keeps the review note, and the notes behind it, up to date."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose.checklist import items_in
+from wikitend.compose.draft import Draft
+from wikitend.compose.review_note import Offer, counted, with_pause
+from wikitend.jobs.lint.checks import Entry
+from wikitend.jobs.review.board import NOTES, Board
+from wikitend.jobs.tending import tended_elsewhere
+from wikitend.model.change import Commit
+from wikitend.model.finding import Finding, FindingKind
+from wikitend.model.layout import REVIEW
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+NOTE = "note"  # The action of a commit that only brings these notes up to date.
+
+
+def refresh(ws: "Workspace") -> Commit | None:
+    """For after any change. It looks only at what changed, and at the first page's findings."""
+    if not may_write(ws):
+        return None
+    with ws.vault.lock():
+        board = Board(ws)
+
+        def plan(draft: Draft) -> None:
+            board.write(draft)
+            draft.describe(NOTE, "Update the review note", logged=False)
+
+        board.save()
+        return ws.commit(plan)
+
+
+def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
+    """Lists a lint's findings. Only one that lists something new is logged."""
+    if not may_write(ws):
+        return
+    with ws.vault.lock():
+        board = Board(ws, found)
+        kinds = {entry.finding.id: entry.finding.kind for entry in found}
+
+        def plan(draft: Draft) -> None:
+            known = _listed(draft)
+            board.write(draft)
+            if new := Counter(kinds[item] for item in _listed(draft) - known if item in kinds):
+                board.write(draft, refusals=())
+                draft.describe("lint", f"New: {counted(new)}")
+            else:
+                draft.describe(NOTE, "Update the review note", logged=False)
+
+        board.save()
+        ws.commit(plan)
+
+
+def _listed(draft: Draft) -> set[str]:
+    return {item for note in NOTES for item in items_in(draft.read(note) or "")}
+
+
+def may_write(ws: "Workspace") -> bool:
+    """While nothing can be committed, the note's top says why; that line is never committed."""
+    if tended_elsewhere(ws):
+        return False
+    why, draft = ws.vault.blocked(), ws.draft()
+    if text := draft.read(REVIEW):
+        draft.write(REVIEW, with_pause(text, why))
+    if change := draft.change():
+        ws.vault.jot(change.edits[0])
+    return not why
+
+
+def open_findings(ws: "Workspace") -> list[Finding]:
+    """The wiki's, as of the last lint and in the note's order. Of a flood, only the first."""
+    return [entry.finding for entry in Board(ws).entries if not entry.is_elsewhere]
+
+
+def open_counts(ws: "Workspace") -> Counter[FindingKind]:
+    board = Board(ws)
+    return board.counts(board.entries)
+
+
+def open_offers(ws: "Workspace") -> list[Offer]:
+    """The boxes that answer no finding. Each has the one letter `a`."""
+    return Board(ws).offers()

@@ -1,0 +1,146 @@
+"""Applies what the user ticked. The fix and the clearing of its item are one commit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose.checklist import Tick, ticks_in, unticked
+from wikitend.compose.decisions import decide
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import inert
+from wikitend.compose.review_note import options, refusal
+from wikitend.errors import Paused, UsageError, WikitendError
+from wikitend.jobs.lint import checks
+from wikitend.jobs.review import offers
+from wikitend.jobs.review.board import NOTES, Board
+from wikitend.jobs.review.notes import NOTE, may_write, refresh
+from wikitend.model.change import Commit
+from wikitend.model.decision import DISMISSED
+from wikitend.model.finding import Choice
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+_CHANGED = "It is settled already, or what it was about has changed, so nothing was done."
+_EXCLUSIVE = "More than one box was ticked, and they exclude each other. Tick just one."
+
+
+def _dismiss(_ws: "Workspace", draft: Draft, identity: str, message: str) -> None:
+    decide(draft, DISMISSED, identity, f"Do not ask again: {message}")
+    draft.describe("dismiss", message)
+
+
+_INTENTS: dict[str, Callable[..., object]] = {
+    **checks.INTENTS,
+    **offers.INTENTS,
+    "dismiss": _dismiss,
+}
+
+
+def apply_ticks(ws: "Workspace") -> int:
+    """Returns how many were applied. A tick that cannot be is cleared, and the note says why."""
+    if not _ticks(ws.draft()):
+        return 0
+    if not may_write(ws):
+        raise Paused(ws.blocked())
+    applied = 0
+    refusals: list[str] = []
+    with ws.vault.lock():
+        for item, ticks in _ticks(ws.draft()).items():
+            try:
+                applied += _apply(ws, item, ticks, refusals)
+            except Paused:
+                raise
+            except WikitendError as error:
+                ws.report(f"Did not apply a tick: {error}")
+                refusals.append(refusal(ticks[0].label, str(error)))
+                _refuse(ws, item, refusals)
+        refresh(ws)
+    return applied
+
+
+def choose(ws: "Workspace", item: str, letter: str) -> Commit | None:
+    """As a tick on that box would. `item` may also be any finding of `wikitend lint`."""
+    if not may_write(ws):
+        raise Paused(ws.blocked())
+    with ws.vault.lock():
+        board = Board(ws)
+        choices = _choices(ws, board, item)
+        if not choices:
+            found = (entry.finding for entry in checks.run_all(ws) if entry.finding.id == item)
+            choices = next(map(options, found), {})
+        if not choices:
+            raise UsageError(f"There is no open finding {item}; `wikitend review` lists them.")
+        if not (choice := choices.get(letter.lower())):
+            raise UsageError(f"Finding {item} has no choice {letter}; give {', '.join(choices)}.")
+        commit = ws.commit(lambda draft: _plan(ws, draft, board, item, choice, ()))
+        refresh(ws)
+    return commit
+
+
+def _ticks(draft: Draft) -> dict[str, list[Tick]]:
+    """By item. A box that sync has doubled counts once."""
+    found: dict[str, dict[str, Tick]] = defaultdict(dict)
+    for note in NOTES:
+        for tick in ticks_in(draft.read(note) or ""):
+            found[tick.item].setdefault(tick.letter, tick)
+    return {item: list(ticks.values()) for item, ticks in found.items()}
+
+
+def _choices(ws: "Workspace", board: Board, item: str) -> Mapping[str, Choice]:
+    """By letter, going by the notes as they are now."""
+    about = [entry.finding.paths for entry in board.entries if entry.finding.id == item]
+    ws.catalog.refresh([path for paths in about for path in paths[:20] if path.endswith(".md")])
+    board.verify([item])
+    for entry in board.entries:
+        if entry.finding.id == item:
+            return options(entry.finding)
+    return next(({"a": offer.choice} for offer in board.offers() if offer.id == item), {})
+
+
+def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str]) -> bool:
+    tick, *rivals = ticks
+    if rivals:
+        raise UsageError(_EXCLUSIVE)
+    board = Board(ws)
+    choice = _choices(ws, board, item).get(tick.letter)
+    if not choice or not tick.shows(inert(choice.label)):
+        raise UsageError(_CHANGED)
+    planned: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        planned.clear()
+        if _ticks(draft).get(item) == ticks:  # Else it was taken back this very moment.
+            _plan(ws, draft, board, item, choice, refusals)
+            planned.append(f"{draft.action}: {draft.subject}")
+
+    ws.commit(plan)
+    for subject in planned:
+        ws.report(f"Applied a tick: {subject}")
+    return bool(planned)
+
+
+def _plan(
+    ws: "Workspace", draft: Draft, board: Board, item: str, choice: Choice, refusals: Sequence[str]
+) -> None:
+    draft.describe("review", choice.label)
+    _INTENTS[choice.intent.verb](ws, draft, *choice.intent.arguments)
+    _untick(draft, item)
+    board.write(draft, without=item, refusals=refusals)
+
+
+def _refuse(ws: "Workspace", item: str, refusals: Sequence[str]) -> None:
+    board = Board(ws)
+
+    def plan(draft: Draft) -> None:
+        _untick(draft, item)
+        board.write(draft, refusals=refusals)
+        draft.describe(NOTE, "Say why a tick was not applied", logged=False)
+
+    ws.commit(plan)
+
+
+def _untick(draft: Draft, item: str) -> None:
+    for note in NOTES:
+        if text := draft.read(note):
+            draft.write(note, unticked(text, item))

@@ -1,0 +1,169 @@
+"""Takes a change back with a new one. Later edits stay, and so do the sources and the log."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose.draft import Draft
+from wikitend.compose.revert import reverted
+from wikitend.errors import UsageError
+from wikitend.jobs.relink import mend_after
+from wikitend.jobs.retract import plan_forget
+from wikitend.jobs.topics import settle
+from wikitend.jobs.view import evidence_in
+from wikitend.model import layout
+from wikitend.model.change import Commit
+from wikitend.model.page import has_our_blocks
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+UNDO = "undo"
+# The user's own commits, notes about the wiki, and what only follows something that the user did.
+_NOT_OFFERED = {
+    "",
+    "edit",
+    "init",
+    "takeover",
+    "note",
+    "lint",
+    "health",
+    "follow",
+    "move",
+    "retract",
+}
+_MOVES = ("rename", "archive", "restore", UNDO)
+_UNDONE = re.compile(r" \(([0-9a-f]{7})\)$")
+_SEARCHED = (200, 10**9)  # Commits.
+
+Versions = dict[str, tuple[str | None, str | None]]
+
+
+class _InPlace(UsageError):
+    """Nothing of that change is left to take back."""
+
+
+def undo(ws: "Workspace", commit: str | None = None) -> Commit | None:
+    """By default the latest change that still stands, so that each call goes a step further."""
+    if commit is not None:
+        return ws.commit(lambda draft: plan_undo(ws, draft, commit))
+    for limit in _SEARCHED:
+        for change in standing_changes(ws, ws.vault.history(limit)):
+            try:
+                if change.action != UNDO:
+                    return undo(ws, change.id)
+            except _InPlace:
+                continue
+    raise UsageError("There is no change to undo; `wikitend history` lists the commits.")
+
+
+def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]:
+    """Those of ours that are worth undoing and have not been undone, newest first."""
+    undone, standing = set(), []
+    for commit in history:
+        if commit.action in _NOT_OFFERED or (commit.id and commit.id[:7] in undone):
+            continue
+        if commit.action == UNDO and (found := _UNDONE.search(commit.subject)):
+            undone.add(found[1])
+        if any(_is_revertible(ws, path) for path in commit.paths):
+            standing.append(commit)
+    return standing
+
+
+def offer_to_undo(commit: Commit) -> str:
+    return f"{'Redo' if commit.action == UNDO else 'Undo'}: {_told(commit).removeprefix('undo ')}"
+
+
+def _told(commit: Commit) -> str:
+    subject = _UNDONE.sub("", commit.subject) if commit.action == UNDO else commit.subject
+    return subject if commit.action in ("", "review") else f"{commit.action} {subject}"
+
+
+def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
+    versions = {
+        path: (_text(before), _text(after))
+        for path, (before, after) in ws.vault.versions(commit_id).items()
+        if _is_revertible(ws, path)
+    }
+    commit = _find(ws, commit_id.lower())
+    if commit.action == "init":
+        raise UsageError("That commit set the vault up; choose a later one to undo.")
+    if commit.action == "ingest":
+        for page in _ingested(ws, versions):
+            plan_forget(ws, draft, page)
+    else:
+        _revert(ws, draft, versions, may_move=commit.action in _MOVES)
+    if draft.changed.keys() <= {layout.REVIEW}:
+        raise _InPlace(f"Nothing of “{_told(commit)}” is left to undo; see `wikitend history`.")
+    draft.describe(UNDO, f"{_told(commit)} ({commit.id[:7]})")
+
+
+def _find(ws: "Workspace", commit_id: str) -> Commit:
+    for limit in _SEARCHED:
+        for commit in ws.vault.history(limit):
+            if commit.id.startswith(commit_id):
+                return commit
+    raise UsageError(f"{commit_id} is not in this branch's history; see `wikitend history`.")
+
+
+def _is_revertible(ws: "Workspace", path: str) -> bool:
+    """The index follows the pages by itself."""
+    if layout.is_bookkeeping(path):
+        return path == layout.DECISIONS
+    return not layout.within(path, *ws.source_folders)
+
+
+def _text(content: bytes | None) -> str | None:
+    return None if content is None else content.decode(errors="surrogateescape")
+
+
+def _ingested(ws: "Workspace", versions: Versions) -> list[str]:
+    """Where the pages of the sources that were read stand now. Others only gained links."""
+    pages = []
+    for path, texts in versions.items():
+        was, source = (evidence_in(path, text or "").source for text in texts)
+        if source and (not was or (was.digest, was.editor) != (source.digest, source.editor)):
+            alike = ws.catalog.knowledge.sources_like(digest=source.digest, url=source.url)
+            here = ws.catalog.knowledge.source(path)
+            pages += [path] if here and here.raw == source.raw else [s.path for s in alike[:1]]
+    return pages
+
+
+def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -> None:
+    gone = [path for path, (_, after) in versions.items() if after is None]
+    made = [path for path, (before, _) in versions.items() if before is None]
+    moves = {}
+    if may_move and len(gone) == len(made) == 1 and draft.read(made[0]) is not None:
+        if draft.read(gone[0]) is not None:
+            raise UsageError(f"{gone[0]} is in the way now; rename it first.")
+        draft.move(made[0], gone[0])
+        moves[made[0]] = gone[0]
+        versions = versions | {gone[0]: (versions[gone[0]][0], versions[made[0]][1])}
+        del versions[made[0]]
+
+    changed_since = [path for path, (_, after) in versions.items() if draft.read(path) != after]
+    of_evidence = any(evidence_in(p, t or "").source for p, ts in versions.items() for t in ts)
+    for path, (before, after) in versions.items():
+        current = draft.read(path)
+        if current == after:
+            draft.write(path, before)
+        elif current is None:
+            continue
+        elif (text := _without_change(ws, before or "", after or "", current)) is not None:
+            draft.write(path, text if text.strip() or before is not None else None)
+        elif not (of_evidence and has_our_blocks(current, "dofl")):  # Those are refreshed below.
+            raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
+    if moves:
+        mend_after(ws, draft, moves)
+    if changed_since and of_evidence:
+        settle(ws, draft)
+
+
+def _without_change(ws: "Workspace", before: str, after: str, current: str) -> str | None:
+    if not after:  # Deleted then, and made anew since.
+        return current if current == before else None
+    base, ours, theirs = (
+        text.encode(errors="surrogateescape") for text in (after, current, before)
+    )
+    merged = _text(ws.vault.merge(base, ours, theirs))
+    return reverted(before, after, current) if merged is None else merged
