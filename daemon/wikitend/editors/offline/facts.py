@@ -19,6 +19,8 @@ _DESCRIBES = re.compile(
     r"(?:is|are|was|were) (?!\w+(?:ed|ing|ly)\b|not )|states|describes|occurs|takes place|"
     r"involves|means|consists|comprises|defines|(?:is|was) (?:created|designed|built) to|aims to"
 )
+_THEORY = re.compile(r"(?i)\b(?:theory|theorem|law|hypothesis|principle)\b")
+_HOLDS = re.compile(r"(?:proposes|posits|holds|states|says) that ")
 _APPOSITION = re.compile(r"\s*(?P<comma>,) (?P<what>(?:an?|the) [^,;]{12,160}), $")
 _LATE_DEFINITION = re.compile(r", (?P<predicate>is an? [^.()]{12,200}\.)")
 
@@ -39,6 +41,9 @@ def facts_of(
     _add_short_names(lines, glossary)
     discourse = _Discourse(glossary, head or product)
     facts = [fact for line in lines if (fact := discourse.read(line))]
+    for fact in facts:
+        # Deep in a manual, "Acme is a…" is a remark, which must not open the product's page.
+        fact.defines &= fact.subject is not product or fact.line.lead or product is head
     if glossary.language is not ENGLISH:
         return facts
     if head and (head.proper or not product):
@@ -190,6 +195,8 @@ def _inside(phrase: str) -> str:
 
 
 def _defines(line: Line, subject: Term, language: Language) -> bool:
+    if line.clause and _THEORY.search(subject.name) and _HOLDS.match(line.text, line.clause.verb):
+        return not line.clause.start
     if not line.genus or not line.clause:
         return False
     # "If it rains, the mill is a ruin" defines nothing; "In music, a fugue is" does.

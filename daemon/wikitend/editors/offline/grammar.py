@@ -150,7 +150,8 @@ def _finite_verb(words: list[str], tokens: list[re.Match[str]], first: int) -> i
         word = words[at]
         if word in ";:":
             return None
-        if word in _RELATIVES:
+        unmarked = word == "the" and look_up(words[at - 1]).plural and words[at - 1] not in CLOSED
+        if word in _RELATIVES or word in ("if", "whether") or unmarked:
             subordinate += 1
         elif tokens[at][0].islower() and _is_finite(words, at, first):
             if not subordinate:
@@ -181,7 +182,9 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
         # A past tense, unless it is a participle: "the method used in this study is".
         later = AUXILIARIES.intersection(words[at + 1 : at + 9])
         reduced = after == "by" or (later and after not in DETERMINERS | _RELATIVES)
-        return not reduced and not (before == "," and (after == "as" or entry.verb == "call"))
+        return not reduced and not (
+            before == "," and (after in ("as", "to") or entry.verb == "call")
+        )
     if not entry.noun and not entry.adjective:
         return True
     if word == entry.verb:

@@ -41,6 +41,7 @@ _OPENINGS = wordset(
     "abstract introduction intro overview summary background main discussion conclusion result "
     "description about highlight significance transcript 概述 概要 简介 簡介 개요 описание введение"
 )
+_CALLOUTS = wordset("note tip warning caution important info example")
 _OPENING_KEYS = frozenset(map(name_key, _OPENINGS))
 # Words that label a part of any document or any system, and so name no topic.
 _GENERIC = _OPENING_KEYS | wordset(
@@ -82,6 +83,8 @@ def section_of(headings: tuple[str, ...]) -> str:
     """The outermost heading that says something. "Introduction" is the lead by another name."""
     for heading in map(cleaned, headings):
         parts = heading.split(" and ")
+        if name_key(heading) in _CALLOUTS:
+            continue
         if 0 < len(heading) <= 60 and not any(name_key(part) in _OPENING_KEYS for part in parts):
             return heading.capitalize() if heading.isupper() and " " in heading else heading
     return ""

@@ -42,6 +42,8 @@ ENGLISH = Language(
     r"paper|article|study|first|second"
     r"|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|answer|authors?))\b"
     r"|^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^if (?:not|so)\b|^in the \w+,"
+    r"|^future (?:directions|work)|\bare (?:also )?(?:discussed|reviewed|considered[,.])"
+    r"|previously stated"
     r"|\b(?:th(?:is|ese) (?:paper|study|work|page|section|article|guide|tutorial|example|review|"
     r"post|video|document|case|way|is)|"
     r"i(?!\.e|/)|we|our|us|my|me|let['’]s|here|aforementioned|the (?:latter|former|"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.grammar import is_past
-from wikitend.editors.offline.languages import ENGLISH, Language
+from wikitend.editors.offline.languages import ENGLISH
 from wikitend.editors.offline.lexicon import is_ordinary
-from wikitend.editors.offline.terms import Term
+from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim
 from wikitend.model.names import name_key
 
@@ -20,13 +20,13 @@ class Outline:
     def __init__(
         self,
         title: str,
-        language: Language,
+        glossary: Glossary,
         facts: list[Fact],
         head: Term | None,
         product: Term | None,
         titled: list[Term],
     ) -> None:
-        self.language, self.product = language, product
+        self.glossary, self.language, self.product = glossary, glossary.language, product
         self.subject = wording.capitalized(headings.section_of((headings.named_by(title),)))
         self.defined = {fact.subject for fact in facts if fact.defines}
         self.stated = Counter(fact.subject for fact in facts if self._is_lasting(fact))
@@ -104,7 +104,7 @@ class Outline:
         line, term = fact.line, self.topic_of(fact)
         text = line.text
         if self.product and self.product not in fact.mentions and not self._is_general(fact):
-            text = wording.within(self.product.name, text, self.language)
+            text = wording.within(self.product.name, text, self.language, self.glossary.is_proper)
         if not term:
             return Claim(text, line.quote, page=line.block.page)
         section = self._section(term, headings.section_of(line.block.headings))

@@ -36,7 +36,7 @@ def read_offline(document: Document) -> Reading:
     head = headword(document.title, lines, glossary)
     titled = [] if head else title_terms(document.title, lines, glossary)
     facts = facts_of(lines, glossary, head, product)
-    outline = Outline(document.title, language, facts, head, product, titled)
+    outline = Outline(document.title, glossary, facts, head, product, titled)
     chosen = best(facts, outline, document.title)
     claims = tuple(map(outline.claim, chosen))
     terms = dict.fromkeys(term for fact in chosen if (term := outline.topic_of(fact)))

@@ -25,6 +25,7 @@ _NOT_A_NAME = frozenset({"www", "docs", "doc", "help", "support", "developer", "
 _HOSTING = re.compile(
     r"(?:\.(?:readthedocs|git(?:hub|lab|book)(?=\.io)|netlify|vercel|com?))?\.\w+$"
 )
+_WHOLE = "(?:Specification|Standard|Framework)"
 _WORD = r"[a-z]?[A-Z][A-Za-z\d]*(?:[-.][A-Za-z][A-Za-z\d]*)*\+*"
 _NAME = re.compile(rf"(?<![A-Za-z\d./_-]){_WORD}(?: {_WORD}){{0,3}}(?: \d(?![\d.]\d|\w))?")
 
@@ -46,7 +47,9 @@ def product_of(document: Document, lines: list[Line]) -> str:
     # A site's name alone tells little: it may be a publisher's. Under a bare title it must do.
     bare = len(words := document.title.split()) < 4 and all(map(is_ordinary, words))
     text = f"{document.title}\n{document.site if bare or site else ''}\n{body}"
-    name = _spelling([_squashed(label) for label in labels], _squashed(path), text)
+    name = _spelling([_squashed(label) for label in labels], path, text)
+    if name and (whole := re.match(rf"{re.escape(name)} {_WHOLE}\b", document.title)):
+        name = whole[0]
     about = [line for line in lines if line.clause and line.clause.subject == name]
     if certain or (_MANUAL.search(path) and (bare or about or not name or body.count(name) > 2)):
         fallback = labels[-1].capitalize() if labels and bare else ""
@@ -65,11 +68,12 @@ def _squashed(text: str) -> str:
 def _spelling(labels: list[str], path: str, text: str) -> str:
     """How the text writes the name that the address holds."""
     counts: Counter[str] = Counter()
+    folder = _squashed(next((part for part in path.split("/") if len(part) > 2), ""))
     for run, count in Counter(_NAME.findall(text)).items():
         words = run.split()
         for start in range(len(words)):
             for end in range(start + 1, len(words) + 1):
-                if _fits(words[start:end], labels, path):
+                if _fits(words[start:end], labels, _squashed(path)):
                     counts[" ".join(words[start:end])] += count
     if not counts:
         plain = (label for label in labels if len(label) > 2 and not is_ordinary(label))
@@ -77,9 +81,10 @@ def _spelling(labels: list[str], path: str, text: str) -> str:
     commonest = max(counts.values())
     usual = [name for name, count in counts.items() if count * 3 >= commonest]
     best = max(counts, key=lambda name: counts[name])
-    # "Acme Mail" rather than "Acme", unless the text seldom says so.
+    # "Acme Mail" rather than "Acme", if the text often says so or the folder is /mail/.
     longer = [name for name in usual if name == best or (best in name and counts[name] > 1)]
-    return max(longer, key=len)
+    filed = [name for name in counts if folder and _squashed(name) == _squashed(best) + folder]
+    return max(longer + filed, key=len)
 
 
 def _fits(words: list[str], labels: list[str], path: str) -> bool:

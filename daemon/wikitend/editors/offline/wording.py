@@ -1,10 +1,11 @@
 """Makes a sentence stand alone, or tells that it cannot."""
 
 import re
+from collections.abc import Callable
 
 from wikitend.editors.offline.grammar import ASIDE, Clause, main_clause, without_asides
 from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, Language
-from wikitend.editors.offline.lexicon import is_ordinary
+from wikitend.editors.offline.lexicon import CLOSED
 
 SHORTEST, LONGEST = 24, 600
 _WIDE = f"{HAN}{KANA}，。、；：（）《》「」"
@@ -19,7 +20,7 @@ _NOISE = re.compile(
     r"(?i)et al|[a-z]{2},? (?:1[89]|20)\d\d[a-z]?[;)](?<!\bin .....)(?<!since .....)|\bsee\b|"
     r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|video|appendix|cf)\b|"
     r"pronounc|listen|romani[sz]ed|transl\.|[ˈˌːɐ-ʯ]|^.[\s\d,;–-]{0,3}.$|^.\W*.$|https?:|[=<>]|"
-    r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|\((?-i:[A-Z]\w+): "
+    r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|, ?[;)]|\((?-i:[A-Z]\w+): "
 )
 _REFERENCE_MARK = re.compile(
     r"\s?\[(?:[\d\s,;–-]*|citation needed|\w+ \d+|[a-z]+\?|"
@@ -49,6 +50,7 @@ _REWORDINGS = [
             r"on the (?:other hand|contrary)),",
             "",
         ),
+        (r"([a-z][A-Z][a-z]+) s\b", r"\1s"),  # The plural of a name in code style.
         (r"^It['’]s (?=an? |the )", "It is "),
         (r" the \(([A-Z]{2,})\)", r" \1"),  # A clipper dropped the link that spelled it out.
         (
@@ -58,6 +60,7 @@ _REWORDINGS = [
         ),
     )
 ]
+_TRANSLATION = re.compile(f"[{_WIDE}]{{12}}")
 _ENDS = re.compile(r"[.。．।։۔።][\"”’)）]?$")
 _ENTRY = re.compile(r"(?P<label>[^:.,]{2,40}?)(?::| [-–—]) (?P<rest>[A-Za-z].*)")
 
@@ -85,6 +88,7 @@ def is_statement(text: str, language: Language) -> bool:
         and text.count("“") == text.count("”")
         and text.count('"') % 2 == 0
         and not _BROKEN.search(text)
+        and not (language is ENGLISH and _TRANSLATION.search(text))
         and not _SALES.search(text)
     )
 
@@ -133,9 +137,11 @@ def with_name_for_pronoun(text: str, name: str, language: Language, plural: bool
     return capitalized(name) + rest
 
 
-def within(scope: str, text: str, language: Language) -> str:
+def within(scope: str, text: str, language: Language, is_proper: Callable[[str], bool]) -> str:
+    if language is ENGLISH and text.startswith("In "):
+        return f"{scope}: {text}"
     first = re.match(r"(?:The|An?|If|When)\b|[A-Z][a-z]*(?:-[a-z]+)*\b(?! [A-Z])", text)
-    if language is ENGLISH and first and is_ordinary(first[0]):
+    if language is ENGLISH and first and (first[0].lower() in CLOSED or not is_proper(first[0])):
         text = text[0].lower() + text[1:]
     return language.within.format(scope) + text
 
