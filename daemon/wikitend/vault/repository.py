@@ -159,6 +159,7 @@ class Repository:
             return False
         repack = ("repack", "-d", "-l", "-q", "-n", "--threads=1", "--window-memory=32m")
         self.git(*repack)
-        # Joins small packs. Git before 2.32 cannot, and does well enough without.
+        # Join small packs, and speed up the history of one file. An old git does without.
         run_git(*repack, "--geometric=2", cwd=self.top)
+        run_git("commit-graph", "write", "--reachable", "--changed-paths", "--split", cwd=self.top)
         return True
