@@ -117,11 +117,15 @@ class Gate:
         return mask_secrets(text) if self.visible(path) and self._shows(path, text) else ""
 
     def allows(self, statement: Statement) -> bool:
-        """A statement of a source that is being ingested has no page yet."""
+        """Whether it may be sent unasked, which a short note may not: it could be anything.
+
+        A statement of a source that is being ingested has no page yet.
+        """
         path = statement.path
         if statement.private or (self._is_file(path) and not self.visible(path)):
             return False
-        return self._shows(path, statement.claim.text)
+        raw = self._catalog.raw_file(self._origin(path) or "")
+        return not (raw and raw.form == "note") and self._shows(path, statement.claim.text)
 
     def refuse_private(self, path: str, marked: bool = False) -> None:
         if marked or self._private(path):
@@ -182,9 +186,16 @@ class Gate:
         if note is None or unfit or self._withheld(path):
             return ""
         text = _CODE_OR_COMMENT.sub(lambda found: found[1] or "", self._public(note, head=False))
-        names = filter(None, _CODE_OR_IMPORT.findall(text) if depth else ())
-        paths = (normpath(join(dirname(path), name.replace("\\ ", " "))) for name in names)
-        imported = [self._with_imports(each, seen, depth - 1) for each in paths]
+        imported = []
+
+        def follow(found: re.Match[str]) -> str:
+            if not found[1]:
+                return found[0]
+            target = normpath(join(dirname(path), found[1].replace("\\ ", " ")))
+            imported.append(self._with_imports(target, seen, depth - 1) if depth else "")
+            return "" if self._private(target) else found[0]
+
+        text = _CODE_OR_IMPORT.sub(follow, text)
         return "\n\n".join(filter(None, (text.strip(), *imported)))
 
     def _brief(self, page: PageBrief) -> PageBrief | None:
@@ -193,15 +204,18 @@ class Gate:
         # Nothing records which source gave an alias.
         return page if self._is_public(note) else replace(page, aliases=(), definition="")
 
+    def _stamp(self, path: str) -> Stamp | None:
+        return None if "\0" in path else stamp(self._root, path)
+
     def _is_file(self, path: str) -> bool:
-        return stamp(self._root, path) is not None
+        return self._stamp(path) is not None
 
     def _note(self, path: str) -> Note | None:
         text = _text_of(self._root / path) if self._is_file(path) else None
         return None if text is None else _parsed(path, text)
 
     def _marks(self, path: str | None) -> _Marks:
-        version = stamp(self._root, path) if path and is_note(path) else None
+        version = self._stamp(path) if path and is_note(path) else None
         return _marks_of(self._root, path, version) if path and version else _Marks()
 
     def _resolve(self, target: str, path: str) -> str | None:
@@ -213,11 +227,14 @@ class Gate:
         """Marked private, or the page of a source that is."""
         if path is None:
             return False
-        marks = self._marks(path)
-        if marks.private or ((raw := self._catalog.raw_file(path)) and raw.private):
+        if self._marks(path).private or ((raw := self._catalog.raw_file(path)) and raw.private):
             return True
-        origin = self._resolve(marks.raw, path) if marks.raw else None
-        return origin is not None and not layout.is_page(origin) and self._private(origin)
+        return self._private(self._origin(path))
+
+    def _origin(self, path: str) -> str | None:
+        """The file that this is the source page of."""
+        origin = self._resolve(raw, path) if (raw := self._marks(path).raw) else None
+        return None if origin is None or layout.is_page(origin) else origin
 
     def _withheld(self, path: str) -> bool:
         """Private, or a page that cites only private things, so that even its name may tell."""

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.claude_server import ClaudeServer
+from tests.support.claude_vault import ModelVault
 from wikitend.config import UserConfig
 from wikitend.editors.claude.client import Client
 from wikitend.editors.claude.endpoint import configured_endpoint
@@ -17,3 +18,10 @@ def server(monkeypatch):
 @pytest.fixture
 def client(server, tmp_path):
     return Client(tmp_path, configured_endpoint(UserConfig()), 2.0)
+
+
+@pytest.fixture
+def vault(server, tmp_path):
+    vault = ModelVault(tmp_path / "vault")
+    yield vault
+    vault.ws.close()

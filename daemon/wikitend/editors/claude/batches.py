@@ -6,7 +6,7 @@ readings there.
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -82,22 +82,21 @@ class Batches:
 
         if (batch := self._load()) is None:
             return {}
-        faults = {}
-        with self._connected() as sdk:
-            try:
-                if not batch.id:
-                    batch.id = self._find(sdk, batch)
-                    self._save(batch)
-                if batch.id:
-                    if sdk.messages.batches.retrieve(batch.id).processing_status != "ended":
-                        return {}
-                    for line in sdk.messages.batches.results(batch.id):
-                        if asked := batch.asked.get(line.custom_id):
-                            reader = reader_of(asked.digest)
-                            if fault := self._keep(line.custom_id, asked, line.result, reader):
-                                faults[asked.digest] = fault
-            except anthropic.NotFoundError:
-                pass  # Its results have lapsed, or the key is now another account's.
+        results: dict[str, MessageBatchResult] = {}
+        # Not found: its results have lapsed, or the key is now another account's.
+        with self._connected() as sdk, suppress(anthropic.NotFoundError):
+            if not batch.id:
+                batch.id = self._find(sdk, batch)
+                self._save(batch)
+            if batch.id:
+                if sdk.messages.batches.retrieve(batch.id).processing_status != "ended":
+                    return {}
+                results = {x.custom_id: x.result for x in sdk.messages.batches.results(batch.id)}
+        faults = {
+            asked.digest: fault
+            for key, asked in batch.asked.items()
+            if (fault := self._keep(key, asked, results.get(key), reader_of(asked.digest)))
+        }
         self._end(batch)
         return faults
 
@@ -134,9 +133,9 @@ class Batches:
         return ""
 
     def _keep(
-        self, key: str, asked: _Asked, result: "MessageBatchResult", reader: Reader | None
+        self, key: str, asked: _Asked, result: "MessageBatchResult | None", reader: Reader | None
     ) -> ModelUnavailable | None:
-        if result.type != "succeeded":
+        if result is None or result.type != "succeeded":
             return Interrupted("Claude left it out of a batch.")
         client = self._client
         client.settle(asked.entry, result.message, PRICE_SHARE)

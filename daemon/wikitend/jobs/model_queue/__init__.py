@@ -147,7 +147,8 @@ class ModelQueue:
             # The last batch's pages come before more is spent on the next.
             drained = not any(entry.batched for entry in staged[Stage.LIVE])
             if (staged[Stage.BATCH] and drained) or Batches(self._ws.root, client).out:
-                self._run(BACKLOG, model, Backlog(self._ws, model, staged[Stage.BATCH]).step)
+                editor = model.for_one_source(None)
+                self._run(BACKLOG, editor, Backlog(self._ws, editor, staged[Stage.BATCH]).step)
 
     def _consult(self, model: ClaudeEditor, entry: Entry, reconciles: bool) -> None:
         editor = model.for_one_source(entry.schema)
@@ -167,9 +168,8 @@ class ModelQueue:
         work: Callable[[], object],
         reconciles: bool = False,
     ) -> None:
-        own = editor.for_one_source(None) if digest == BACKLOG else editor
         self._needs.pop(digest, None)
-        self._jobs[digest] = _Job(own, in_background(work), reconciles)
+        self._jobs[digest] = _Job(editor, in_background(work), reconciles)
 
     def _finish(self, digest: str, entries: dict[str, Entry]) -> Consultation | None:
         job = self._jobs.pop(digest)

@@ -1,0 +1,3 @@
+from tests.editors.claude.conftest import server, vault
+
+__all__ = ["server", "vault"]
