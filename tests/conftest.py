@@ -23,3 +23,10 @@ def isolated_home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
         monkeypatch.delenv(name)
     return home
+
+
+@pytest.fixture
+def tended(tmp_path):
+    from tests.support.wiki import Tended
+
+    return Tended(tmp_path / "vault")

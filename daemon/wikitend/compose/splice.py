@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wikitend.compose.properties import newline_of
 from wikitend.model.block import CITATION_GROUP, Piece, block_id, joined, pieces_of
@@ -52,8 +52,9 @@ class Page:
         our_headings: Collection[str],
     ) -> None:
         """A wanted block that the user has `deleted` stays away."""
-        addresses = {block.address for block in wanted}
         standing = {piece.address: piece for piece in self.pieces if piece.id}
+        wanted = [_at_its_address(block, standing) for block in wanted]
+        addresses = {block.address for block in wanted}
         self.remove(lambda piece: piece.address not in addresses and removable(piece))
         for at, block in enumerate(wanted):
             known_as = (block.address, *block.also)
@@ -178,6 +179,12 @@ class Page:
             if 0 < _level(self.pieces[ahead].heading) <= level:
                 return ahead
         return len(self.pieces)
+
+
+def _at_its_address(block: Wanted, standing: Container[str]) -> Wanted:
+    """A block keeps the address that it has on the page, as the user may have linked to it."""
+    same_kind = (a for a in (block.address, *block.also) if a[0] == block.address[0])
+    return replace(block, address=next((a for a in same_kind if a in standing), block.address))
 
 
 def _level(heading: str) -> int:

@@ -139,20 +139,23 @@ def _with_source_properties(
 
 
 def _deleted_by_user(ws: "Workspace", draft: Draft, path: str, text: str) -> set[str]:
-    """The blocks that the last ingest wrote and that have gone since, with any from before."""
-    deleted = set(ws.decisions.all(REMOVED))
-    commits = ws.vault.history(HISTORY_SEARCHED, path)
-    if last := next(
-        (c for c in commits if c.action == ACTION and c.subject == layout.stem(path)), None
-    ):
-        written = ws.vault.versions(last.id).get(path, (None, None))[1] or b""
-        placed = {p.address for p in blocks_of(written.decode(errors="replace")) if p.kind in "stc"}
-        for address in sorted(placed - {piece.address for piece in blocks_of(text)}):
-            deleted.add(address)
-            decide(
-                draft, REMOVED, address, f"Keep a line that you deleted off {layout.stem(path)}."
-            )
-    return deleted
+    """The blocks that have left the page by another hand than ours, in any commit or since."""
+
+    def addresses(content: bytes | None) -> set[str]:
+        blocks = blocks_of((content or b"").decode(errors="replace"))
+        return {piece.address for piece in blocks if piece.kind in "stc"}
+
+    placed = addresses(ws.vault.committed(path))
+    for commit in ws.vault.history(HISTORY_SEARCHED, path):
+        before, after = ws.vault.versions(commit.id).get(path, (None, None))
+        if commit.action in ("", "edit"):
+            placed |= addresses(before) - addresses(after)
+        if before is None:
+            break
+    deleted = placed - {piece.address for piece in blocks_of(text)}
+    for address in sorted(deleted):
+        decide(draft, REMOVED, address, f"Keep a line that you deleted off {layout.stem(path)}.")
+    return deleted | ws.decisions.all(REMOVED).keys()
 
 
 def _place_topics(

@@ -15,7 +15,7 @@ from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page
 from wikitend.compose.topic_page import TopicPage
 from wikitend.jobs.adopt import may_extend
-from wikitend.jobs.links import link_pages, linking_to, mend_links_to, pages_mentioning
+from wikitend.jobs.links import link_pages, linking_to, mend_links_to, mend_pages, pages_mentioning
 from wikitend.jobs.placement import is_wanted
 from wikitend.jobs.view import View, evidence_in
 from wikitend.model import layout
@@ -46,16 +46,18 @@ def settle(
     """
     were = were or {}
     before, after = View(ws.catalog, were), View(ws.catalog, draft.changed)
-    edited = {path: (were.get(path) or draft.original(path), draft.read(path)) for path in were}
-    edited |= {
-        path: (draft.original(path), text)
-        for path, text in draft.changed.items()
-        if path not in were
-    }
-    touched, recited = _touched(before, after, edited)
+
+    def edited() -> dict[str, tuple[str | None, str | None]]:
+        paths = {*were, *draft.changed}
+        return {p: (were[p] if p in were else draft.original(p), draft.read(p)) for p in paths}
+
+    recited = {path for path, texts in edited().items() if _loses_citations(path, *texts)}
+    # Source pages come first: a claim that a lost one superseded stands again.
+    mend_pages(ws, draft, (p for p in linking_to(ws, recited) if _holds_evidence(ws, p)))
+    touched = _touched(before, after, edited())
     touched = {*touched, *pages}
     gone = {page for page in sorted(touched) if _drop_if_spent(ws, draft, before, after, page)}
-    gone |= {path for path, (was, text) in edited.items() if was and text is None}
+    gone |= {path for path, (was, text) in edited().items() if was and text is None}
     # Their lists of related pages and of sources name what has gone.
     touched |= {path for path in linking_to(ws, gone) if layout.is_page(path)}
     for page in sorted(touched - gone):
@@ -72,12 +74,20 @@ def settle(
             draft.write(page, with_properties(text, today, only_present=True))
 
 
+def _loses_citations(path: str, was: str | None, text: str | None) -> bool:
+    old, new = ({said.id for said in evidence_in(path, t or "").statements} for t in (was, text))
+    return bool(old - new)
+
+
+def _holds_evidence(ws: "Workspace", path: str) -> bool:
+    return layout.within(path, layout.MEMORY) or bool(ws.catalog.knowledge.source(path))
+
+
 def _touched(
     before: View, after: View, edited: Mapping[str, tuple[str | None, str | None]]
-) -> tuple[set[str], set[str]]:
-    """The topic pages to refresh, and the pages whose blocks can no longer be cited as before."""
+) -> set[str]:
+    """The pages of changed claims, and of the claims that those were compared with."""
     pages: set[str | None] = set()
-    recited: set[str] = set()
     addresses: set[str] = set()
     for path, texts in edited.items():
         old, new = (evidence_in(path, text or "") for text in texts)
@@ -85,10 +95,8 @@ def _touched(
         pages |= {after.page_of(said) for said in {*new.contributions} - {*old.contributions}}
         addresses |= {said.address for said in {*old.statements} - {*new.statements}}
         addresses |= {end for v in {*old.verdicts} ^ {*new.verdicts} for end in (v.first, v.second)}
-        if {said.id for said in old.statements} - {said.id for said in new.statements}:
-            recited.add(path)
     addresses |= {end for _, v in before.verdicts(addresses) for end in (v.first, v.second)}
-    return set(filter(None, pages)) | after.pages_of(after.statements(addresses).values()), recited
+    return set(filter(None, pages)) | after.pages_of(after.statements(addresses).values())
 
 
 def _has_new_name(before: View, after: View, path: str) -> bool:

@@ -1,0 +1,113 @@
+"""A real vault, driven through its jobs without a daemon."""
+
+import subprocess
+from pathlib import Path
+
+from wikitend.jobs import upkeep
+from wikitend.jobs.bookkeeping import begin
+from wikitend.jobs.workspace import Workspace
+from wikitend.model import layout
+from wikitend.model.block import blocks_of, plain
+from wikitend.model.quote import Quotes
+from wikitend.vault.setup import set_up
+
+BARRAGE = """The **Orvane barrage** is a tidal power station on the Orvane estuary.
+
+## History
+The Orvane barrage opened in 1966 with 24 turbines. The Orvane barrage took five years to build.
+
+## Operation
+The Orvane barrage supplies power to the coastal town of Kestrel Haven all year.
+"""
+HAVEN = """**Kestrel Haven** is a fishing town on the north shore of the estuary.
+Kestrel Haven has a harbour that dries out at low tide.
+
+## Economy
+Kestrel Haven buys most of its electricity from the Orvane barrage.
+"""
+RIVAL = """The **Orvane barrage** is a large dam that makes electricity from the tides.
+The Orvane barrage opened in 1967 with 24 turbines.
+The Orvane barrage carries a road across the estuary.
+"""
+
+
+def clip(title, body, url=None, **properties):
+    url = url or f"https://example.org/{'-'.join(title.lower().split())}"
+    extra = "".join(f"{name}: {value}\n" for name, value in properties.items())
+    return f'---\ntitle: "{title}"\nsource: "{url}"\n{extra}---\n{body}'
+
+
+class Tended:
+    def __init__(self, root: Path):
+        self.root = root
+        self.lines = []
+        set_up(root)
+        self.restart()
+        begin(self.ws)
+
+    def restart(self):
+        self.ws = Workspace(self.root, self.lines.append)
+        self.ws.catalog.refresh()
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_bytes(text.encode())
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def exists(self, path):
+        return (self.root / path).exists()
+
+    def edit(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new))
+
+    def delete_line(self, path, words):
+        lines = self.read(path).splitlines(keepends=True)
+        assert any(words in line for line in lines)
+        self.write(path, "".join(line for line in lines if words not in line))
+
+    def drop(self, title, body, **properties):
+        self.write(f"raw/{title}.md", clip(title, body, **properties))
+        self.catch_up()
+
+    def catch_up(self):
+        self.ws.catalog.refresh()
+        for _ in range(200):
+            if not self.ws.intake.step(patient=False):
+                upkeep.commit_user_edits(self.ws)
+                assert not self.ws.intake.failures
+                return
+        raise AssertionError("the work never ends")
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=User", "-c", "user.email=user@example.org"]
+        command = ["git", "-C", self.root, *identity, *arguments]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def head(self):
+        return self.git("rev-parse", "HEAD")
+
+    def pages(self, *folders):
+        folders = folders or (layout.ENTITIES, layout.CONCEPTS)
+        found = (file for folder in folders for file in (self.root / folder).rglob("*.md"))
+        return sorted(file.relative_to(self.root).as_posix() for file in found)
+
+    def page(self, name):
+        (path,) = (path for path in self.pages() if layout.stem(path) == name)
+        return path
+
+    def said(self, path, kinds="dofc"):
+        return [plain(piece.body) for piece in blocks_of(self.read(path)) if piece.kind in kinds]
+
+    def assert_sound(self):
+        """Every link resolves, every quote is in its source, and git holds it all."""
+        catalog = self.ws.catalog
+        catalog.refresh()
+        assert [link for link in catalog.broken_links() if link.source.startswith("wiki/")] == []
+        for source in catalog.knowledge.sources():
+            quotes = Quotes(catalog.document(catalog.resolve(source.raw, source.path)))
+            for said in catalog.knowledge.statements_on(source.path):
+                assert quotes.find(said.claim.quote), said
+        assert self.git("status", "--porcelain", "raw", "wiki") == ""
