@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -70,9 +70,15 @@ class Catalog:
         """Catch up with these paths, or with the whole vault. Returns those that had changed."""
         wanted = None if paths is None else [path for path in paths if not is_clutter(path)]
         try:
-            return self._refresher.refresh(wanted, progress)
+            return self._refresh(wanted, progress)
         except Damaged:
-            return self._refresher.refresh(None, progress)
+            return self._refresh(None, progress)
+
+    def _refresh(self, paths: list[str] | None, progress: Progress | None) -> list[str]:
+        with self._database.reading() as db:
+            complete = setting(db, "complete")
+        with nullcontext() if complete else self._building:
+            return self._refresher.refresh(paths, progress)
 
     def close(self) -> None:
         self._database.close()
@@ -86,8 +92,7 @@ class Catalog:
                         return ask(db)
             except Damaged:
                 pass
-            with self._building:
-                self.refresh([])
+            self.refresh([])
         raise Damaged(f"The catalog cannot be rebuilt; delete {self._database.file.parent}.")
 
     @property
@@ -200,6 +205,9 @@ class Catalog:
                 ranked, words = self._searcher.rank(db, query, limit, filters, visible, per_file)
                 return results.matches(db, ranked, words)
 
+        if not self._embedder.loaded:
+            with suppress(Damaged):
+                self._refresher.embed(everything=False, may_defer=False)
         return self._read(find)
 
     def embed(self, texts: Sequence[str]) -> "Vectors | None":

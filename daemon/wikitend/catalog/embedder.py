@@ -39,6 +39,10 @@ class Embedder:
         self._rejected = ""
         self._warned = False
 
+    @property
+    def loaded(self) -> bool:
+        return self._loaded is not None
+
     def identity(self) -> str:
         """Names the model as it is now, or is empty while there is none. Never waits for a hub."""
         if not self._name:

@@ -133,6 +133,7 @@ def _read_source(entry: Entry, root: Path) -> None:
         entry.document = read_source(root, entry.path)
     except Unreadable as error:
         entry.problem, entry.unfilled = str(error), isinstance(error, Unfilled)
+        entry.hash += repr(entry.stamp).encode()  # The cause may pass: a touch has it tried again.
     else:
         if entry.document.blocks:
             entry.pieces = pieces_of_document(entry.document)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from wikitend.catalog import knowledge, vectors, words
+from wikitend.catalog.database import setting
 from wikitend.catalog.entry import Entry
 from wikitend.catalog.links import Resolver
 from wikitend.catalog.schema import passage_ids
@@ -42,15 +43,21 @@ def store(
 
     # The keyword index is fastest when it gets ids in rising order, and all in one go.
     old = sorted((known[path][0], path) for path in paths if path in known)
-    old_passages = [passage for file, path in old for passage in _remove(db, file, path)]
+    old_passages = [passage for file, _ in old for passage in _remove(db, file)]
+    parsed = {entry.path for entry in changed if entry.note}
+    for _, path in old:
+        if is_note(path) and not layout.within(path, *source_folders):
+            (knowledge.note_change if path in parsed else knowledge.remove)(db, path)
     files = [_add_file(db, entry) for entry in changed]
     resolver = Resolver(db)
-    resolver.reconsider(gone + [entry.path for entry in changed if entry.path not in known])
+    # A first build resolves its links once, when all files are known.
+    if complete := setting(db, "complete"):
+        resolver.reconsider(gone + [entry.path for entry in changed if entry.path not in known])
     new_passages = []
     for file, entry in zip(files, changed, strict=True):
         in_sources = layout.within(entry.path, *source_folders)
         if entry.links:
-            resolver.add(file, entry, in_sources)
+            resolver.add(file, entry, in_sources, complete)
         if entry.is_raw:
             _add_raw(db, file, entry)
         if entry.note:
@@ -71,13 +78,11 @@ def store(
     return paths
 
 
-def _remove(db: sqlite3.Connection, file: int, path: str) -> list[tuple[int, str, str]]:
+def _remove(db: sqlite3.Connection, file: int) -> list[tuple[int, str, str]]:
     """Returns its passages, which the keyword index needs in order to forget them."""
     for table in ("anchors", "titles", "raws", "documents", "links"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
     db.execute("DELETE FROM files WHERE id = ?", (file,))
-    if is_note(path):
-        knowledge.remove(db, path)
     ids = passage_ids(file)
     passages = db.execute("SELECT * FROM passages WHERE id BETWEEN ? AND ?", ids).fetchall()
     if passages:

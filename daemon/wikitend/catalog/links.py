@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert
@@ -44,12 +44,12 @@ class Resolver:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         named = cache(lambda name: files_named(db, name))
-        self._in_folder = cache(lambda target, folder: resolve(target, folder, named))
+        self._in_folder = lru_cache(10_000)(lambda target, folder: resolve(target, folder, named))
 
     def __call__(self, target: str, source: str) -> str | None:
         return self._in_folder(target, source[: source.rfind("/") + 1]) if target else source
 
-    def add(self, file: int, entry: Entry, in_sources: bool) -> None:
+    def add(self, file: int, entry: Entry, in_sources: bool, resolved: bool) -> None:
         role = Role.BOOKKEEPING if layout.is_bookkeeping(entry.path) else Role.PLAIN
         if in_sources:
             role = Role.IN_SOURCE
@@ -60,19 +60,22 @@ class Resolver:
                 *astuple(link),
                 name_of(link.target),
                 int(Role.TWIN if link is twin else role),
-                self(link.target, entry.path),
+                self(link.target, entry.path) if resolved else None,
             )
             for link in entry.links
         ]
         self._db.executemany("INSERT OR IGNORE INTO links VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", rows)
 
-    def reconsider(self, paths: Iterable[str]) -> None:
-        """A file that comes or goes can change where any link with its name leads."""
-        rows = self._db.execute(
-            "SELECT file, start, target, path, resolved FROM links JOIN files ON id = file "
-            "WHERE links.name IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(map(name_of, paths))),),
-        )
+    def reconsider(self, paths: Iterable[str] | None) -> None:
+        """A file that comes or goes can change where any link with its name leads. None is all."""
+        every = "SELECT file, start, target, path, resolved FROM links JOIN files ON id = file"
+        if paths is None:
+            rows = self._db.execute(every)
+        else:
+            rows = self._db.execute(
+                f"{every} WHERE links.name IN (SELECT value FROM json_each(?))",
+                (json.dumps(list(map(name_of, paths))),),
+            )
         changes = [
             (now, file, start)
             for file, start, target, source, before in rows
@@ -82,9 +85,8 @@ class Resolver:
 
 
 def _twin_link(entry: Entry) -> Link | None:
-    if not (note := entry.note) or note.property_text("type") != "source":
+    if not (note := entry.note) or not (raw := note.property_text("raw")):
         return None
-    raw = note.property_text("raw")
     in_properties = (link for link in entry.links if link.end < note.body_start)
     return next((link for link in in_properties if link.target and link.target in raw), None)
 

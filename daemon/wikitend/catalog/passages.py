@@ -37,7 +37,7 @@ def sections(piece: str) -> Iterator[tuple[str, str]]:
 def _note_lines(note: Note) -> Iterator[str]:
     yield note.property_text("description") or note.property_text("summary")
     # On a source page, the quote under a claim would count the claim's words twice.
-    has_quotes = note.property_text("type") == "source"
+    has_quotes = "raw" in note.properties
     parts: list[Heading | Passage] = [*note.headings, *note.passages]
     for part in sorted(parts, key=lambda part: part.start):
         if isinstance(part, Heading):

@@ -29,13 +29,15 @@ def batches(root: Path, jobs: Sequence[Job], pause: Callable[[], None]) -> Itera
 
 def _read(root: Path, jobs: Sequence[Job], pause: Callable[[], None]) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
-    deadline = time.monotonic() + _BATCH_SECONDS
+    # Each commit rewrites pages all over the indexes, so a very long list gets longer batches.
+    seconds = min(_BATCH_SECONDS * max(1, len(jobs) / 10_000), 2)
+    deadline = time.monotonic() + seconds
     for job in jobs:
         pause()
         batch.append(read_entry(root, job))
         if time.monotonic() > deadline or job is jobs[-1]:
             yield batch
-            batch, deadline = [], time.monotonic() + _BATCH_SECONDS
+            batch, deadline = [], time.monotonic() + seconds
 
 
 def _from_process(root: Path, jobs: Sequence[Job]) -> Iterator[list[Entry]]:

@@ -12,6 +12,7 @@ from wikitend.catalog import indexer, vectors
 from wikitend.catalog.database import Database, setting, store_setting
 from wikitend.catalog.embedder import Embedder
 from wikitend.catalog.entry import Entry, Job, failed
+from wikitend.catalog.links import Resolver
 from wikitend.catalog.reading import batches
 from wikitend.errors import WikitendError
 from wikitend.model import layout
@@ -77,12 +78,23 @@ class Refresher:
         if not complete:
             with self._database.writing() as db:
                 # Unless the catalog was lost meanwhile, and this one lacks what went before.
-                store_setting(db, "complete", setting(db, "born") == born)
-        if model := self._embedder.identity():
-            # A new model's backlog is left to full scans, so that it holds up no single change.
-            while vectors.embed_some(self._database, self._embedder, model) and paths is None:
-                self._give_way()
+                if setting(db, "born") == born:
+                    Resolver(db).reconsider(None)
+                    store_setting(db, "complete", 1)
+        # A new model's backlog is left to full scans, so that it holds up no single change.
+        self.embed(everything=paths is None, may_defer=not self._embedder.loaded)
         return sorted(changed)
+
+    def embed(self, everything: bool, may_defer: bool) -> None:
+        """Loading the model takes longer than a small change, which can wait for a search."""
+        if not (model := self._embedder.identity()):
+            return
+        if may_defer:
+            with self._database.reading() as db:
+                if setting(db, "model") == model and vectors.few_are_missing(db):
+                    return
+        while vectors.embed_some(self._database, self._embedder, model) and everything:
+            self._give_way()
 
     def _is_folder(self, db: sqlite3.Connection, path: str) -> bool:
         under = "SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1"

@@ -10,10 +10,10 @@ SCHEMA = f"""
 -- format {FORMAT}
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO state VALUES
-    -- These start from the clock, so that a rebuilt catalog repeats none of the lost one's.
+    -- It starts from the clock, so that a rebuilt catalog repeats none of the lost one's.
     ('generation', CAST(julianday() * 86400000000 AS INTEGER)),
-    ('vectors_version', CAST(julianday() * 86400000000 AS INTEGER)),
-    ('born', random()), ('complete', 0), ('passages', 0), ('model', ''), ('embedded_to', 0);
+    ('born', random()), ('complete', 0), ('passages', 0),
+    ('model', ''), ('embedded_to', 0), ('vectors_version', 0);
 
 -- A file gets a new id each time that its content is indexed.
 CREATE TABLE files (
@@ -44,6 +44,7 @@ CREATE TABLE links (
 ) WITHOUT ROWID;
 CREATE INDEX links_by_name ON links (name);
 CREATE INDEX links_by_resolved ON links (resolved, role);
+CREATE INDEX links_to_twins ON links (file, resolved) WHERE role = 1;
 
 CREATE TABLE passages (id INTEGER PRIMARY KEY, names TEXT, text TEXT);
 CREATE VIRTUAL TABLE words USING fts5(

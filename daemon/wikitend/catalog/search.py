@@ -30,10 +30,10 @@ _MANY_LINKS = 16
 _EXACT_TITLE, _EXACT_ALIAS = 2.5, 1.25
 _TWINS = f"""coalesce(
     (SELECT digest FROM raws WHERE file = files.id),
-    CASE type WHEN 'source' THEN (
-        SELECT digest FROM links JOIN files AS raw ON raw.path = resolved
+    (
+        SELECT digest FROM links INDEXED BY links_to_twins JOIN files AS raw ON raw.path = resolved
         JOIN raws ON raws.file = raw.id WHERE links.file = files.id AND role = {Role.TWIN}
-    ) END
+    )
 )"""
 _BACKLINKS = f"""(SELECT count(*) FROM (
     SELECT 1 FROM links WHERE resolved = path AND role = {Role.PLAIN} AND file != files.id
@@ -84,12 +84,12 @@ class Searcher:
         total = setting(db, "passages")
         limit = min(limit, total)
         terms = words.terms_of(db, words.words_of(query), self._term_counts(db))
-        meaning = self._meaning(db, query, terms, total)
+        meaning = self._meaning(db, query)
         allowed = None
         if meaning is not None and where != filtering.EVERYTHING:
-            allowed = [
+            allowed = {
                 file for (file,) in db.execute(f"SELECT id FROM files WHERE {where}", params)
-            ]
+            }
         titled = dict(
             db.execute(
                 f"SELECT file, iif(is_alias, {_EXACT_ALIAS}, {_EXACT_TITLE}) FROM titles "
@@ -108,7 +108,7 @@ class Searcher:
                 cosines = vectors.similarities(db, meaning, near)
                 near = sorted(cosines, key=cosines.__getitem__, reverse=True)
                 floor = cosines[near[wanted // 2]] if len(near) > wanted // 2 else -1
-                near = [passage for passage in near if cosines[passage] >= floor]
+                near = [passage for passage in near[: wanted * 2] if cosines[passage] >= floor]
             openings = [file << POSITION_BITS for file in titled]
             also = near + openings
             bm25 = words.best(db, terms, total, wanted, also, where, params, thorough)
@@ -131,9 +131,7 @@ class Searcher:
             self._counts = (now, counts := {})
         return counts
 
-    def _meaning(
-        self, db: sqlite3.Connection, query: str, terms: list[words.Term], total: int
-    ) -> "Vectors | None":
+    def _meaning(self, db: sqlite3.Connection, query: str) -> "Vectors | None":
         model = self._embedder.identity()
         if not model or model != setting(db, "model"):
             return None

@@ -1,6 +1,6 @@
 """Passage vectors. SQLite keeps one byte a number; a process keeps one bit, for usearch to scan.
 
-The scan is exact, so there is no graph to build, save or repair, and its result does not depend on
+The scan is exact, so there is no index file to save or repair, and its result does not depend on
 the order in which notes came. The bytes then put the nearest passages in their true order.
 """
 
@@ -18,13 +18,14 @@ from wikitend.catalog.schema import POSITION_BITS, passage_ids
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from usearch.index import Index
 
     from wikitend.catalog.embedder import Vectors
 
-    Shelf = tuple[NDArray[np.int64], NDArray[np.uint8]]  # Passage ids, and their bits.
-
 _SHELF_BITS = POSITION_BITS + 8
 _BATCH = 1000
+_FEW_FILES = 300
+_MOST_NEIGHBOURS = 4000
 
 
 def remove(db: sqlite3.Connection, file: int) -> None:
@@ -38,6 +39,11 @@ def _mark_changed(db: sqlite3.Connection, passages: Collection[int]) -> None:
     store_setting(db, "vectors_version", version)
     shelves = {passage >> _SHELF_BITS for passage in passages}
     db.executemany("REPLACE INTO shelves VALUES (?, ?)", [(shelf, version) for shelf in shelves])
+
+
+def few_are_missing(db: sqlite3.Connection) -> bool:
+    later = "SELECT 1 FROM passages WHERE id > ? LIMIT 1 OFFSET 100"
+    return not db.execute(later, (setting(db, "embedded_to"),)).fetchone()
 
 
 def embed_some(database: Database, embedder: Embedder, model: str) -> bool:
@@ -103,53 +109,52 @@ class Neighbours:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._version = None
-        self._shelves: dict[tuple[int, int], Shelf] = {}
-        self._all: Shelf | None = None
+        self._origin: tuple[object, ...] = ()
+        self._version = 0
+        self._shelves: dict[int, tuple[int, NDArray[np.int64]]] = {}  # Version and passages.
+        self._index: Index
 
     def nearest(
-        self, db: sqlite3.Connection, query: "Vectors", count: int, files: list[int] | None
+        self, db: sqlite3.Connection, query: "Vectors", count: int, files: set[int] | None
     ) -> list[int]:
-        """About `count` passages, from all files or from those given."""
-        import numpy as np
-        from usearch.index import MetricKind, search  # type: ignore[attr-defined]
-
-        if not (current := self._current(db)):
-            return []
-        ids, bits = current
-        if files is not None:
-            allowed = np.isin(ids >> POSITION_BITS, files)
-            ids, bits = ids[allowed], bits[allowed]
-        if len(ids) <= count:
-            return list(ids.tolist())
-        found = search(
-            bits, np.packbits(query > 0), count, MetricKind.Hamming, exact=True, threads=1
-        )
-        # Which of equally near passages made the cut depends on their order, so none does.
-        return list(ids[found.keys[found.distances < found.distances.max()]].tolist())
-
-    def _current(self, db: sqlite3.Connection) -> "Shelf | None":
+        """Roughly the `count` nearest passages, of all files or of those given."""
         import numpy as np
 
-        version = setting(db, "vectors_version")
+        if files is not None and len(files) <= _FEW_FILES:
+            among = "SELECT id FROM vectors WHERE id BETWEEN ? AND ?"
+            return [row[0] for file in files for row in db.execute(among, passage_ids(file))]
         with self._lock:
-            if version != self._version:
-                self._shelves = {
-                    key: self._shelves.get(key) or _load_shelf(db, key[0])
-                    for key in db.execute("SELECT id, version FROM shelves").fetchall()
-                }
-                self._all = None
-                if filled := [shelf for shelf in self._shelves.values() if len(shelf[0])]:
-                    ids, bits = zip(*filled, strict=True)
-                    self._all = np.concatenate(ids), np.concatenate(bits)
-                self._version = version
-            return self._all
+            self._catch_up(db, len(query))
+            if not (total := len(self._index)):
+                return []
+            count = min(count * max(1, total // len(files)) if files else count, _MOST_NEIGHBOURS)
+            found = self._index.search(np.packbits(query > 0), count, exact=True, threads=1)
+        keys = found.keys
+        if total > count:
+            # Which of equally near passages made the cut depends on their order, so none does.
+            keys = keys[found.distances < found.distances.max()]
+        return [key for key in keys.tolist() if files is None or key >> POSITION_BITS in files]
 
+    def _catch_up(self, db: sqlite3.Connection, dimensions: int) -> None:
+        import numpy as np
+        from usearch.index import Index
 
-def _load_shelf(db: sqlite3.Connection, shelf: int) -> "Shelf":
-    import numpy as np
-
-    ids, small = _select(
-        db, "BETWEEN ? AND ?", shelf << _SHELF_BITS, (shelf + 1 << _SHELF_BITS) - 1
-    )
-    return ids, np.packbits(small > 0, axis=1)
+        if self._origin != (origin := (setting(db, "born"), setting(db, "model"))):
+            # An exact search does not use the graph, so it is as thin as usearch allows.
+            self._index = Index(
+                ndim=dimensions, metric="hamming", dtype="b1", connectivity=2, expansion_add=1
+            )
+            self._origin, self._version, self._shelves = origin, 0, {}
+        if self._version == (now := setting(db, "vectors_version")):
+            return
+        for shelf, version in db.execute("SELECT id, version FROM shelves").fetchall():
+            held_version, held = self._shelves.get(shelf, (0, np.empty(0, np.int64)))
+            if held_version != version:
+                first, after = shelf << _SHELF_BITS, (shelf + 1) << _SHELF_BITS
+                ids, small = _select(db, "BETWEEN ? AND ?", first, after - 1)
+                if len(gone := np.setdiff1d(held, ids, assume_unique=True)):
+                    self._index.remove(gone, threads=1)
+                if (new := ~np.isin(ids, held, assume_unique=True)).any():
+                    self._index.add(ids[new], np.packbits(small[new] > 0, axis=1), threads=1)
+                self._shelves[shelf] = version, ids
+        self._version = now

@@ -187,11 +187,11 @@ def resolve(target: str, from_path: str, files_named: Callable[[str], Sequence[s
     """The file that Obsidian opens. `files_named` gives the paths with a certain `name_of`."""
     if not target:
         return from_path
-    namesakes = [(fold(path), path) for path in files_named(name_of(target))]
+    namesakes = [("/" + fold(path), path) for path in files_named(name_of(target))]
     wanted = fold(target)
     for extension in ("", ".md") if "." in wanted.rpartition("/")[2] else (".md",):
         ending = "/" + (wanted + extension).rpartition("/")[2]
-        if candidates := [pair for pair in namesakes if f"/{pair[0]}".endswith(ending)]:
+        if candidates := [pair for pair in namesakes if pair[0].endswith(ending)]:
             wanted += extension
             break
     else:
@@ -202,17 +202,20 @@ def resolve(target: str, from_path: str, files_named: Callable[[str], Sequence[s
 
     folder = fold(dirname(from_path))
     if wanted.startswith(("./", "../")):
-        wanted = normpath(f"/{folder}/{wanted}").lstrip("/")
+        wanted = normpath(f"/{folder}/{wanted}")
+    wanted = "/" + wanted.lstrip("/")
     if target.startswith("/"):
-        matches = [pair for pair in candidates if f"/{pair[0]}" == wanted]
+        matches = [pair for pair in candidates if pair[0] == wanted]
     else:
-        matches = [pair for pair in candidates if f"/{pair[0]}".endswith(f"/{wanted}")]
+        matches = [pair for pair in candidates if pair[0].endswith(wanted)]
+
+    inside, spelling = f"/{folder}/", target.rpartition("/")[2] + extension
 
     def rank(pair: tuple[str, str]) -> tuple[bool, bool, int, bool, str]:
         folded, path = pair
         # Obsidian leaves ties to the order of loading. We take the link's own spelling.
-        misspelt = not path.endswith(target.rpartition("/")[2] + extension)
-        return folded != wanted, not folded.startswith(f"{folder}/"), len(path), misspelt, path
+        misspelt = not path.endswith(spelling)
+        return folded != wanted, not folded.startswith(inside), len(path), misspelt, path
 
     return min(matches, key=rank)[1] if matches else None
 
