@@ -6,15 +6,16 @@ by the two texts, so that deleting the cache never has them paid for again.
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 
 from msgspec.structs import replace
 
 from wikitend import places
 from wikitend.catalog.database import Damaged, Database
 from wikitend.catalog.handwritten import Handwritten, Pair
-from wikitend.editors.offline.compare import compare
+from wikitend.editors.offline.compare import compare, could_clash, has_verb
 from wikitend.errors import ModelUnavailable, Unreadable
 from wikitend.jobs.lint.own_words import is_own, sentences_on
 from wikitend.jobs.lint.sightings import text_of
@@ -27,6 +28,7 @@ from wikitend.model.terms import terms_in
 Dispute = tuple[Statement, Verdict, Statement]
 
 _JUDGED = "CREATE TABLE judged (pair TEXT PRIMARY KEY, relation TEXT, first TEXT, reason TEXT);"
+_ANY_CLAIM = "SELECT 1 FROM statements LIMIT 1"
 _CANDIDATES = 5
 _BATCH = 500
 _PAIRS_A_CALL = 40
@@ -93,7 +95,9 @@ def _catch_up(ws: Workspace, store: Handwritten) -> None:
                 own.append(said)
             elif had_sentences:
                 claims.append(said)
-    for batch in _batches(own, _BATCH):
+    if len(own) > _BATCH:  # In bulk, a pair is looked for only from the side that gives it away.
+        own = [said for said in own if could_clash(said.claim.text)]
+    for batch in _batches(own if ws.catalog.query(_ANY_CLAIM) else [], _BATCH):
         store.add_pairs(_pairs(batch, ws.catalog.knowledge.similar(batch, _CANDIDATES)))
     for batch in _batches(own + claims, _BATCH):
         store.add_pairs(_pairs(batch, store.similar(batch, _CANDIDATES + 1)))
@@ -104,31 +108,31 @@ def _batches(items: Sequence[Statement], size: int) -> Iterator[Sequence[Stateme
 
 
 def _pairs(statements: Sequence[Statement], candidates: list[list[Statement]]) -> Iterator[Pair]:
+    terms = cache(lambda text: frozenset(terms_in(text)))
     for said, others in zip(statements, candidates, strict=True):
-        terms = {*terms_in(said.claim.text)}
         for other in others:
             if _comparable(said, other, terms):
                 first, second = sorted((said, other), key=lambda statement: statement.id)
                 verdict = compare(first, second)
+                if verdict and not (has_verb(first.claim.text) and has_verb(second.claim.text)):
+                    continue  # Entries of a list, such as references.
                 if not verdict or verdict.relation != "repeats":
                     yield Pair(first, second, verdict)
 
 
-def _comparable(said: Statement, other: Statement, terms: set[str]) -> bool:
-    if said.claim.text == other.claim.text or said.superseded:
+def _comparable(a: Statement, b: Statement, terms: Callable[[str], frozenset[str]]) -> bool:
+    """About one subject, and with a fair share of their words in common."""
+    words_a, words_b = terms(a.claim.text), terms(b.claim.text)
+    topic_a, topic_b = terms(a.claim.topic), terms(b.claim.topic)
+    if a.claim.text == b.claim.text or a.superseded:
         return False
-    if said.path == other.path and is_own(said) and is_own(other):
-        # Under two headings, "It weighs 2 kg" and "It weighs 3 kg" speak of two things.
-        title = {*terms_in(said.title)}
-        named = title <= terms and title <= {*terms_in(other.claim.text)}
-        if said.claim.section != other.claim.section and not named:
-            return False
-    others = {*terms_in(other.claim.text)}
-    topics = {*terms_in(f"{said.claim.topic}. {other.claim.topic}")}
-    shared = terms & others
-    return len(shared | (topics & (terms ^ others))) >= 2 and 3 * len(shared) >= min(
-        len(terms), len(others)
-    )
+    if a.path == b.path and not (topic_a and topic_a <= words_a & words_b):
+        return False  # On one page, "The battery weighs" may speak of two products.
+    shared = len((words_a | topic_a) & (words_b | topic_b))
+    fewest = min(len(words_a), len(words_b))
+    if (topic_a and topic_a <= words_b | topic_b) or (topic_b and topic_b <= words_a):
+        return shared >= 2 and 3 * shared >= fewest
+    return shared >= 2 and 2 * shared >= max(len(words_a), len(words_b))
 
 
 def _still_written(ws: Workspace, pairs: list[Pair]) -> list[Pair]:

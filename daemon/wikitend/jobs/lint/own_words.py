@@ -14,12 +14,13 @@ from wikitend.model.terms import terms_in
 KIND = "h"  # Of the ids that tell these statements apart. They never enter a page.
 _PROSE = "sdofa"  # Blocks that become the user's sentences when reworded. Claims stay claims.
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
-_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|[Yy]ou|[Tt]oday|[Yy]esterday|[Tt]omorrow)\b")
-_NAMED_SUBJECT = re.compile(
-    r"(?:The|An?) [A-Z]|(?!The |It |Its |This |They |He |She |His |Her |There )"
-)
-_NOT_ASSERTED = re.compile(r"(?:^|\n)[ \t]*(?:>[^\n]*|[-*+] \[.\] ?)$")  # A quotation or a task.
-_FEWEST_TERMS, _LONGEST = 3, 500
+_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|[Yy]our?|[Tt]oday|[Yy]esterday|[Tt]omorrow)\b")
+_FORMULA = re.compile(r"[=±×^{}\\|*<>]|://")
+_PRONOUN = re.compile(r"(?:It|Its|This|These|Those|That|They|Their|He|She|His|Her|Here|Such) ")
+_DEFINITE = re.compile(r"(?:The|There) [^A-Z]")
+_QUOTED_OR_TASK = re.compile(r"^[ \t]*(?:>|[-*+] \[.\] ).*", re.MULTILINE)
+_FULL_STOP = re.compile(r"[.。!][\"”')]?$")
+_FEWEST_TERMS, _LONGEST = 3, 400
 
 
 def is_own(statement: Statement) -> bool:
@@ -33,29 +34,46 @@ def sentences_on(path: str, text: str) -> list[Statement]:
             for piece in pieces_of(text)
         )
         text = "".join(kept)
-    note = parse_note(path, _STRUCK.sub("", text))
-    return [said for passage in note.passages for said in _statements(note, passage)]
-
-
-def _statements(note: Note, passage: Passage) -> Iterator[Statement]:
-    opening = note.text[max(passage.start - 20, 0) : passage.start]
-    is_task = note.text.startswith(("[ ]", "[x]", "[X]"), passage.start + 2)
-    if passage.kind in ("code", "row") or is_task or _NOT_ASSERTED.search(opening):
-        return
+    start = properties_end(text)
+    body = _QUOTED_OR_TASK.sub("", _STRUCK.sub("", text[start:]))
+    note = parse_note(path, text[:start] + body)
     title = {*terms_in(note.title)}
+    return [said for passage in note.passages for said in _statements(note, title, passage)]
+
+
+def _statements(note: Note, title: set[str], passage: Passage) -> Iterator[Statement]:
+    if passage.kind in ("code", "row") or len(passage.text) < 8:
+        return
+    # Whether "it" means the page's subject: at the top, and straight after the subject's name.
+    on_subject = passage is note.passages[0]
     for sentence in split_sentences(passage.text):
-        if len(sentence) > _LONGEST or sentence.endswith((":", "?")) or _PERSONAL.search(sentence):
+        if not _is_assertion(sentence, passage):
+            on_subject = False
             continue
-        if len(terms := terms_in(sentence)) < _FEWEST_TERMS:
+        terms = terms_in(sentence)
+        pronoun = _PRONOUN.match(sentence)
+        on_subject = on_subject if pronoun else title == {*terms[: len(title)]}
+        if len(terms) < _FEWEST_TERMS - bool(pronoun) or (pronoun and not on_subject):
             continue
-        # "The tower is" and "It is" speak of the page's subject; "The Orsk Tower is" of its own.
-        about_page = title <= {*terms} or not _NAMED_SUBJECT.match(sentence)
+        # "The tower is" speaks of the page's subject; "The Orsk Tower is" names its own.
+        about_page = on_subject or title <= {*terms} or _DEFINITE.match(sentence)
         topic = note.title if about_page and not layout.within(note.path, layout.MEMORY) else ""
         claim = Claim(sentence, sentence, topic, passage.heading)
         address = new_address(KIND, note.path, sentence, topic, passage.heading, str(note.private))
         yield Statement(
             note.path, f"{address}-0000", claim, note.title, corrected=True, private=note.private
         )
+
+
+def _is_assertion(sentence: str, passage: Passage) -> bool:
+    """No question, label, formula or diary entry. A short line may do without its full stop."""
+    whole = sentence == passage.text and sentence[-1].isalnum() and 3 <= sentence.count(" ") <= 20
+    return (
+        len(sentence) <= _LONGEST
+        and sentence[0].isalnum()
+        and bool(whole or _FULL_STOP.search(sentence))
+        and not (_PERSONAL.search(sentence) or _FORMULA.search(sentence))
+    )
 
 
 def struck_out(text: str, sentence: str) -> str | None:

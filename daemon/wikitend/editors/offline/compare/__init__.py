@@ -15,6 +15,7 @@ from wikitend.editors.offline.compare.pair import Clash, Pair
 from wikitend.editors.offline.compare.parsing import Parsed, Term, parse
 from wikitend.editors.offline.compare.repeats import same_fact
 from wikitend.model.claim import Statement, Verdict
+from wikitend.model.figures import read_figures
 from wikitend.model.names import name_key
 from wikitend.model.terms import terms_in
 
@@ -53,6 +54,19 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
         if _is_about(subject, new, a, clash.first) and _is_about(subject, old, b, clash.second)
     ]
     return _verdict(new, old, pair, clashes)
+
+
+def could_clash(text: str) -> bool:
+    """A quick test that at least one sentence of every conflict passes, but for a prefix or name."""
+    negated = not lexicon.NEGATORS.isdisjoint(text.lower().split()) or "n't" in text
+    return negated or not lexicon.CUES.isdisjoint(terms_in(text)) or bool(read_figures(text))
+
+
+def has_verb(text: str) -> bool:
+    """Verbs are known only in English, so text in another script passes."""
+    return parse(text).has_verb or not any(
+        letter.isascii() for letter in filter(str.isalpha, text[:9])
+    )
 
 
 def _could_meet(new: Statement, old: Statement) -> bool:
@@ -95,7 +109,11 @@ def _subject(new: Statement, a: Parsed, old: Statement, b: Parsed) -> frozenset[
         return None
     names = {t.key for t in a.terms if t.name} & {t.key for t in b.terms if t.name}
     dangling = any(s.text.split()[0].lower() in lexicon.DANGLING for s in (a, b))
-    return None if (dangling or topic_a or topic_b) and not names else scope
+    if (dangling or topic_a or topic_b) and not names:
+        return None
+    # With no topic to go by, the sentences must open with the same words.
+    opening_a, opening_b = ({t.key for t in s.terms if t.subject} for s in (a, b))
+    return scope if opening_a & opening_b else None
 
 
 def _verdict(new: Statement, old: Statement, pair: Pair, clashes: list[Clash]) -> Verdict | None:

@@ -128,6 +128,8 @@ VERBS = (
     | _terms("include contain consist hold stand reach measure cover weigh take use need make")
 )
 
+CUES = SINGLE | OPPOSITE_VERBS.keys() | OPPOSITE_QUALITIES.keys()
+
 # A view that the sentence reports, perhaps to rebut it, and does not hold.
 REPORTED = re.compile(
     r"\b(?:myths?|misconceptions?|legend has it|according to (?:legend|tradition|folklore)|"

@@ -6,7 +6,7 @@ from itertools import product
 from wikitend.editors.offline.compare import lexicon
 from wikitend.editors.offline.compare.amounts import COUNT, RANK, agree, rival_bounds
 from wikitend.editors.offline.compare.pair import Clash, Pair, aligned, opposite_leads
-from wikitend.editors.offline.compare.parsing import Term
+from wikitend.editors.offline.compare.parsing import Parsed, Term
 
 # Openings that tell of something, where others ("At 20 °C") set a condition.
 _ASIDES = ("despite", "over", "during", "since")
@@ -41,6 +41,8 @@ def stated_change(pair: Pair) -> str:
 def _one_quantity(pair: Pair, x: Term, y: Term) -> bool:
     if any(term.setting and term.lead not in _ASIDES for term in (x, y)):
         return False
+    if x.key == f"#{RANK}" and (x.subject or y.subject or not (x.at and y.at)):
+        return False  # The first son and the second are two people.
     extra_a, extra_b = pair.extras([x], [y])
     in_place = aligned(pair.a, x, pair.b, y)
     if pair.near_copy and in_place:
@@ -68,7 +70,21 @@ def _one_event(pair: Pair, x: Term, y: Term) -> bool:
     if pair.near_copy and aligned(pair.a, x, pair.b, y):
         return not _changes_scope(extra_a, extra_b)
     same = "" != pair.a.event(x) == pair.b.event(y)
-    return same and not any(term.subject or term.key in lexicon.ONCE for term in extras)
+    # Only who or what it was and with whom may be added, after the verb: "founded in Oslo by".
+    before_verb = _unshared_opening(pair.a, x, pair) + _unshared_opening(pair.b, y, pair)
+    return same and not before_verb and not any(term.key in lexicon.ONCE for term in extras)
+
+
+def _unshared_opening(sentence: Parsed, date: Term, pair: Pair) -> list[Term]:
+    event = sentence.event(date)
+    verb = next((term.at for term in sentence.terms if term.key == event), 0)
+    known = (pair.a.keys & pair.b.keys) | pair.subject | lexicon.LIGHT | lexicon.KINDS
+    return [
+        term
+        for term in sentence.terms
+        if (term.subject or (term.name and term.at < verb))
+        and (term.key not in known or term.key == f"#{RANK}")
+    ]
 
 
 def _changes_scope(extra_a: list[Term], extra_b: list[Term]) -> bool:

@@ -48,6 +48,7 @@ class Parsed:
     attribution: str
     terms: list[Term] = field(default_factory=list)
     function_words: list[str] = field(default_factory=list)
+    has_verb: bool = False
     keys: set[str] = field(default_factory=set)
     relative: set[int] = field(default_factory=set)  # Clauses that describe the term before them.
 
@@ -59,13 +60,15 @@ class Parsed:
         own = self.clause(term)
         subjects = [t.clause for t in self.terms[: term.at + 1] if t.subject]
         governing = {*subjects[:1], *subjects[-1:]}
+        # An opening such as "In 1957," belongs to the clause after it.
+        main = next((t.clause for t in self.terms[term.at :] if not t.setting), term.clause)
         antecedent = own[0].at - 1 if term.clause in self.relative else -1
         return [
             other
             for other in self.terms
             if other is not term
             and (
-                other.clause == term.clause
+                other.clause in (term.clause, main)
                 or other.setting
                 or other.at == antecedent
                 or (other.subject and other.clause in governing)
@@ -215,7 +218,7 @@ class _Clause:
     def _verb(self) -> None:
         if self.has_verb:
             return
-        self.has_verb = True
+        self.has_verb = self.parsed.has_verb = True
         if self.setting and self.lead and self.terms:  # "In 1990 the town had", with no comma.
             self.setting = False
         for term in self.terms:
