@@ -1,0 +1,16 @@
+"""A daemon that turns clips dropped in an Obsidian vault into a cited, linked wiki."""
+
+__version__ = "0.1.0"
+__all__ = ["Wiki"]
+
+TYPE_CHECKING = False  # Every command imports this module, and `typing` is slow to load.
+if TYPE_CHECKING:
+    from wikitend.wiki.api import Wiki
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "Wiki":
+            raise AttributeError(f"module 'wikitend' has no attribute {name!r}")
+        from wikitend.wiki.api import Wiki
+
+        return Wiki

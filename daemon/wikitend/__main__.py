@@ -1,0 +1,5 @@
+import sys
+
+from wikitend.cli import main
+
+sys.exit(main())

@@ -1,0 +1,54 @@
+# PYTHON_ARGCOMPLETE_OK
+"""The `wikitend` command. Its modules import nothing slow until a command runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from wikitend.cli.command import parser_for
+from wikitend.cli.terminal import ProgressBar, warn
+from wikitend.errors import WikitendError
+
+MODULES = ("starting", "sources", "search", "upkeep", "running")  # In the help's order.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else numpy starts threads that spin.
+    words = list(sys.argv[1:] if argv is None else argv)
+    # Agents call `search` in a loop, so it does not wait for the other commands to load.
+    for module in ("search",) if words[:1] == ["search"] else MODULES:
+        import_module(f"wikitend.cli.{module}")
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        parser = parser_for(words)
+        if "_ARGCOMPLETE" in os.environ:
+            import argcomplete
+
+            argcomplete.autocomplete(parser)
+        args = parser.parse_args(words)
+        if "run" not in args:
+            parser.print_help()
+            return 0
+        exit_code: int = args.run(args) or 0
+        sys.stdout.flush()
+        return exit_code
+    except KeyboardInterrupt:
+        ProgressBar.clear()
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("WIKITEND_DEBUG"):
+            raise
+        from wikitend.service.log import explain
+
+        ProgressBar.clear()
+        warn(f"wikitend: {explain(error)}")
+        return error.exit_code if isinstance(error, WikitendError) else 1

@@ -1,0 +1,53 @@
+"""`wikitend search`. Through a daemon, it loads neither `Wiki` nor the result types."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from wikitend.cli.command import argument, command, count, open_wiki
+from wikitend.cli.terminal import say, say_json, warn
+from wikitend.wiki import wire
+from wikitend.wiki.vaults import find_vault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@command(
+    "search",
+    argument("query", metavar="QUERY", nargs="+", help="any text"),
+    argument("--limit", type=count, default=10, metavar="N", help="how many results (10)"),
+    argument("--deep", action="store_true", help="rescore with a transformer: slower, better"),
+    argument("--type", default="", help="only pages of this type, such as entity or source"),
+    argument("--tag", default="", help="only notes with this tag"),
+    argument("--folder", default="", help="only notes in this folder"),
+    argument("--since", default="", metavar="DATE", help="only notes of this day or later"),
+    argument("--until", default="", metavar="DATE", help="only notes of this day or earlier"),
+    example='wikitend search "golden record" --limit 3\nwikitend search titan --type entity --json',
+)
+def search(args: Namespace) -> None:
+    """Search the wiki, the sources and your notes"""
+    options = ("limit", "deep", "type", "tag", "folder", "since", "until")
+    arguments = {name: getattr(args, name) for name in options}
+    arguments["query"] = " ".join(args.query)
+    try:
+        hits = wire.request(wire.socket_path(find_vault(args.vault)), "search", arguments)
+    except wire.NoDaemon:
+        import msgspec
+
+        with open_wiki(args) as wiki:
+            hits = msgspec.to_builtins(wiki.search(**arguments))
+    if args.json:
+        say_json(hits)
+    else:
+        show_hits(hits)
+
+
+def show_hits(hits: list[dict[str, Any]]) -> None:
+    for number, hit in enumerate(hits):
+        say(("\n" if number else "") + hit["title"], "bold", end="  ")
+        say(hit["path"] + (f" › {hit['heading']}" if hit["heading"] else ""), "dim")
+        say("  " + " ".join(hit["snippet"].split()))
+    if not hits:
+        warn("Nothing was found.")

@@ -1,0 +1,107 @@
+"""`run`, `init` and `demo`."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+import time
+from argparse import SUPPRESS, Namespace
+from contextlib import closing, suppress
+from pathlib import Path
+
+from wikitend.cli.command import argument, command
+from wikitend.cli.terminal import ProgressBar, counted, say, say_json, warn
+from wikitend.errors import ConfigError, Refused, UsageError
+from wikitend.wiki.vaults import Vaults, absolute, find_vault, folder_for, is_vault
+
+FOLDER = argument("folder", metavar="VAULT", nargs="?", help="a folder, or a vault's name")
+
+
+@command(
+    "run",
+    FOLDER,
+    argument("--once", action="store_true", help="catch up, apply ticks, lint and exit"),
+    argument("--under", choices=("systemd", "launchd"), help=SUPPRESS),
+    example="wikitend run ~/Notes\nwikitend run ~/Notes --once",
+)
+def run(args: Namespace) -> int:
+    """Tend a vault until stopped
+
+    A new folder or an existing Obsidian vault is set up first. Nothing in it is overwritten.
+    """
+    from wikitend.service.daemon import Process
+
+    def echo(line: str) -> None:
+        with suppress(OSError):  # The terminal has gone; the log still has it.
+            clock = time.strftime("%T ") if not (args.once or args.under) else ""
+            say(clock + " ".join(line.splitlines()), to=sys.stderr if args.json else sys.stdout)
+
+    root = _folder(args)
+    process = Process(root, echo, ProgressBar("Indexing"), ProgressBar("Ingesting"))
+    try:
+        if not args.once:
+            process.serve()
+            return 0
+        findings = process.once()
+    except (ConfigError, Refused, UsageError) as error:
+        if args.under != "launchd":
+            raise
+        warn(f"wikitend: {error}")
+        return 0  # launchd would start it again after any other code.
+    if args.json:
+        say_json({"vault": str(root), "findings": len(findings)})
+    else:
+        say(f"Up to date, with {counted(len(findings), 'finding')}.")
+    return 0
+
+
+@command("init", FOLDER, example="wikitend init ~/Notes")
+def init(args: Namespace) -> None:
+    """Set a vault up, overwriting nothing"""
+    from wikitend.jobs.bookkeeping import begin
+    from wikitend.jobs.workspace import Workspace
+    from wikitend.vault.setup import set_up
+
+    if args.folder is None and args.vault is None:
+        raise UsageError("Name the folder to set up, such as `wikitend init .` for this one.")
+    root = _folder(args)
+    made = set_up(root, afresh=True)
+    name = Vaults().add(root)
+    with closing(Workspace(root, warn)) as ws:
+        ws.catalog.refresh(progress=ProgressBar("Indexing"))
+        made += commit.paths if (commit := begin(ws)) else ()
+    if args.json:
+        say_json({"vault": str(root), "name": name, "made": made})
+        return
+    say(f"Set up {root} as the vault {name}." if made else f"{root} is already the vault {name}.")
+    say(f"Drop clips in raw/, and start the daemon: wikitend run {shlex.quote(str(root))}")
+
+
+def _folder(args: Namespace) -> Path:
+    if (wanted := args.vault if args.folder is None else args.folder) is None:
+        return find_vault()
+    root = folder_for(wanted)
+    # A service waits for a disk that is not mounted yet. Anyone else has more likely mistyped.
+    if not (is_vault(root) or root.parent.exists() or getattr(args, "under", None)):
+        raise UsageError(f"{root.parent} does not exist; check the path, or make that folder.")
+    return root
+
+
+@command(
+    "demo",
+    argument("folder", metavar="DIR", help="a new or empty folder"),
+    example="wikitend demo ~/demo-wiki",
+)
+def demo(args: Namespace) -> None:
+    """Make a small vault from sample clips, and show the result
+
+    It needs no key and no network, and does not become your default vault.
+    """
+    from wikitend.cli.tour import show_demo
+    from wikitend.jobs.demo import build_demo
+
+    made = build_demo(absolute(args.folder), warn if args.json else lambda line: say(line, "dim"))
+    if args.json:
+        say_json(made)
+    else:
+        show_demo(made)

@@ -1,0 +1,109 @@
+"""Printing. Text from notes is shown as text: it cannot move the cursor or retitle the window."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn, TextIO
+
+    from tqdm import tqdm
+
+STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+CONTROLS = {code: " " for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def say(text: str = "", style: str = "", *, end: str = "\n", to: TextIO | None = None) -> None:
+    stream = to or sys.stdout
+    text = text.translate(CONTROLS)
+    if style and stream.isatty() and not os.environ.get("NO_COLOR") and not _is_dumb():
+        text = f"\x1b[{STYLES[style]}m{text}\x1b[0m"
+    if ProgressBar.shown is not None:
+        ProgressBar.shown.write(text, stream, end)
+    else:
+        stream.write(text + end)
+    stream.flush()
+
+
+def warn(text: str) -> None:
+    """For whatever is not the command's result."""
+    say(text, to=sys.stderr)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=_plain))
+
+
+def prompt(question: str) -> str:
+    """One line from the user; an empty one when the input has ended."""
+    say(question, "bold", end=" ", to=sys.stderr)
+    return sys.stdin.readline().strip()
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _plain(value: object) -> object:
+    import msgspec
+
+    return msgspec.to_builtins(value)
+
+
+def _is_dumb() -> bool:
+    return os.environ.get("TERM") == "dumb"
+
+
+class ProgressBar:
+    """A bar with the time remaining on a terminal, and a plain line now and then in a log."""
+
+    QUIET_SECONDS = 0.5  # Short work shows nothing.
+    LINE_SECONDS = 10.0
+    shown: tqdm[NoReturn] | None = None
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._started: float | None = None
+        self._last_line = 0.0
+        self._bar: tqdm[NoReturn] | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        if self._started is None:
+            self._started = self._last_line = now
+        if done >= total:
+            self.close()
+        elif sys.stderr.isatty() and not _is_dumb():
+            if now - self._started >= self.QUIET_SECONDS:
+                self._draw(done, total)
+        elif now - self._last_line >= self.LINE_SECONDS:
+            self._last_line = now
+            left = (now - self._started) / max(done, 1) * (total - done)
+            warn(f"{self._label}: {done:,} of {total:,}, about {left:,.0f} s left")
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self.clear()
+        self._bar = self._started = None
+
+    @classmethod
+    def clear(cls) -> None:
+        if cls.shown is not None:
+            cls.shown.close()
+        cls.shown = None
+
+    def _draw(self, done: int, total: int) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self.clear()
+            layout = "{desc} {bar} {n_fmt}/{total_fmt}, {remaining} left"
+            self._bar = ProgressBar.shown = tqdm(
+                desc=self._label, initial=done, total=total, leave=False, bar_format=layout
+            )
+        self._bar.total = total
+        self._bar.update(done - self._bar.n)

@@ -1,0 +1,116 @@
+"""Installing, starting and stopping a vault's service."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from wikitend import places
+from wikitend.editors.claude.endpoint import key_file
+from wikitend.errors import Refused, UsageError, WikitendError
+from wikitend.service.managers import Manager, manager_for
+from wikitend.service.settings import check_settings
+from wikitend.wiki import wire
+
+PATIENCE_SECONDS = 30
+
+
+class Service(Struct, frozen=True):
+    name: str
+    file: str
+    installed: bool
+    running: bool  # As the service manager sees it.
+    answers: bool  # A daemon does, whoever started it.
+
+
+def status(root: Path) -> Service:
+    manager = manager_for(root)
+    installed = manager.file.exists()
+    running = installed and manager.running()
+    return Service(manager.name, str(manager.file), installed, running, answers(root))
+
+
+def install(root: Path) -> Service:
+    """Also restarts a service that is there, so that it runs this version."""
+    check_settings(root)
+    manager = manager_for(root)
+    definition = manager.definition()
+    _refuse_rival(manager)
+    _stop(manager)
+    manager.file.parent.mkdir(parents=True, exist_ok=True)
+    manager.file.write_bytes(definition)
+    manager.enable()
+    return start(root)
+
+
+def uninstall(root: Path) -> Service:
+    manager = manager_for(root)
+    if manager.file.exists():
+        _stop(manager)
+        manager.disable()
+        manager.file.unlink(missing_ok=True)
+    return status(root)
+
+
+def start(root: Path) -> Service:
+    manager = _installed(root)
+    _refuse_rival(manager)
+    manager.start()
+    if not _eventually(lambda: answers(root)):
+        raise WikitendError(
+            "The service was started, but its daemon does not answer; see `wikitend service logs`."
+        )
+    return status(root)
+
+
+def stop(root: Path) -> Service:
+    _stop(_installed(root))
+    return status(root)
+
+
+def advice() -> list[str]:
+    """What works in this shell but would not in the service."""
+    if not os.environ.get("ANTHROPIC_API_KEY") or key_file():
+        return []
+    return [
+        "A service does not see ANTHROPIC_API_KEY, so it reads offline; for Claude, save the key "
+        f"as {places.user_config() / 'key'} with mode 600."
+    ]
+
+
+def answers(root: Path) -> bool:
+    try:
+        wire.request(wire.socket_path(root), "daemon_state", {})
+    except wire.NoDaemon:
+        return False
+    except WikitendError:
+        pass  # Another version's refusal is an answer.
+    return True
+
+
+def _installed(root: Path) -> Manager:
+    manager = manager_for(root)
+    if not manager.file.exists():
+        raise UsageError(f"{root} has no service; make one with `wikitend service install`.")
+    return manager
+
+
+def _refuse_rival(manager: Manager) -> None:
+    if answers(manager.root) and not manager.running():
+        raise Refused(f"`wikitend run` is already tending {manager.root}; stop it first.")
+
+
+def _stop(manager: Manager) -> None:
+    was_running = manager.running()
+    manager.stop()
+    if was_running:  # launchctl does not wait.
+        _eventually(lambda: not manager.running() and not answers(manager.root))
+
+
+def _eventually(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return met

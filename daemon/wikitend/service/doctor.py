@@ -1,0 +1,181 @@
+"""Checks a set-up, and names the remedy for each fault. It changes nothing and calls no model."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from wikitend import places
+from wikitend.catalog.embedder import Embedder
+from wikitend.editors.claude.endpoint import configured_endpoint, read_key
+from wikitend.errors import WikitendError
+from wikitend.jobs.tending import tended_elsewhere
+from wikitend.jobs.workspace import Workspace
+from wikitend.service import control
+from wikitend.service.log import explain
+from wikitend.service.settings import check_settings
+from wikitend.vault.command import run_git
+from wikitend.vault.files import walk
+from wikitend.wiki.api import Wiki
+from wikitend.wiki.vaults import find_vault
+
+Verdict = Literal["ok", "note", "fail"]
+Outcome = tuple[Verdict, str]
+
+WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+LOW_SPACE_BYTES = 200 * 1000**2
+# By a file that the service keeps at the top of what it syncs, or by that folder's name.
+SYNC_MARKERS = {".stfolder": "Syncthing", ".dropbox": "Dropbox", ".sync": "Resilio Sync"}
+SYNC_FOLDERS = {
+    "Mobile Documents": "iCloud",
+    "CloudStorage": "a cloud drive",
+    **{name: name for name in ("Dropbox", "OneDrive", "Google Drive", "Nextcloud")},
+}
+
+
+class Check(Struct, frozen=True):
+    name: str
+    verdict: Verdict  # A note is worth knowing, and stops nothing.
+    message: str
+
+
+def examine(vault: str | None) -> list[Check]:
+    name = "vault"
+    try:
+        root = find_vault(vault)
+        name = "settings"
+        check_settings(root)
+        ws = Workspace(root, lambda line: None)
+    except WikitendError as error:
+        return [Check(name, "fail", str(error))]
+    with closing(ws):
+        return [_run(name, check, ws) for name, check in CHECKS.items()]
+
+
+def _run(name: str, check: Callable[[Workspace], Outcome], ws: Workspace) -> Check:
+    try:
+        return Check(name, *check(ws))
+    except Exception as error:
+        return Check(name, "fail", explain(error))
+
+
+def _vault(ws: Workspace) -> Outcome:
+    files = walk(ws.root)
+    if not os.access(ws.root, os.W_OK):
+        return "fail", f"You may not write in {ws.root}; allow that."
+    if missing := [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]:
+        return "fail", f"The source folder {missing[0]}/ is missing; restore it, or make it."
+    if shutil.disk_usage(ws.root).free < LOW_SPACE_BYTES:
+        return "fail", f"The disk of {ws.root} is nearly full; free some space."
+    if elsewhere := tended_elsewhere(ws):
+        return "note", elsewhere
+    return "ok", f"{ws.root}, with {len(files):,} files"
+
+
+def _settings(ws: Workspace) -> Outcome:
+    for folder in (places.user_config(), places.user_data(), places.cache()):
+        if folder.is_relative_to(ws.root):
+            return "fail", f"{folder} is inside the vault; move WIKITEND_HOME out of it."
+    for folder in (places.user_data(), places.cache()):
+        if folder.exists() and folder.stat().st_mode & 0o077:
+            return "fail", f"Other users can read {folder}; run `chmod 700` on it."
+    return "ok", f"{places.MARKER} and {places.user_config() / 'config.toml'}"
+
+
+def _git(ws: Workspace) -> Outcome:
+    version = run_git("--version", cwd=ws.root).stdout.decode().strip()
+    if reason := ws.vault.blocked():
+        return "fail", reason
+    ws.vault.history(1)
+    return "ok", f"{version}; ready to commit"
+
+
+def _sync(ws: Workspace) -> Outcome:
+    found = run_git("rev-parse", "--absolute-git-dir", cwd=ws.root).stdout
+    git_dir = Path(os.fsdecode(found).removesuffix("\n"))
+    for folder in git_dir.parents:
+        # Dropbox also keeps its own settings in ~/.dropbox, which syncs nothing.
+        markers = () if folder == Path.home() else SYNC_MARKERS.items()
+        services = [service for name, service in markers if os.path.lexists(folder / name)]
+        services += [sync for name, sync in SYNC_FOLDERS.items() if folder.name.startswith(name)]
+        if services:
+            return "note", (
+                f"{git_dir} is synced by {services[0]}, which can corrupt it; exclude it there, or "
+                "move it out with `git init --separate-git-dir FOLDER` while the daemon is stopped."
+            )
+    return "ok", "the git repository is not in a synced folder"
+
+
+def _watches(ws: Workspace) -> Outcome:
+    remedy = "raise `fs.inotify.max_user_watches` and `max_user_instances` with sysctl"
+    if (daemon := Wiki(ws.root).daemon_state()) and daemon.polling:
+        return "note", f"The daemon polls ({daemon.polling}); {remedy}."
+    if sys.platform != "linux" or not WATCH_LIMIT.exists():
+        return "ok", "this system does not limit them"
+    needed, limit = 0, int(WATCH_LIMIT.read_text())
+    for folder, below, _ in os.walk(ws.root):
+        needed += 1
+        below[:] = [name for name in below if folder != str(ws.root) or name[0] != "."]
+    if needed > limit / 2:  # Obsidian watches the same folders.
+        return "note", f"The vault takes {needed:,} of {limit:,} file watches; {remedy}."
+    return "ok", f"{needed:,} of {limit:,}"
+
+
+def _search(ws: Workspace) -> Outcome:
+    if not (name := ws.user.embedding_model):
+        return "ok", "keywords and links; no embedding model is set"
+    said: list[str] = []
+    if Embedder(name, said.append).identity():
+        return "ok", f"keywords, links and {name}"
+    return "note", f"{said[0]} Check the network, or name a folder in WIKITEND_EMBEDDING_MODEL."
+
+
+def _model(ws: Workspace) -> Outcome:
+    if ws.config.editor == "offline":
+        return "ok", f"offline, as {places.MARKER} says"
+    if not (endpoint := configured_endpoint(ws.user)):
+        return "ok", f"offline; for Claude, save a key as {places.user_config() / 'key'}, mode 600"
+    if endpoint.local:
+        return "ok", f"{endpoint.model} at {endpoint.url}"
+    read_key()
+    endpoint.dollars(0, 0)
+    if notices := ws.model_queue.notices():
+        return "note", notices[0]
+    return (
+        "ok",
+        f"{endpoint.model}, with a key, up to ${ws.user.claude.daily_cap_dollars:.2f} a day",
+    )
+
+
+def _service(ws: Workspace) -> Outcome:
+    service = control.status(ws.root)
+    if daemon := Wiki(ws.root).daemon_state():
+        if troubles := [*daemon.problems, *filter(None, [daemon.paused])]:
+            return "fail" if daemon.problems else "note", troubles[0]
+        if service.running and (advice := control.advice()):
+            return "note", advice[0]
+        how = service.name if service.running else "not as a service"
+        return "ok", f"the daemon answers (process {daemon.pid}, {how})"
+    if service.installed:
+        return "fail", (
+            "It is installed, but no daemon answers; read `wikitend service logs`, then run "
+            "`wikitend service install` again."
+        )
+    return "note", "No daemon is running; `wikitend service install` keeps one running."
+
+
+CHECKS: dict[str, Callable[[Workspace], Outcome]] = {
+    "vault": _vault,
+    "settings": _settings,
+    "git": _git,
+    "sync": _sync,
+    "watches": _watches,
+    "search": _search,
+    "model": _model,
+    "service": _service,
+}

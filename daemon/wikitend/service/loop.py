@@ -1,0 +1,209 @@
+"""The running daemon: it keeps the watcher, socket and settings alive, and works through chores."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from wikitend import places
+from wikitend.jobs.catch_up import Progress
+from wikitend.jobs.workspace import Workspace
+from wikitend.model.status import Daemon
+from wikitend.service.agenda import Chore
+from wikitend.service.routine import LULL_SECONDS, Routine
+from wikitend.service.server import Server
+from wikitend.service.settings import Settings
+from wikitend.service.turns import Turns
+from wikitend.service.watcher import Watcher
+from wikitend.vault import absent
+from wikitend.wiki import wire
+from wikitend.wiki.api import Wiki
+from wikitend.wiki.operation import Operation
+from wikitend.wiki.vaults import is_vault
+
+CHECK_SECONDS = 2.0
+SCAN_SECONDS = 300.0
+POLL_SECONDS = 1.0  # Without file events.
+SCAN_SHARE, POLL_SHARE = 0.0002, 0.05  # Of one core, at most: a large vault is scanned less often.
+CLOCK_JUMP_SECONDS = 10.0
+STUCK_SECONDS = 3600.0
+
+
+class Loop:
+    def __init__(
+        self, ws: Workspace, settings: Settings, indexing: Progress, ingesting: Progress
+    ) -> None:
+        self._ws = ws
+        self._settings = settings
+        self._indexing = indexing
+        self._since = ws.now()
+        self._turns = Turns()
+        self._check = Chore("check the vault", self._check_surroundings, writes=False)
+        self._scan = Chore("scan the vault", self._scan_vault, writes=False)
+        self._routine = Routine(ws, ingesting, leading=(self._check, self._scan))
+        self._agenda = self._routine.agenda
+        self._changes = self._routine.changes
+        self._watcher = Watcher(ws.root, self._on_change, self._on_lost)
+        self._wiki = Hosted(ws, self._state)
+        self._socket = wire.socket_path(ws.root)
+        self._clock_offset = time.time() - time.monotonic()
+        self._rewatch = False
+        self._blocked = ""  # Why chores that write must wait.
+        self._paused = ""  # As last reported.
+        self._doing: tuple[str, float] | None = None
+        self._stopping = False
+
+    def serve(self, ready: Callable[[], None]) -> None:
+        # Each row from SQLite gives the interpreter up, and a search must get it back at once.
+        sys.setswitchinterval(0.0005)
+        with ExitStack() as cleanup:
+            cleanup.callback(self._watcher.stop)
+            self._watch()
+            self._server = Server(self._socket, self._turns, self._perform)
+            cleanup.callback(lambda: self._server.close())
+            ready()
+            self._agenda.plan(self._check)
+            self._agenda.plan(self._scan)
+            while not self._stopping:
+                chore, idle_seconds = self._agenda.next(self._may_run)
+                if chore:
+                    with self._turns.chore():
+                        self._do(chore)
+                else:
+                    self._agenda.sleep(idle_seconds)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._agenda.plan(self._check)
+
+    @property
+    def stuck(self) -> bool:
+        doing = self._doing
+        return doing is not None and time.monotonic() - doing[1] > STUCK_SECONDS
+
+    def _may_run(self, chore: Chore) -> bool:
+        if chore is self._check or not self._blocked:
+            return True
+        # An unmounted vault looks empty, and must not be indexed as such.
+        return not chore.writes and is_vault(self._ws.root)
+
+    def _do(self, chore: Chore) -> None:
+        if not is_vault(self._ws.root):
+            self._blocked = str(absent(self._ws.root))
+        elif chore.writes or self._blocked:
+            self._blocked = self._ws.blocked()
+        if self._may_run(chore):
+            self._doing = chore.name, time.monotonic()
+            self._agenda.attempt(chore)
+            self._doing = None
+        if (paused := self._blocked or self._agenda.paused) != self._paused:
+            self._paused = paused
+            self._ws.report(f"Paused: {paused}" if paused else "Resumed")
+            # Another program's git lock is usually gone before the note would mention it.
+            self._routine.restate(LULL_SECONDS if paused else 0.0)
+            if not paused:
+                self._agenda.retry_now()
+
+    def _check_surroundings(self) -> None:
+        self._agenda.plan(self._check, CHECK_SECONDS / 4 if self._paused else CHECK_SECONDS)
+        if not self._server.reachable:  # The cache, or /tmp, was cleared.
+            self._server.close()
+            self._server = Server(self._socket, self._turns, self._perform)
+            self._agenda.plan(self._scan)
+        if not is_vault(self._ws.root):
+            self._on_lost()
+            return
+        self._take_up_settings()
+        offset = time.time() - time.monotonic()
+        if self._watcher.deaf or abs(offset - self._clock_offset) > CLOCK_JUMP_SECONDS:
+            self._on_lost()  # After sleep too.
+            self._routine.look_again()
+        self._clock_offset = offset
+
+    def _take_up_settings(self) -> None:
+        if self._settings.changed and is_vault(self._ws.root):
+            self._settings.reload(self._ws)
+            self._agenda.retry_now()
+            self._routine.look_again()
+
+    def _scan_vault(self) -> None:
+        if self._rewatch:
+            self._watch()
+        started, first = time.thread_time(), not self._changes.scanned
+        self._changes.scan(self._on_progress)
+        cost = 0.0 if first else time.thread_time() - started
+        if self._watcher.problem:
+            self._agenda.plan(self._scan, min(max(POLL_SECONDS, cost / POLL_SHARE), 60.0))
+        else:
+            self._agenda.plan(self._scan, min(max(SCAN_SECONDS, cost / SCAN_SHARE), 3600.0))
+
+    def _watch(self) -> None:
+        self._rewatch, earlier = False, self._watcher.problem
+        self._watcher.start()
+        if self._watcher.problem and not earlier:
+            self._ws.report(
+                f"File events are not available ({self._watcher.problem}), so the vault is "
+                "polled; `wikitend doctor` has the remedy."
+            )
+
+    def _on_progress(self, done: int, total: int) -> None:
+        self._doing = self._scan.name, time.monotonic()  # Slow, but not stuck.
+        self._indexing(done, total)
+
+    def _on_change(self, path: str) -> None:
+        if path == places.MARKER:
+            self._changes.edits.touch([path])
+            self._agenda.plan(self._check, 0.1)  # An editor empties a file before it fills it.
+        else:
+            self._changes.notice(path)
+            self._agenda.wake()
+
+    def _on_lost(self) -> None:
+        self._rewatch = self._changes.behind = True
+        self._agenda.plan(self._scan, 0.05)
+
+    def _perform(self, operation: Operation, arguments: dict[str, Any]) -> object:
+        """In one of the socket's threads."""
+        if operation.indexed and self._settings.changed:
+            with self._turns.command():
+                self._take_up_settings()
+        try:
+            with self._turns.shared() if operation.shared else self._turns.command():
+                if operation.indexed:
+                    self._changes.behind |= bool(self._watcher.problem)
+                    self._changes.freshen()
+                return operation.body(self._wiki, **arguments)
+        finally:
+            if operation.writes:
+                self._routine.look_again()
+
+    def _state(self) -> Daemon:
+        problems = (self._settings.problem, *(chore.problem for chore in self._agenda.chores))
+        doing, next_lint = self._doing, self._routine.schedule.next_time()
+        return Daemon(
+            pid=os.getpid(),
+            since=self._since.isoformat(timespec="seconds"),
+            doing=doing[0] if doing else "",
+            paused=self._paused,
+            problems=tuple(filter(None, problems)),
+            polling=self._watcher.problem,
+            settling=len(self._changes.sources),
+            next_lint=next_lint.isoformat(timespec="seconds") if next_lint else "",
+        )
+
+
+class Hosted(Wiki):
+    """The `Wiki` whose operations the daemon runs for its clients."""
+
+    def __init__(self, ws: Workspace, state: Callable[[], Daemon]) -> None:
+        super().__init__(ws.root)
+        self._workspace = ws
+        self._state = state
+
+    def _perform(self, operation: Operation, arguments: dict[str, Any]) -> Any:
+        return operation.body(self, **arguments)  # One operation calls another.
+
+    def _daemon(self) -> Daemon:
+        return self._state()
