@@ -28,6 +28,13 @@ def test_a_hit_shows_the_place_that_matches(tmp_path):
     assert unquote(hit.url) == f"obsidian://open?path={tmp_path}/birds/Grey heron.md#Diet & habits"
 
 
+def test_the_subject_of_a_small_wiki_still_counts_in_a_query(tmp_path):
+    files = {f"{n}.md": f"The heron builds its nest, part {n}." for n in range(5)}
+    catalog = catalog_of(tmp_path, files | {"x.md": "A tall tower, by itself."})
+    tower, *nests = sorted(catalog.search("tall heron nest"), key=lambda hit: hit.path != "x.md")
+    assert min(hit.score for hit in nests) > tower.score / 5
+
+
 def test_an_exact_title_comes_first_then_an_alias(tmp_path):
     files = {
         "Marée haute.md": "Water.",

@@ -1,6 +1,7 @@
 """`search --deep`: a transformer, run by onnxruntime, rescores the best candidates."""
 
 import json
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,7 @@ _KEPT_SECONDS = 300
 
 class Transformer:
     def __init__(self, name: str) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when the library loads.
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -31,6 +33,7 @@ class Transformer:
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.enable_cpu_mem_arena = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

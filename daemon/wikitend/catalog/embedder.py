@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     Vectors = NDArray[np.float32]
 
 _RETRY_SECONDS = 3600
+_BYTES_A_TOKEN = 3.5
 _MODEL_FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 
 
@@ -74,6 +75,13 @@ class Embedder:
                     return None
             model = self._loaded[1]
         return model.encode(texts)
+
+    def knows_words_of(self, text: str) -> bool:
+        """Text that the model must spell out in scraps is near to all other such text."""
+        if not self._loaded:
+            return False
+        tokens, _ = self._loaded[1].tokenizer.tokenize(text)
+        return len(text.encode()) + 1 >= _BYTES_A_TOKEN * len(tokens)
 
     def _missing(self, reason: str) -> str:
         if not self._warned:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from wikitend.catalog.passages import HEADING
+from wikitend.catalog.passages import HEADING, sections
 from wikitend.catalog.search import Candidate
 from wikitend.catalog.snippet import snippet_of
 from wikitend.model.hit import Excerpt, Hit
@@ -41,6 +41,6 @@ def hit(root: Path, match: Match) -> Hit:
 
 def excerpt(match: Match) -> Excerpt:
     found = match.candidate
-    heading, _ = snippet_of(match.piece, match.words)
+    heading, _ = next(sections(match.piece), ("", ""))
     text = match.piece.removeprefix(f"{HEADING}{heading}\n").replace(HEADING, "")
     return Excerpt(found.path, found.title, round(found.score, 4), heading, text)

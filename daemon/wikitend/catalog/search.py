@@ -24,10 +24,11 @@ Visible = Callable[[str], bool] | None
 
 _MAX_QUERY = 2000
 _MEANING = 0.4  # The share of a score that comes from vectors.
-_NEAR_ENOUGH = 0.4  # The cosine that a passage without any of the query's words needs.
+_NEAR_ENOUGH = 0.35  # The cosine that a passage without any of the query's words needs.
 _LINKED = 0.05  # The most that backlinks add.
 _MANY_LINKS = 16
 _EXACT_TITLE, _EXACT_ALIAS = 2.5, 1.25
+_NOT_A_SOURCE = 1.2  # The page about a thing goes before a source with the same title.
 _TWINS = f"""coalesce(
     (SELECT digest FROM raws WHERE file = files.id),
     (
@@ -99,6 +100,7 @@ class Searcher:
             )
         )
 
+        near_enough = _NEAR_ENOUGH if self._embedder.knows_words_of(query) else math.inf
         wanted, thorough = limit * 2 + 10, False
         while True:
             near: list[int] = []
@@ -112,7 +114,7 @@ class Searcher:
             openings = [file << POSITION_BITS for file in titled]
             also = near + openings
             bm25 = words.best(db, terms, total, wanted, also, where, params, thorough)
-            found = {*bm25, *openings, *(p for p in near if cosines[p] >= _NEAR_ENOUGH)}
+            found = {*bm25, *openings, *(p for p in near if cosines[p] >= near_enough)}
             if meaning is not None:
                 cosines |= vectors.similarities(db, meaning, found - cosines.keys())
             candidates = _candidates(db, _mixed(found, bm25, cosines), titled)
@@ -166,8 +168,7 @@ def _candidates(
         path, title, digest, backlinks = files[file]
         standing = score * _LINKED * math.log1p(backlinks) / math.log1p(_MANY_LINKS)
         if passage == file << POSITION_BITS and file in titled:
-            # A page about the thing goes before a source that has its name.
-            standing += titled[file] + (0 if digest else 1.2)
+            standing += titled[file] + (0 if digest else _NOT_A_SOURCE)
         archived = layout.within(path, layout.ARCHIVE)
         candidates.append(
             Candidate(passage, path, title, digest or path, score, standing, archived)

@@ -1,6 +1,7 @@
 """The keyword index: text as SQLite's tokenizer should see it, and BM25 over it."""
 
 import json
+import math
 import re
 import sqlite3
 import unicodedata
@@ -27,10 +28,11 @@ _BEFORE_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 _INFLECTED = re.compile("[\u0370-\u052f]{5,}")  # Greek and Cyrillic, which the stemmer leaves.
 _STOP_WORDS = frozenset(
     """a about an and are as at be been but by can could did do does for from had has have how i
-    if in into is it its me my of on or our should so than that the their them then there these they
-    this those to was we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
+    if in into is it its many me much my of on or our should so than that the their them then there
+    these they this those to was we were what when where which who whom why will with would you
+    your""".split()  # noqa: SIM905
 )
-_WEIGHTS = "3.0, 1.5, 1.0"  # Names, headings, body.
+_BM25 = "-bm25(words, 3.0, 1.5, 1.0)"  # Names, headings, body.
 _MAX_TERMS = 32
 # Scoring costs by the row. Past this many, rows that hold only common terms are passed over.
 _ROWS_SCORED = 800
@@ -130,27 +132,47 @@ def best(
     """BM25 of the best passages whose files pass `where`, and of those in `also` that match."""
     if not terms:
         return {}
-    if not thorough and total > _ROWS_SCORED:
-        # BM25 gives no weight to a term that half of all passages hold.
-        terms = [term for term in terms if term.rows * 2 < total] or terms[:1]
     listed = json.dumps(list(also))
-    among, likely = "", []
-    if not thorough and narrows(terms):
-        likely = [_likely(terms), listed]
-        among = (
-            "AND +words.rowid IN (SELECT rowid FROM words WHERE words MATCH ? "
-            "UNION ALL SELECT value FROM json_each(?))"
-        )
+    if total <= _ROWS_SCORED:
+        scores, given = _term_by_term(terms, total)
+    else:
+        scores, given = _all_at_once(terms, total, listed, thorough)
     return dict(
         db.execute(
-            f"SELECT words.rowid, -bm25(words, {_WEIGHTS}) AS score FROM words "
-            f"CROSS JOIN files ON files.id = words.rowid >> {POSITION_BITS} "
-            f"WHERE words MATCH ? {among} AND {where} "
-            "ORDER BY words.rowid IN (SELECT value FROM json_each(?)) DESC, score DESC, path, "
-            "words.rowid LIMIT ?",
-            (_any(terms), *likely, *params, listed, limit + len(also)),
+            f"SELECT passage, score FROM ({scores}) "
+            f"CROSS JOIN files ON files.id = passage >> {POSITION_BITS} WHERE {where} "
+            "ORDER BY passage IN (SELECT value FROM json_each(?)) DESC, score DESC, path, passage "
+            "LIMIT ?",
+            (*given, *params, listed, limit + len(also)),
         )
     )
+
+
+def _all_at_once(terms: list[Term], total: int, also: str, thorough: bool) -> tuple[str, list[str]]:
+    scores = f"SELECT rowid AS passage, {_BM25} AS score FROM words WHERE words MATCH ?"
+    if thorough or not narrows(terms):
+        return scores, [_any(terms)]
+    terms = [term for term in terms if term.rows * 2 < total] or terms[:1]
+    scores += (
+        " AND +rowid IN (SELECT rowid FROM words WHERE words MATCH ? "
+        "UNION ALL SELECT value FROM json_each(?))"
+    )
+    return scores, [_any(terms), _likely(terms), also]
+
+
+def _term_by_term(terms: list[Term], total: int) -> tuple[str, list[str]]:
+    """SQLite gives no weight to a term that half of all passages hold. In a young wiki those
+    terms are its subject, so there each term's weight is corrected to Lucene's."""
+    corrections = {}
+    for term in terms:
+        odds = (total - term.rows + 0.5) / (term.rows + 0.5)
+        corrections[term.match] = math.log1p(odds) / (math.log(odds) if odds > 1 else 1e-6)
+    scores = (
+        f"WITH parts AS MATERIALIZED (SELECT words.rowid AS passage, {_BM25} * value AS part "
+        "FROM json_each(?) CROSS JOIN words WHERE words MATCH key) "
+        "SELECT passage, round(sum(part), 9) AS score FROM parts GROUP BY passage"
+    )
+    return scores, [json.dumps(corrections)]
 
 
 def narrows(terms: list[Term]) -> bool:

@@ -130,6 +130,8 @@ class Outline:
                     verbatim = tag == "CodeBlock"
                 elif tag in ("Link", "Image") and span["start"] >= hidden_until:
                     self._add_span(detail, span["start"], span["end"])
+                    if tag == "Image":  # Its label is a size or a stand-in, and is not shown.
+                        hidden_until = span["end"]
             elif name == "End":
                 tag, detail = (value, None) if type(value) is str else value.popitem()
                 if tag in _INLINE:
