@@ -67,9 +67,12 @@ def choose_facts(
 ) -> Selection:
     facts = _best_first(_facts(dossier))
     candidates = [f for f in facts if not any(a in not_lead for a in f.addresses())] * with_lead
-    definitions = [fact for fact in candidates if fact.defines]
+    # Lacking a definition, the opening of a source on the topic will do. A stray fact will not.
+    fit = [fact for fact in candidates if fact.defines] or [
+        fact for fact in candidates if fact.main and not fact.statement.claim.section
+    ]
     key = name_key(name)
-    lead = min(definitions or candidates[:MOST_FACTS], key=lambda f: _as_lead(f, key), default=None)
+    lead = min(fit, key=lambda fact: _as_lead(fact, key), default=None)
     further = [fact for fact in facts if fact.defines and fact is not lead and not fact.rivals]
     surplus = {id(fact) for fact in (lead, *further[MOST_FURTHER_DEFINITIONS:])}
     shown = [fact for fact in facts if id(fact) not in surplus][:MOST_FACTS]

@@ -77,6 +77,16 @@ class Page:
                 else:
                     self.pieces[at] = piece.with_body(_recited(piece.body, block.body))
 
+    def standing_under(self, blocks: Sequence[Wanted]) -> set[str]:
+        """The addresses of those blocks that are still under the heading that we gave them."""
+        given = {a: block.headings[-1:] for block in blocks for a in (block.address, *block.also)}
+        heading, found = "", set()
+        for piece in self.pieces:
+            heading = piece.heading or heading
+            if piece.id and given.get(piece.address) == (heading,):
+                found.add(piece.address)
+        return found
+
     def replace(self, old: Piece, new: Piece) -> None:
         self.pieces[self.position(old)] = new
 
@@ -115,7 +125,7 @@ class Page:
             if found is None:
                 following = [o.headings[depth] for o in later if len(o.headings) > depth]
                 places = (self._heading(other, start, end) for other in dict.fromkeys(following))
-                before = next((place for place in places if place is not None), end)
+                before = min((place for place in places if place is not None), default=end)
                 found = self._put(before, Piece(heading + self.newline, heading=heading))
             start, end = found, self._section_end(found)
         own_end = next((at for at in range(start + 1, end) if self.pieces[at].heading), end)

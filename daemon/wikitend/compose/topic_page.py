@@ -56,9 +56,8 @@ class TopicPage:
         )
         self._found = {piece.address: piece for piece in Page(found).blocks("dofl")}
         leads = [piece for piece in self._found.values() if piece.kind in "do"]
-        self._lead_is_ours = not self._guest and (
-            not self._was_tended or (bool(leads) and all(piece.ours for piece in leads))
-        )
+        lead_deleted = self._was_tended and not leads and choose_facts(before, name).lead
+        self._lead_is_ours = not (self._guest or lead_deleted) and all(p.ours for p in leads)
         self._not_lead = {a for a, piece in self._found.items() if not piece.ours}
         self._placed: list[Wanted] = []
         if self._was_tended:
@@ -89,6 +88,9 @@ class TopicPage:
             return piece.kind in "dol" or piece.address in placed or piece.address in ours_to_choose
 
         headings = headings_for(self._before) | headings_for(after)
+        # A fact whose section has changed moves there, unless the user has already moved it.
+        regrouped = page.standing_under(self._placed) - page.standing_under(wanted)
+        page.remove(lambda piece: piece.address in regrouped)
         page.sync(wanted, deleted, removable, headings)
         facts = [
             b.address for b in missing if b.address[0] == "f" and b.address not in self._removed
@@ -100,9 +102,9 @@ class TopicPage:
     ) -> list[Wanted]:
         chosen = choose_facts(dossier, self._name, self._lead_is_ours, self._not_lead)
         blocks, facts = [], chosen.facts
-        if chosen.lead and overview:
+        if overview and self._lead_is_ours:
             blocks.append(Wanted(_OVERVIEW, overview, bullet=False))
-            if chosen.lead.rivals or not chosen.lead.defines:
+            if chosen.lead and (chosen.lead.rivals or not chosen.lead.defines):
                 facts = [chosen.lead, *facts]
         elif chosen.lead:
             blocks.append(_block(chosen.lead, "d", ()))

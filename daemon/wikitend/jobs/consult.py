@@ -47,7 +47,7 @@ def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = ""
     judged = {said.id for said in standing.statements} if same_editor else set()
     budget = len(document.text) if editor.is_model else None
     docket = docket_for(ws, reading, statements, judged, budget)
-    rulings = _checked_rulings(editor.reconcile(docket), docket)
+    rulings = _checked_rulings(editor.reconcile(docket), docket, page)
     return Consultation(document, reading, rulings, tuple(said.address for said in statements))
 
 
@@ -67,14 +67,12 @@ def _with_standing_claims(reading: Reading, standing: Evidence, document: Docume
     return replace(reading, topics=(*reading.topics, *topics), claims=(*kept, *added))
 
 
-def _checked_rulings(rulings: Rulings, docket: Docket) -> Rulings:
-    """Only answers to what was asked, and only sentences that their evidence can bear."""
+def _checked_rulings(rulings: Rulings, docket: Docket, page: str) -> Rulings:
+    """Only answers about what was shown, and only sentences that their evidence can bear."""
     offered = {(q.topic.name, page.path) for q in docket.names for page in q.candidates}
-    pairs = {
-        frozenset((each.new.address, old.address))
-        for each in docket.comparisons
-        for old in each.candidates
-    }
+    shown = [said for each in docket.comparisons for said in (each.new, *each.candidates)]
+    shown += [said for request in docket.overviews for said in request.facts]
+    is_new = {said.address: said.path == page for said in shown}
     overviews = {}
     for request in docket.overviews:
         facts = {said.address: said.claim for said in request.facts}
@@ -91,7 +89,7 @@ def _checked_rulings(rulings: Rulings, docket: Docket) -> Rulings:
         tuple(
             verdict
             for verdict in rulings.verdicts
-            if frozenset((verdict.first, verdict.second)) in pairs
+            if {is_new.get(verdict.first), is_new.get(verdict.second)} == {True, False}
             and verdict.relation != "is compatible with"
         ),
         overviews,

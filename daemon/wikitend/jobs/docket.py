@@ -2,8 +2,10 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from msgspec import json
 from msgspec.structs import replace
 
 from wikitend.compose.facts import choose_facts
@@ -21,9 +23,9 @@ if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 CANDIDATES = 5
-LEAST_CHARACTERS, MOST_CHARACTERS = 9_000, 60_000  # Of statements, for a model.
+LEAST_CHARACTERS, MOST_CHARACTERS = 8_500, 60_000  # What a model is shown of the wiki.
 FACTS_FOR_OVERVIEW = 12
-MOST_NAME_QUESTIONS = 8
+MOST_NAME_QUESTIONS = 6
 PAGES_A_NAME = 3
 
 
@@ -56,9 +58,12 @@ def docket_for(
     if source_length is None:
         return Docket(reading.title, comparisons=tuple(comparisons))
 
-    budget = _Budget(min(max(LEAST_CHARACTERS, source_length * 3 // 5), MOST_CHARACTERS))
-    pairs = _likeliest_first(ws, comparisons)
     subjects.sort(key=lambda subject: (not subject.topic.main, -len(subject.own)))
+    unnamed = (_name_question(ws, view, each, comparisons) for each in subjects if not each.page)
+    names = tuple(islice(filter(None, unnamed), MOST_NAME_QUESTIONS))
+    characters = min(max(LEAST_CHARACTERS, source_length * 3 // 5), MOST_CHARACTERS)
+    budget = _Budget(characters - len(json.encode(names)) * 2 // 3)
+    pairs = _likeliest_first(ws, comparisons)
     requests = [found for each in subjects if (found := _overview(ws, view, each, judged))]
     chosen = {pair for pair in pairs if compare(*pair) and budget.affords(pair)}
     overviews = [request for request in requests[:1] if budget.affords(request.facts)]
@@ -69,10 +74,9 @@ def docket_for(
         Comparison(each.new, tuple(old for old in each.candidates if (each.new, old) in chosen))
         for each in comparisons
     )
-    names = (_name_question(ws, view, each, comparisons) for each in subjects if not each.page)
     return Docket(
         reading.title,
-        tuple(filter(None, names))[:MOST_NAME_QUESTIONS],
+        names,
         tuple(each for each in asked if each.candidates),
         tuple(overviews),
     )

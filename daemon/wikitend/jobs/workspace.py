@@ -61,6 +61,8 @@ class Workspace:
         self.source_folders = self._source_folders()
         for made in ("gate", "model"):
             self.__dict__.pop(made, None)
+        if "model_queue" in self.__dict__ and self.config.editor == "offline":
+            self.model_queue.close()
         if was != (self.source_folders, self.user.search):
             self.catalog = self._open_catalog()
             self.catalog.refresh()
