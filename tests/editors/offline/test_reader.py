@@ -76,6 +76,17 @@ def test_an_acronym_is_an_alias_of_its_long_form(read):
     assert {claim.topic for claim in reading.claims} == {"Global Positioning System"}
 
 
+def test_a_bare_acronym_can_meet_its_long_form_from_another_source(read):
+    reading = read("Finding the way at sea", "GPS replaced the sextant on most ships by 2000.")
+    assert [(claim.topic, claim.defines) for claim in reading.claims] == [("GPS", False)]
+    assert not mains(reading)
+
+
+def test_short_names_keep_their_case(read):
+    assert mains(read("Co", "Co is the chemical element with atomic number 27.")) == ["Co"]
+    assert mains(read("CO", "CO is a colourless gas that binds to haemoglobin.")) == ["CO"]
+
+
 @pytest.mark.parametrize(
     "lead",
     [
@@ -104,6 +115,11 @@ def test_the_class_noun_and_the_plural_pronoun_become_the_name(read):
         "Members of Larix grow in cold forests.",
         "Larix has eleven species.",
     ]
+
+
+def test_a_sentence_said_twice_is_kept_once(read):
+    said = "Larix is a genus of conifers that {} their needles in the autumn of every year.\n\n"
+    assert len(read("Larix", said.format("shed") + said.format("drop")).claims) == 1
 
 
 def test_a_pronoun_is_not_guessed(read):

@@ -200,7 +200,7 @@ def _defines(line: Line, subject: Term, language: Language) -> bool:
     if not line.genus or not line.clause:
         return False
     # "If it rains, the mill is a ruin" defines nothing; "In music, a fugue is" does.
-    if _CONDITION.match(line.text[: line.clause.start]):
+    if _CONDITION.match(line.text[: line.clause.start]) or " in the same " in line.text:
         return False
     if subject.proper or subject.marked or language is not ENGLISH:
         return True

@@ -19,11 +19,11 @@ from wikitend.editors.offline.lexicon import (
 ASIDE = re.compile(r"\s?[(（](?:[^()（）]|[(（][^()（）]*[)）])*[)）]")
 _TOKEN = re.compile(r"\w+(?:[-–./'’]\w+)*(?:[+#]+|(?<=s)['’])?|[,;:—&]")
 _RELATIVES = wordset("that which who whose whom where when")
-_COMMANDS = wordset("please let's let see note be never imagine consider")
+_COMMANDS = wordset("please let's let see note be never imagine consider think")
 _USUAL_VERBS = wordset("uses supports needs offers runs makes takes causes gives holds shows")
 _RENAMING = wordset("or also known called")
 _LONGEST_SUBJECT = 24
-_OPENERS = PREPOSITIONS | SUBORDINATORS | wordset("according together given due prior instead")
+_OPENERS = PREPOSITIONS | SUBORDINATORS | wordset("out according together given due prior instead")
 _MODIFIERS = wordset("also then only just not still now often always never first itself thus")
 _COPULA = re.compile(
     r"(?:(?:is|are|was|were)(?: \w+ly| now| just)?"

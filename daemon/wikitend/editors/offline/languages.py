@@ -23,36 +23,47 @@ class Language:
     width: float = 1  # English letters that one of its own is worth.
 
 
+_CONNECTIVES = (
+    # Before a comma.
+    r"(?:However|In (?:addition|fact|contrast|particular|short|summary|turn|conclusion)|Indeed|"
+    r"In other words|As a result|As such|For (?:example|instance)|By contrast|On the contrary|"
+    r"On the other hand|At the same time|That (?:is|said)|To summari[sz]e|Of course|Overall|"
+    r"(?:First|Second|Third)(?:ly)?|Next|Then|Now|Finally|Lastly|Meanwhile|Still|Again|Instead|"
+    r"Further|Besides|Likewise|Similarly|Conversely|Alternatively|Accordingly|Consequent(?:ial)?ly|"
+    r"Specifically|Importantly|Interestingly|Notably|Crucially|Critically|Remarkably|Surprisingly|"
+    r"(?:Unf|F)ortunately|Well|Okay|OK|Yes|No|Um|Uh|Sure|You know|Basically|Actually), ",
+    # With or without one.
+    r"(?:But|And|Yet|So|Thus|Therefore|Hence|Also|Nonetheless|Nevertheless|Additionally|"
+    r"Furthermore|Moreover),? (?!far\b|that\b)",
+    r"(?:Note|Notice|Remember|Keep in mind) that |(?:Note|Tip|Warning|Important): ",
+    r"(?:Here,? |In this (?:paper|study|work),? )?[Ww]e (?:also |further )?"
+    r"(?:show|find|found|demonstrate|showed|conclude) that,? (?!.* and that )",
+)
+_DANGLING = (
+    # It points back at an earlier sentence.
+    r"^(?:that|those|such|both|others?|another|each of|all of|if (?:not|so))\b",
+    r"^the (?:first|second|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|"
+    r"answer)\b",
+    r"^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^in the \w+,",
+    r"^[^,]{0,60}, (?:it|they|its|their)\b",
+    r"\b(?:aforementioned|previously stated|such an?|this (?:case|way|is)|the (?:latter|former))\b",
+    # It speaks of the document.
+    r"^(?:the (?:review|paper|article|study|authors?)|future (?:directions|work))\b",
+    r"\bthis (?:paper|study|work|page|section|article|guide|tutorial|example|review|post|video|"
+    r"document)\b",
+    r"\bthe (?:following|above|present|current (?:study|work)|example|previous|next step)\b",
+    r"\bare (?:also )?(?:discussed|reviewed|considered[,.])|\b(?:above|below)(?:[,.)]| is\b)",
+    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|sections?|chapter|step|refs?)\.? ?\(?[A-Z]?\d",
+    r"(?-i:\b(?:Equation|Figure|Table|Appendix|Section|Theorem|Proposition)\b)",
+    r"\b(?:here|as follows|et al|see|click|more (?:information|details?))\b",
+    # The writer speaks of themselves.
+    r"\b(?:i(?!\.e|/)|we|our|(?-i:us)|my|me|let['’]s)\b",
+)
+
 ENGLISH = Language(
     letter="[a-z]",
-    connective=r"(?:(?:However|Moreover|Furthermore|Additionally|In addition|Also|Thus|Therefore|"
-    r"Hence|Indeed|In fact|Finally|Lastly|Meanwhile|Nevertheless|Nonetheless|Consequently|Still|"
-    r"As a result|As such|For (?:example|instance)|In (?:contrast|particular|short|summary|turn|"
-    r"conclusion|other words)|By contrast|On the other hand|Similarly|Likewise|Conversely|Again|"
-    r"First(?:ly)?|Second(?:ly)?|Third(?:ly)?|Next|Then|Now|So|Well|Okay|OK|Yes|No|Um|Uh|Sure|"
-    r"You know|Basically|Actually|Of course|Overall|Specifically|Importantly|Interestingly|Notably|"
-    r"Crucially|Critically|Accordingly|Instead|Further|Besides|Alternatively|Unfortunately|"
-    r"Consequentially|On the contrary|"
-    r"Fortunately|Surprisingly|That (?:is|said)|At the same time|To summari[sz]e|Remarkably), "
-    r"|(?:But|And|Yet|So|Thus|Therefore|Hence|Also|Nonetheless|Nevertheless),? (?!far\b|that\b)"
-    r"|(?:Note|Notice|Remember|Keep in mind) that |(?:Note|Tip|Warning|Important): "
-    r"|(?:Here,? |In this (?:paper|study|work),? )?[Ww]e (?:also |further )?"
-    r"(?:show|find|found|demonstrate|showed|conclude) that,? (?!.* and that ))+",
-    dangling=r"(?i)^(?:that|those|such|here|both|others?|another|each of|all of|the (?:review|"
-    r"paper|article|study|first|second"
-    r"|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|answer|authors?))\b"
-    r"|^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^if (?:not|so)\b|^in the \w+,"
-    r"|^future (?:directions|work)|\bare (?:also )?(?:discussed|reviewed|considered[,.])"
-    r"|previously stated"
-    r"|\b(?:th(?:is|ese) (?:paper|study|work|page|section|article|guide|tutorial|example|review|"
-    r"post|video|document|case|way|is)|"
-    r"i(?!\.e|/)|we|our|us|my|me|let['’]s|here|aforementioned|the (?:latter|former|"
-    r""
-    r"following|above|present|current (?:study|work)|example|previous|next (?:section|step))|"
-    r"as follows|(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|sections?|chapter|appendix|step|refs?)"
-    r"\.? ?\(?[A-Z]?\d+|et al|see|click|more (?:information|details?)|such an?)\b(?<!US)"
-    r"|\b(?:above|below)(?:[,.)]| (?:is|are|shows?)\b)|^[^,]{0,60}, (?:it|they|its|their)\b"
-    r"|(?-i:\b(?:Equation|Figure|Table|Appendix|Section|Theorem|Proposition)\b)",
+    connective=f"(?:{'|'.join(_CONNECTIVES)})+",
+    dangling=f"(?i){'|'.join(_DANGLING)}",
     pronoun=r"(?:It|Its|They|Their|He|His|She|Her)\b",
     naming=r"(?i)\b(?:known as|referred to (?:as|by)|called|abbreviated|spel(?:led|t)|or)\b",
     within="In {}, ",
@@ -75,13 +86,14 @@ CHINESE = Language(
 JAPANESE = Language(
     letter=f"[{KANA}{HAN}]",
     connective=r"(?:また|しかし|さらに|なお|ただし|そして|一方で?|そのため|したがって|つまり)、|なお|しかし(?!な)|ただし",
-    dangling=r"^(?:[こそあ][のれこう]|同[年月日社]|彼|前者|後者|例えば)|以下[のに]|今回|[本当]記事|思い?ます|[でま]すね|いたします|ため(?:である|です)。|次の|上記|下記|私|"
+    dangling=r"^(?:[こそあ][のれこう]|同[年月日社]|彼|前者|後者|例えば)|以下[のに]|今回|[本当]記事|本章|以上が|解説し|まとめです|こういった|こちら|そちら|^次に|"
+    r"思い?ます|[でま]すね|いたします|ため(?:である|です)。|次の|上記|下記|私|"
     r"ください|ましょう|参照|この記事|本稿",
     pronoun=r"(?:これ|それ|彼女?)(?=は)",
     naming=r"または|別名|略称|通称|とも",
     within="{}では、",
     subject=r"(?P<subject>[^、。]{1,30}?)\s*(?P<verb>とは|は)",
-    defines=r"とは|は.*(?:である|であった|(?<!可能|必要|便利|重要|簡単)です|"
+    defines=r"とは|は.{8}.*(?:である|であった|(?<!可能|必要|便利|重要|簡単)です|"
     r"のこと|を指す|をいう|の[一ひ]と?[つ種]|[^ぁ-ん])。",
     width=2.2,
 )

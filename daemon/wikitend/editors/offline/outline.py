@@ -9,7 +9,7 @@ from wikitend.editors.offline.grammar import is_past
 from wikitend.editors.offline.languages import ENGLISH
 from wikitend.editors.offline.lexicon import is_ordinary
 from wikitend.editors.offline.terms import Glossary, Term
-from wikitend.model.claim import Claim
+from wikitend.model.claim import Claim, Topic, TopicKind
 from wikitend.model.names import name_key
 
 # How many statements make a phrase of the title a main topic, when none of them defines it.
@@ -32,7 +32,9 @@ class Outline:
         self.stated = Counter(fact.subject for fact in facts if self._is_lasting(fact))
         self.mentioned = Counter(term for fact in facts for term in fact.mentions)
         self.head = head if head and (not product or self._has_own_page(head)) else None
-        mains = [self.head, product, *[term for term in titled if self._is_main(term)][:3]]
+        # A product that only the address names may be no more than a publisher.
+        named = product if product and self.mentioned[product] else None
+        mains = [self.head, named, *[term for term in titled if self._is_main(term)][:3]]
         self.mains = list(dict.fromkeys(term for term in mains if term))
 
     def _is_lasting(self, fact: Fact) -> bool:
@@ -51,6 +53,8 @@ class Outline:
     def _is_main(self, term: Term) -> bool:
         if self.product:
             return self.stated[term] > 1 and term in self.defined and self._has_own_page(term)
+        if term.name.isupper() and term not in self.defined:
+            return False
         if term in self.defined:
             return " " in term.name or term.proper or self.mentioned[term] >= _ENOUGH_FOR_A_PAGE
         weight = self.stated[term] + self.mentioned[term] / 8
@@ -96,9 +100,21 @@ class Outline:
             return not one_word and (subject in self.defined or subject.marked)
         if self.head:
             general = fact.line.clause and not (one_word and fact.line.clause.article == "the")
-            apart = subject.marked and general and self.head not in fact.mentions
+            apart = (
+                (subject.marked or subject.name.isupper())
+                and general
+                and self.head not in fact.mentions
+            )
             return subject in self.defined or bool(apart) or bool(subject.aliases)
         return True
+
+    def topic(self, term: Term) -> Topic:
+        aliases = {name_key(alias): alias for alias in term.aliases}
+        aliases.pop(name_key(term.name), None)
+        # An acronym that the source never explains may stand for anything.
+        vague = term.name.isupper() and term not in self.defined and term not in self.mains
+        kind: TopicKind = "entity" if term.proper and not vague else "concept"
+        return Topic(term.name, kind, tuple(aliases.values()), term in self.mains)
 
     def claim(self, fact: Fact) -> Claim:
         line, term = fact.line, self.topic_of(fact)

@@ -1,5 +1,7 @@
 """Reads one source by rule, with no model."""
 
+from itertools import islice
+
 from wikitend.editors.offline import wording
 from wikitend.editors.offline.facts import Fact, facts_of
 from wikitend.editors.offline.languages import Language, language_of
@@ -11,7 +13,6 @@ from wikitend.editors.offline.subjects import headword, title_terms
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim, Reading, Topic
 from wikitend.model.document import Block, Document
-from wikitend.model.names import name_key
 from wikitend.model.sentences import split_sentences
 
 EDITOR = "offline"
@@ -41,15 +42,9 @@ def read_offline(document: Document) -> Reading:
     claims = tuple(map(outline.claim, chosen))
     terms = dict.fromkeys(term for fact in chosen if (term := outline.topic_of(fact)))
     mains = [term for term in outline.mains if term in terms]
-    topics = tuple(_topic(term, term in mains) for term in dict.fromkeys([*mains, *terms]))
+    topics = tuple(map(outline.topic, dict.fromkeys([*mains, *terms])))
     summary = _summary(document, chosen, claims, mains, language)
     return Reading(EDITOR, _title(document.title, scope), summary, topics, claims, scope)
-
-
-def _topic(term: Term, main: bool) -> Topic:
-    aliases = {name_key(alias): alias for alias in term.aliases}
-    aliases.pop(name_key(term.name), None)
-    return Topic(term.name, "entity" if term.proper else "concept", tuple(aliases.values()), main)
 
 
 def _title(title: str, scope: str) -> str:
@@ -94,17 +89,20 @@ def _read_note(
             line.genus or " " in subject or glossary.is_proper(subject)
         ):
             glossary.add(subject, marked=True)
-    facts = {fact.line.quote: fact for fact in facts_of(lines, glossary, None, None)}
+    facts = facts_of(lines, glossary, None, None)
+    defined = [fact.subject for fact in facts if fact.defines and fact.subject]
+    outline = Outline(document.title, glossary, facts, None, None, [])
+    outline.mains = defined
+    about = {fact.line.quote: (fact, fact.subject) for fact in reversed(facts) if fact.subject}
     claims: list[Claim] = []
-    terms: dict[Term, bool] = {}
-    for block in blocks:
-        for quote in (s for row in block.text.splitlines() for s in split_sentences(row)):
-            fact = facts.get(quote)
-            if fact and fact.subject:
-                terms[fact.subject] = terms.get(fact.subject, False) or fact.defines
-                claims.append(Claim(fact.line.text, quote, fact.subject.name, "", fact.defines))
-            elif sum(map(str.isalnum, quote)) > 3:
-                claims.append(Claim(quote, quote))
-    topics = tuple(_topic(term, main) for term, main in terms.items())
+    topics: list[Topic] = []
+    rows = (row for block in blocks for row in block.text.splitlines())
+    for quote in islice((quote for row in rows for quote in split_sentences(row)), MOST):
+        if quote in about:
+            fact, subject = about[quote]
+            claims.append(Claim(fact.line.text, quote, subject.name, "", fact.defines))
+            topics.append(outline.topic(subject))
+        elif sum(map(str.isalnum, quote)) > 3:
+            claims.append(Claim(quote, quote))
     summary = claims[0].text[:_LONGEST_SUMMARY] if claims else ""
-    return Reading(EDITOR, document.title, summary, topics, tuple(claims[:MOST]))
+    return Reading(EDITOR, document.title, summary, tuple(dict.fromkeys(topics)), tuple(claims))

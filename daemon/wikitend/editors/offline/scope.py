@@ -48,7 +48,7 @@ def product_of(document: Document, lines: list[Line]) -> str:
     bare = len(words := document.title.split()) < 4 and all(map(is_ordinary, words))
     text = f"{document.title}\n{document.site if bare or site else ''}\n{body}"
     name = _spelling([_squashed(label) for label in labels], path, text)
-    if name and (whole := re.match(rf"{re.escape(name)} {_WHOLE}\b", document.title)):
+    if name and (whole := re.search(rf"{re.escape(name)} {_WHOLE}\b", text[:400])):
         name = whole[0]
     about = [line for line in lines if line.clause and line.clause.subject == name]
     if certain or (_MANUAL.search(path) and (bare or about or not name or body.count(name) > 2)):

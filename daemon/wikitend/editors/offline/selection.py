@@ -37,7 +37,7 @@ def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
     titled = {word for word in word_keys(title) if word not in CLOSED}
     queue = [(-_score(fact, outline, titled), at, 0) for at, fact in enumerate(facts)]
     heapq.heapify(queue)
-    taken: dict[str, Fact] = {}
+    taken: list[Fact] = []
     crowd: Counter[tuple[str, ...]] = Counter()
     while queue and len(taken) < budget:
         cost, at, counted = heapq.heappop(queue)
@@ -50,9 +50,20 @@ def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
         if crowd[section] > counted:
             cost += (crowd[section] - counted) * _CROWDING
             heapq.heappush(queue, (cost, at, crowd[section]))
-        elif taken.setdefault(fact.line.text, fact) is fact:
+        elif not any(_repeats(fact, other) for other in taken):
+            taken.append(fact)
             crowd[section] += 1
-    return sorted(taken.values(), key=lambda fact: (fact.line.order, not fact.defines))
+    return sorted(taken, key=lambda fact: (fact.line.order, not fact.defines))
+
+
+def _repeats(fact: Fact, other: Fact) -> bool:
+    """Pages often say their opening twice, in nearly the same words."""
+    if fact.line.quote == other.line.quote or fact.subject is not other.subject:
+        return fact.line.text == other.line.text
+    first, second = set(fact.words), set(other.words)
+    differing = first ^ second
+    same_figures = not any(_FIGURE.search(word) for word in differing)
+    return len(differing) < len(first | second) * 0.35 and same_figures
 
 
 def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:

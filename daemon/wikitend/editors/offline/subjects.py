@@ -101,7 +101,7 @@ def title_terms(title: str, lines: list[Line], glossary: Glossary) -> list[Term]
                 glossary.add(subject)
     found = dict.fromkeys(term for key, term in glossary.terms.items() if f" {key} " in keyed)
     for term in found:
-        term.marked = True
+        term.marked |= term.proper or not term.name.isalpha()
     return list(found)
 
 

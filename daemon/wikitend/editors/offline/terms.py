@@ -99,7 +99,8 @@ class Glossary:
         words = phrase.split()
         if self.language is not ENGLISH:
             return len(words) <= 4 and not re.search(
-                self.language.dangling + r"|^\d|的|^[ぁ-ん]+$|[でにとをが]$", phrase
+                self.language.dangling + r"|^\d|的|^[ぁ-ん]+$|[でにとをが]$|を|[^ぁ-ん]が[^ぁ-ん]",
+                phrase,
             )
         lower = [word.lower() for word in words]
         if len(words) > 6 or not phrase[0].isalpha() or lower[0] in _CALENDAR:
@@ -190,11 +191,10 @@ class Glossary:
             headed = any(subject in heading for heading in line.block.headings)
             wanted = bool(line.genus) and headed and self.count(subject) > 2
         elif self.is_proper(subject):
-            # An acronym that is never spelled out may mean something else in the next source.
-            repeated = len(subject) > 3 and (" " in subject or self.count(subject) > 2)
+            repeated = " " in subject or subject.isupper() or self.count(subject) > 2
             shouted = subject.isupper() and is_ordinary(subject)
-            defined = len(subject) > 2 and bool(line.genus)
-            wanted = (repeated or defined) and not shouted and " and " not in subject
+            wanted = (repeated or bool(line.genus)) and len(subject) > 2
+            wanted = wanted and not shouted and " and " not in subject
         elif line.genus:
             headed = any(subject.lower() in heading.lower() for heading in line.block.headings)
             wanted = len(subject) > 2 and (headed or self.count(subject) > 1)

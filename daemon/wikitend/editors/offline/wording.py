@@ -32,7 +32,8 @@ _BROKEN = re.compile(
     r"|\b(?:in|by|of|from) (?:is|are|and)\b"
 )
 _SALES = re.compile(
-    r"(?i)\b(?:sign up|subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
+    r"(?i)\b(?:sign up|(?:read|learn) more|"
+    r"subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
     r"stay (?:tuned|up to date)|world-class|best-in-class|cutting-edge|game-chang\w+|amazing|"
     r"awesome|all rights reserved|affiliate|sponsored|thanks? (?:you|for)|you['’]re reading|"
     r"log ?in to|javascript (?:is|must be) (?:dis|en)abled|creative commons)\b"
@@ -117,7 +118,7 @@ def entry_as_sentence(text: str, bold: tuple[str, ...]) -> str:
         return entry["rest"] if labelled else text
     rest = entry["rest"]
     clause = main_clause(rest)
-    if re.match(r"(?i)an? ", rest) and not clause:
+    if re.match(r"(?i)an? ", rest) and not clause and "/" not in entry["label"]:
         return f"{entry['label']} is {rest[0].lower()}{rest[1:]}"
     return capitalized(rest) if clause else text
 
@@ -140,13 +141,13 @@ def with_name_for_pronoun(text: str, name: str, language: Language, plural: bool
 def within(scope: str, text: str, language: Language, is_proper: Callable[[str], bool]) -> str:
     if language is ENGLISH and text.startswith("In "):
         return f"{scope}: {text}"
-    first = re.match(r"(?:The|An?|If|When)\b|[A-Z][a-z]*(?:-[a-z]+)*\b(?! [A-Z])", text)
-    if language is ENGLISH and first and (first[0].lower() in CLOSED or not is_proper(first[0])):
-        text = text[0].lower() + text[1:]
+    if language is ENGLISH and (first := re.match(r"([A-Z][a-z]*(?:-[a-z]+)*)\b( [A-Z])?", text)):
+        named = first[1].lower() not in CLOSED and (first[2] or is_proper(first[1]))
+        text = text if named else text[0].lower() + text[1:]
     return language.within.format(scope) + text
 
 
 def capitalized(text: str) -> str:
     """Leaves names such as "iPod" as they are."""
     first = text.partition(" ")[0]
-    return text[:1].upper() + text[1:] if first.islower() else text
+    return text[:1].upper() + text[1:] if first.islower() and not re.search(r"\d", first) else text
