@@ -14,13 +14,12 @@ from wikitend.jobs.lint.own_conflicts import Dispute
 from wikitend.jobs.lint.own_words import is_own, struck_out
 from wikitend.jobs.view import View
 from wikitend.jobs.workspace import Workspace
-from wikitend.model import layout
 from wikitend.model.claim import Claim, Statement, Verdict
 from wikitend.model.decision import DISMISSED
 from wikitend.model.figures import figures_in
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent, finding_id
 
-_LONGEST_TITLE = 40
+_LONGEST_FIGURE = 30
 
 
 def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Finding]:
@@ -68,14 +67,6 @@ class _Side:
     def said(self) -> Statement:
         return self.witnesses[0]
 
-    @property
-    def name(self) -> str:
-        title = shortened(self.said.title or layout.stem(self.said.path), _LONGEST_TITLE)
-        others = len({said.path for said in self.witnesses}) - 1
-        origin = f"yours, on {title}" if self.said.corrected else title
-        origin += f" and {others} more" if others else ""
-        return f"{self.figure} ({origin})" if self.figure else origin
-
 
 def _finding(
     ws: Workspace, group: Sequence[Dispute], page_of: dict[tuple[str, str], str | None]
@@ -96,7 +87,7 @@ def _finding(
     question = verdict.reason.rstrip(".?") or "which is right"
     message = f"{subject}: {question}{'; has it changed' * outdated}?"
 
-    choices = [choice for sides in ((a, b), (b, a)) if (choice := _keep(ws, *sides))]
+    choices = list(filter(None, (_keep(ws, a, b, "first"), _keep(ws, b, a, "second"))))
     if not (a.said.corrected or b.said.corrected):
         choices.append(Choice("Unresolved: show both", Intent("show-both", (identity, message))))
     judged = [said.address for d in group for said in (d[0], d[2]) if page_of]
@@ -126,7 +117,8 @@ def _half(reason: str, own: Statement, other: Statement) -> str:
 
     parts = reason.split(" or ")
     fitting = [part for part in parts if is_in(part, own) and not is_in(part, other)]
-    return fitting[0] if len(parts) == 2 and len(fitting) == 1 and "not" not in parts else ""
+    clear = len(parts) == 2 and len(fitting) == 1 and "not" not in parts
+    return fitting[0] if clear and len(fitting[0]) <= _LONGEST_FIGURE else ""
 
 
 def _excerpt(said: Statement) -> Excerpt:
@@ -134,17 +126,19 @@ def _excerpt(said: Statement) -> Excerpt:
     return Excerpt(text, said.path, "" if is_own(said) else said.id)
 
 
-def _keep(ws: Workspace, winner: _Side, loser: _Side) -> Choice | None:
+def _keep(ws: Workspace, winner: _Side, loser: _Side, place: str) -> Choice | None:
     said = loser.said
+    name = winner.figure or f"the {place}"
+    name += " (yours)" * (winner.said.corrected and not said.corrected)
     if is_own(said):
         text = (ws.vault.read(said.path) or b"").decode(errors="replace")
         if struck_out(text, said.claim.text) is None:
             return None
         intent = Intent("strike-sentence", (said.path, said.claim.text))
-        return Choice(f"Keep {winner.name}; strike the other sentence out", intent)
+        return Choice(f"Keep {name}; strike the other sentence out", intent)
     kept = winner.said.path, "" if is_own(winner.said) else winner.said.address
     intent = Intent("keep-claim", (*kept, *(each.address for each in loser.witnesses)))
-    return Choice(f"Keep {winner.name}; mark the other as superseded", intent)
+    return Choice(f"Keep {name}; mark the other as superseded", intent)
 
 
 def _keep_claim(ws: Workspace, draft: Draft, path: str, address: str, *losers: str) -> None:

@@ -22,8 +22,11 @@ from wikitend.model.page import PageName, has_our_blocks
 from wikitend.model.terms import term_of
 
 _LINKS = "SELECT path, resolved FROM links JOIN files ON id = file WHERE role = 0 AND resolved > ''"
+_IN_WIKI, _IN_ARCHIVE = f"{layout.WIKI}/", f"{layout.ARCHIVE}/"
 _QUALIFIED = re.compile(r"(.+) \([^()]+\)")
-_WORTH_LINKING = 1.5
+_WORTH_LINKING = 1.9
+_CLEAR = 2.8  # Below this a finding is minor, and gives way to others in the review note.
+_EVERYDAY = 8  # Notes.
 # A name is judged by the share of notes that use it. In a small vault every name is in a large
 # share, and in a huge one no everyday word is.
 _FEWEST_NOTES, _MOST_NOTES = 100, 1000
@@ -42,23 +45,32 @@ def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Findin
         for target, seen in _unlinked(path, found, names, tended.__contains__)
     }
     mentioned = Counter(seen.key for pair, seen in unlinked.items() if pair not in links)
-    linked = Counter(target for _, target in links)
     notes = min(len(sightings) + _FEWEST_NOTES, _MOST_NOTES)
     found = []
     for (path, target), seen in unlinked.items():
-        if (path, target) not in links:
-            share = mentioned[seen.key] / notes / (1 + math.log1p(linked[target]))
-            mutual = (target, path) in unlinked or (target, path) in links
-            if (worth := _worth(seen, share, mutual)) >= _WORTH_LINKING:
-                found.append(_finding(path, target, seen, worth))
+        mutual = (target, path) in unlinked or (target, path) in links
+        worth = (
+            _worth(seen, mentioned[seen.key] / notes, mutual) if (path, target) not in links else 0
+        )
+        if worth >= _WORTH_LINKING and not (
+            mentioned[seen.key] >= _EVERYDAY and _is_namesake(seen, sightings.get(target, []))
+        ):
+            found.append(_finding(path, target, seen, worth))
     return found + missing_pages.findings(ws, sightings, None)
 
 
 def _worth(seen: Sighting, share: float, mutual: bool) -> float:
     """Log-odds, but for a constant, that an editor would link it; fitted to Wikipedia's links."""
-    several_words = " " in seen.key and len(seen.written) > 2
+    several_words = " " in seen.key
     signs = 1.3 * seen.proper + 1.2 * several_words + 0.9 * mutual + 0.9 * seen.listed
-    return signs - 0.65 * math.log(share) - 0.4
+    return signs - 0.65 * math.log(share)
+
+
+def _is_namesake(seen: Sighting, on_target: list[Sighting]) -> bool:
+    """The word "simple" does not mean a product called Simple, whose page never uses it so."""
+    if seen.proper or " " in seen.key or seen.key.isupper():
+        return False
+    return not any(own.key == seen.key and own.common for own in on_target)
 
 
 def _findings_on(ws: Workspace, paths: Collection[str]) -> list[Finding]:
@@ -72,7 +84,7 @@ def _findings_on(ws: Workspace, paths: Collection[str]) -> list[Finding]:
             sightings[path] = Scanner(names).scan(text, with_unknown=layout.is_page(path))
             linked = {link.target for link in ws.catalog.links_from(path)}
             found += [
-                _finding(path, target, seen, _WORTH_LINKING)
+                _finding(path, target, seen, _CLEAR + 1)
                 for target, seen in _unlinked(path, sightings[path], names, is_tended)
                 if target not in linked
             ]
@@ -87,7 +99,7 @@ def _targets(names: Iterable[PageName]) -> dict[str, PageName]:
     """By key, where one note has the best claim to it: a title, then a page of the wiki."""
     claims: dict[str, list[tuple[tuple[bool, ...], PageName]]] = defaultdict(list)
     for name in names:
-        outside = not layout.is_page(name.path) or layout.within(name.path, layout.ARCHIVE)
+        outside = not name.path.startswith(_IN_WIKI) or name.path.startswith(_IN_ARCHIVE)
         claims[name.key].append(((False, name.is_alias, outside), name))
         if name.name[-1] == ")" and (bare := _QUALIFIED.fullmatch(name.name)):
             short = replace(name, key=name_key(bare[1]), name=bare[1])
@@ -116,13 +128,14 @@ def _unlinked(
     is_tended: Callable[[str], bool],
 ) -> Iterator[tuple[str, Sighting]]:
     """One a target. We link our pages in our blocks unasked, so there the user unlinked it."""
-    done = {path}
+    done, own_name = {path}, found and name_key(layout.stem(path))
     for seen in found:
-        if seen.known and (name := names.get(seen.key)) and name.path not in done:
-            namesake = seen.key == name_key(layout.stem(path))
-            if not (namesake or (seen.ours and is_tended(name.path))):
-                done.add(name.path)
-                yield name.path, seen
+        name = names.get(seen.key)
+        if not name or name.path in done or seen.key == own_name:
+            continue
+        if not (seen.ours and is_tended(name.path)):
+            done.add(name.path)
+            yield name.path, seen
 
 
 def _finding(path: str, target: str, seen: Sighting, worth: float) -> Finding:
@@ -134,7 +147,7 @@ def _finding(path: str, target: str, seen: Sighting, worth: float) -> Finding:
         (seen.context,),
         excerpts=(Excerpt(seen.context, path),),
         choices=(Choice(f"Link “{seen.written}”", Intent("link-mention", (path, target))),),
-        weight=round(worth, 1),
+        weight=round(worth - _CLEAR, 1),
     )
 
 

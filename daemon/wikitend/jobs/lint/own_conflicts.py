@@ -6,16 +6,14 @@ by the two texts, so that deleting the cache never has them paid for again.
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection
 from contextlib import closing
-from functools import cache
 
 from msgspec.structs import replace
 
 from wikitend import places
 from wikitend.catalog.database import Damaged, Database
 from wikitend.catalog.handwritten import Handwritten, Pair
-from wikitend.editors.offline.compare import compare, could_clash, has_verb
 from wikitend.errors import ModelUnavailable, Unreadable
 from wikitend.jobs.lint.own_words import is_own, sentences_on
 from wikitend.jobs.lint.sightings import text_of
@@ -23,14 +21,10 @@ from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.claim import Relation, Statement, Verdict
 from wikitend.model.docket import Comparison, Docket
-from wikitend.model.terms import terms_in
 
 Dispute = tuple[Statement, Verdict, Statement]
 
 _JUDGED = "CREATE TABLE judged (pair TEXT PRIMARY KEY, relation TEXT, first TEXT, reason TEXT);"
-_ANY_CLAIM = "SELECT 1 FROM statements LIMIT 1"
-_CANDIDATES = 5
-_BATCH = 500
 _PAIRS_A_CALL = 40
 _PAIRS_A_LINT = 200
 _COMPATIBLE: Relation = "is compatible with"
@@ -55,7 +49,7 @@ def _disputes(
     if paths is None or not store.file.exists():
         with store.writing():
             _catch_up(ws, store)
-    asks = ws.model is not None and paths is None
+    asks = paths is None and ws.model is not None
     was_asked = judged.file.exists()
     pairs = store.pairs(only_flagged=not (asks or was_asked))
     if paths is not None:
@@ -95,44 +89,11 @@ def _catch_up(ws: Workspace, store: Handwritten) -> None:
                 own.append(said)
             elif had_sentences:
                 claims.append(said)
-    if len(own) > _BATCH:  # In bulk, a pair is looked for only from the side that gives it away.
-        own = [said for said in own if could_clash(said.claim.text)]
-    for batch in _batches(own if ws.catalog.query(_ANY_CLAIM) else [], _BATCH):
-        store.add_pairs(_pairs(batch, ws.catalog.knowledge.similar(batch, _CANDIDATES)))
-    for batch in _batches(own + claims, _BATCH):
-        store.add_pairs(_pairs(batch, store.similar(batch, _CANDIDATES + 1)))
+    if own or claims:
+        # The rules take long to import, and most lints have nothing new for them.
+        from wikitend.jobs.lint.own_pairs import add_pairs
 
-
-def _batches(items: Sequence[Statement], size: int) -> Iterator[Sequence[Statement]]:
-    return (items[at : at + size] for at in range(0, len(items), size))
-
-
-def _pairs(statements: Sequence[Statement], candidates: list[list[Statement]]) -> Iterator[Pair]:
-    terms = cache(lambda text: frozenset(terms_in(text)))
-    for said, others in zip(statements, candidates, strict=True):
-        for other in others:
-            if _comparable(said, other, terms):
-                first, second = sorted((said, other), key=lambda statement: statement.id)
-                verdict = compare(first, second)
-                if verdict and not (has_verb(first.claim.text) and has_verb(second.claim.text)):
-                    continue  # Entries of a list, such as references.
-                if not verdict or verdict.relation != "repeats":
-                    yield Pair(first, second, verdict)
-
-
-def _comparable(a: Statement, b: Statement, terms: Callable[[str], frozenset[str]]) -> bool:
-    """About one subject, and with a fair share of their words in common."""
-    words_a, words_b = terms(a.claim.text), terms(b.claim.text)
-    topic_a, topic_b = terms(a.claim.topic), terms(b.claim.topic)
-    if a.claim.text == b.claim.text or a.superseded:
-        return False
-    if a.path == b.path and not (topic_a and topic_a <= words_a & words_b):
-        return False  # On one page, "The battery weighs" may speak of two products.
-    shared = len((words_a | topic_a) & (words_b | topic_b))
-    fewest = min(len(words_a), len(words_b))
-    if (topic_a and topic_a <= words_b | topic_b) or (topic_b and topic_b <= words_a):
-        return shared >= 2 and 3 * shared >= fewest
-    return shared >= 2 and 2 * shared >= max(len(words_a), len(words_b))
+        add_pairs(ws.catalog, store, own, claims)
 
 
 def _still_written(ws: Workspace, pairs: list[Pair]) -> list[Pair]:

@@ -16,6 +16,8 @@ _PROSE = "sdofa"  # Blocks that become the user's sentences when reworded. Claim
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|[Yy]our?|[Tt]oday|[Yy]esterday|[Tt]omorrow)\b")
 _FORMULA = re.compile(r"[=±×^{}\\|*<>]|://")
+_LABEL = re.compile(r"\S+(?: \S+){0,2}: ")  # "Author: " is about its own page.
+_REMARK = re.compile(r"^(?:(?:My )?[Nn]ote|Correction|Update|NB): (?=[A-Z])")
 _PRONOUN = re.compile(r"(?:It|Its|This|These|Those|That|They|Their|He|She|His|Her|Here|Such) ")
 _DEFINITE = re.compile(r"(?:The|There) [^A-Z]")
 _QUOTED_OR_TASK = re.compile(r"^[ \t]*(?:>|[-*+] \[.\] ).*", re.MULTILINE)
@@ -46,7 +48,7 @@ def _statements(note: Note, title: set[str], passage: Passage) -> Iterator[State
         return
     # Whether "it" means the page's subject: at the top, and straight after the subject's name.
     on_subject = passage is note.passages[0]
-    for sentence in split_sentences(passage.text):
+    for sentence in split_sentences(_REMARK.sub("", passage.text)):
         if not _is_assertion(sentence, passage):
             on_subject = False
             continue
@@ -71,8 +73,8 @@ def _is_assertion(sentence: str, passage: Passage) -> bool:
     return (
         len(sentence) <= _LONGEST
         and sentence[0].isalnum()
-        and bool(whole or _FULL_STOP.search(sentence))
-        and not (_PERSONAL.search(sentence) or _FORMULA.search(sentence))
+        and bool((whole and ": " not in sentence) or _FULL_STOP.search(sentence))
+        and not (_PERSONAL.search(sentence) or _FORMULA.search(sentence) or _LABEL.match(sentence))
     )
 
 

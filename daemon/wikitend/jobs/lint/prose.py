@@ -33,13 +33,15 @@ _NOT_PROSE = re.compile(
 )
 _PARAGRAPH = re.compile(r"[^\s\0].*(?:\n(?![ \t]*(?:[-*+] |\d+[.)] |\0))[ \t]*\S.*)*")
 _OUR_BLOCK = re.compile(rf" \^{BLOCK_ID}$")
-_MID_SENTENCE = re.compile(r"[^\W\dA-Z][,;]? \(?$")
+_MID_SENTENCE = re.compile(r"[^\W\dA-Z],? \(?$")
 _LISTED_BEFORE = re.compile(r"(?:,| and| or) $")
 _LISTED_AFTER = re.compile(r",| and | or ")
 _PROPER_NAME = re.compile(
     r"(?<![\w\-/.#@])[A-Z][^\W_]+(?: (?:of |de |von |van )?[A-Z][^\W_]+){0,4}(?![\w\-/@]|\.\w)"
 )
-_NO_TOPIC = re.compile(r"[A-Z][a-z]+(?:day|ese|ish|ian|can)|French|German|Greek|Mrs?|Dr|[A-Z]{2}")
+_NO_TOPIC = re.compile(
+    r"[A-Z][a-z]+(?:day|ese|ish|ian|can)|French|German|Greek|Mrs?|Dr|[A-Z]{2}s?|[A-Z]\d"
+)
 _CONTEXT = 70
 
 
@@ -50,6 +52,7 @@ class Sighting(NamedTuple):
     written: str
     context: str
     proper: bool  # Capitalised where no sentence begins.
+    common: bool  # Written in lower case.
     listed: bool  # Among others, as in "tin, lead and zinc".
     ours: bool  # Only in blocks that we wrote.
     known: bool  # A page has this name.
@@ -68,10 +71,14 @@ class Scanner:
         for paragraph in _PARAGRAPH.findall(_NOT_PROSE.sub(_hidden, _body(text))):
             for seen in self._in_paragraph(" ".join(paragraph.split()), with_unknown):
                 if (first := found.get(seen.key)) and (seen.ours or not first.ours):
-                    proper, listed = first.proper or seen.proper, first.listed or seen.listed
-                    seen = first._replace(proper=proper, listed=listed)
+                    seen = first._replace(
+                        proper=first.proper or seen.proper,
+                        common=first.common or seen.common,
+                        listed=first.listed or seen.listed,
+                    )
                 found[seen.key] = seen
-        return list(found.values())
+        # A word that the note also writes in lower case is no name.
+        return [s for s in found.values() if s.known or f" {s.written.lower()}" not in text]
 
     def with_link(self, text: str, target: str) -> str | None:
         """The text with its first mention of `target` linked, or None if there is none."""
@@ -136,5 +143,7 @@ def _sighting(text: str, key: str, start: int, end: int, ours: bool, known: bool
     closing, stop, _ = after.partition(". ")
     if len(closing) == _CONTEXT:
         closing = closing.rpartition(" ")[0] + "…"
-    context = f"{opening}{written}{closing.partition(' ^')[0]}{stop}".strip("-*+ ")
-    return Sighting(key, written, context, proper, listed, ours, known)
+    context = f"{opening}{written}{closing.partition(' ^')[0]}{stop}".replace("*", "").strip(
+        "-+:,) "
+    )
+    return Sighting(key, written, context, proper, written[0].islower(), listed, ours, known)

@@ -73,9 +73,11 @@ def _could_meet(new: Statement, old: Statement) -> bool:
     """Turns most candidates away before they are parsed."""
     a, b = ({*terms_in(said.claim.text)} for said in (new, old))
     topic_a, topic_b = ({*terms_in(said.claim.topic)} for said in (new, old))
-    if topic_a == topic_b or topic_a <= b or topic_b <= a:
+    if 2 * len((a | topic_a) & (b | topic_b)) >= min(len(a), len(b)):
         return bool(a & b)
-    return 2 * len(a & b) >= min(len(a), len(b))
+    # Two figures for one thing can clash in sentences that share little else.
+    related = topic_a == topic_b or topic_a <= b or topic_b <= a
+    return related and bool(a & b) and all(read_figures(said.claim.text) for said in (new, old))
 
 
 def _word_clashes(pair: Pair) -> list[Clash]:

@@ -18,9 +18,8 @@ def is_hedged(pair: Pair) -> bool:
 
 def opposite_clashes(pair: Pair) -> Iterator[Clash]:
     a, b = pair.a, pair.b
-    for x, y in product(a.terms, b.terms):
-        if x.setting or y.setting or x.amount or y.amount:
-            continue
+    words_a, words_b = ([t for t in s.terms if not (t.setting or t.amount)] for s in (a, b))
+    for x, y in product(words_a, words_b):
         reason = ""
         if x.key == y.key and x.negated != y.negated:
             reason = _denial(a, x, b, y) if x.negated else _denial(b, y, a, x)
@@ -53,8 +52,10 @@ def _opposed(x: Term, y: Term) -> bool:
         return not (x.lead or y.lead)
     if y.key in lexicon.OPPOSITE_QUALITIES.get(x.key, ()):
         return x.predicate == y.predicate
+    if not (x.predicate and y.predicate):
+        return False
     prefixed = (
         (match := lexicon.NEGATIVE_PREFIX.fullmatch(long.text)) and term_of(match[1]) == short.key
         for long, short in ((x, y), (y, x))
     )
-    return x.predicate and y.predicate and any(prefixed)
+    return any(prefixed)
