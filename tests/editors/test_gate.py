@@ -201,8 +201,9 @@ def test_the_schema_imports_only_what_it_may(gate_for, tmp_path, tmp_path_factor
     (tmp_path / "link.md").symlink_to(outside)
     refused = f"@{outside} @../{outside.parent.name}/rules.md @link.md @.env.md `@Journal/Walk.md`"
     refused += " @raw/Tides.md @wiki/index.md @missing.md"
+    private = r"@Journal/Hush\ diary.md"
     files = {
-        "CLAUDE.md": f"Be brief.<!-- Not this. --> See @rules/Style.md. {refused} @Journal/Hush\\ diary.md",
+        "CLAUDE.md": f"Be brief.<!-- Not this. --> See @rules/Style.md. {refused} {private}",
         "rules/Style.md": f"---\ntags: [x]\n---\nUse metres. @Names.md @../CLAUDE.md {TOKEN}",
         "rules/Names.md": "Use full names.",
         ".env.md": "Leaked.",

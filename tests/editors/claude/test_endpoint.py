@@ -3,6 +3,7 @@ import sys
 
 import anthropic
 import pytest
+from msgspec.structs import replace
 
 from tests.editors.claude.test_client import PROMPT, Questions
 from tests.support.claude_server import KEY, ClaudeServer
@@ -78,6 +79,14 @@ def test_a_local_model_gets_no_credential_and_costs_nothing(server, tmp_path, mo
         assert Client(tmp_path, endpoint, 0).structured(PROMPT, Questions) == Questions(["Why?"])
     assert KEY not in local.sent
     assert '"questions"' in local.requests[0].body["system"]
+    assert not server.requests
+
+
+def test_a_request_that_a_local_server_might_cut_short_is_not_sent(server, tmp_path):
+    local = UserConfig(local=LocalModel(url=server.url, context_tokens=1024))
+    client = Client(tmp_path, configured_endpoint(local), 0)
+    with pytest.raises(ModelUnavailable, match="context_tokens"):
+        client.text(replace(PROMPT, system="Be brief. " * 400))
     assert not server.requests
 
 

@@ -59,8 +59,8 @@ def test_the_wire_works_and_a_weak_model_cannot_damage_a_wiki(server, vault, lla
     pieces = []
     hello = Prompt("ask", "Answer in one short sentence.", "Say hello.", max_tokens=100)
     assert client.text(hello, pieces.append) == "".join(pieces) != ""
-    with pytest.raises(TooLong):
-        client.text(Prompt("ask", "Be brief.", "tide " * 2 * CONTEXT))
+    with pytest.raises(TooLong, match="cannot take"):
+        client.text(Prompt("ask", "Be brief.", "7" * 2 * CONTEXT))
 
     text = "Brill is a harbour town near Arden. Brill has 300 houses."
     vault.write("raw/Brill.md", clip("Brill", text))

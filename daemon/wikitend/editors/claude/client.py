@@ -23,6 +23,7 @@ from wikitend.editors.claude.answers import Answers
 from wikitend.editors.claude.endpoint import Endpoint
 from wikitend.editors.claude.faults import (
     Invalid,
+    TooLong,
     Unanswered,
     broke_off,
     fault_of,
@@ -181,6 +182,9 @@ class Client:
         import anthropic
         import httpx2
 
+        # Ollama would cut it without a word.
+        if self.endpoint.local and request.size(asked["system"] + prompt.text) > self.room * 2:
+            raise TooLong("The request does not fit the local model; raise its `context_tokens`.")
         message = None
         with self.endpoint.connect() as sdk:
             entry = self.ledger.reserve(self.most_dollars(asked), prompt.purpose, prompt.source)

@@ -28,6 +28,7 @@ PRICES = {
 WITHOUT_EFFORT = "claude-haiku-4-5"
 CLAUDE_CONTEXT_TOKENS = 200_000  # The smallest of any model.
 SILENCE_SECONDS = 300.0
+LOCAL_SILENCE_SECONDS = 1_800.0  # On a CPU, the first word may take long.
 
 
 class Endpoint(Struct, frozen=True):
@@ -55,7 +56,9 @@ class Endpoint(Struct, frozen=True):
         import anthropic
         import httpx2
 
-        timeout = httpx2.Timeout(SILENCE_SECONDS, connect=10)
+        timeout = httpx2.Timeout(
+            LOCAL_SILENCE_SECONDS if self.local else SILENCE_SECONDS, connect=10
+        )
         if not self.local:
             return anthropic.Anthropic(
                 api_key=read_key(), base_url=self.url or None, max_retries=0, timeout=timeout

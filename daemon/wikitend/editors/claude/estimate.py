@@ -12,8 +12,8 @@ from wikitend.model.document import Document
 from wikitend.sources import pictures
 
 # Tokens, from the size of the prompts and of replies to them, with an allowance for thinking.
-READ_INPUT, READ_OUTPUT, MOST_CLAIMS_OUTPUT = 2_200, 1_200, 5_500
-RECONCILE_INPUT, RECONCILE_OUTPUT = 3_500, 1_800
+READ_INPUT, READ_OUTPUT, MOST_CLAIMS_OUTPUT = 1_900, 1_200, 4_500
+RECONCILE_INPUT, RECONCILE_OUTPUT = 3_200, 1_000
 PICTURE_INPUT = 1_600
 
 
@@ -31,7 +31,7 @@ def extent_of(root: Path, document: Document) -> Extent:
 
 
 def likely_dollars(endpoint: Endpoint, extent: Extent, batched: bool) -> float:
-    claims = min(extent.tokens * 2, extent.parts * MOST_CLAIMS_OUTPUT)
+    claims = min(extent.tokens * 1.3, extent.parts * MOST_CLAIMS_OUTPUT)
     reading = endpoint.dollars(
         extent.tokens + extent.parts * READ_INPUT, claims + extent.parts * READ_OUTPUT
     )

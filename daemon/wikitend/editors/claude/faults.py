@@ -46,11 +46,11 @@ def fault_of(error: Exception, who: str, begun: bool = False) -> ModelUnavailabl
     import anthropic
 
     if isinstance(error, anthropic.APIStatusError) and error.type == "overloaded_error":
-        return ModelUnavailable(f"{who} is overloaded; try again later.")
+        return ModelUnavailable(f"{who} is overloaded for now.")
     if begun:
         return broke_off(who)
     if isinstance(error, anthropic.APITimeoutError):
-        return ModelUnavailable(f"{who} did not answer in time; try again later.")
+        return ModelUnavailable(f"{who} did not answer in time.")
     if isinstance(error, anthropic.APIConnectionError):
         return ModelUnavailable(f"{who} cannot be reached; check the network and its address.")
     # An error within a stream has the status 200.
@@ -64,7 +64,7 @@ def fault_of(error: Exception, who: str, begun: bool = False) -> ModelUnavailabl
     if status == 429:
         wait = error.response.headers.get("retry-after", "")
         seconds = float(wait) if wait.isdecimal() else 0
-        return RateLimited(f"{who} is limiting the rate of requests; try again later.", seconds)
+        return RateLimited(f"{who} is limiting the rate of requests for now.", seconds)
     if (
         status == 413 or str(error.type) == "exceed_context_size_error"
     ):  # The latter is llama.cpp's.
@@ -77,9 +77,7 @@ def fault_of(error: Exception, who: str, begun: bool = False) -> ModelUnavailabl
         403: f"denied access ({said}); check the key's permissions",
         404: "was not found; check the model's name and address in your settings",
     }
-    return ModelUnavailable(
-        f"{who} {problem.get(status, f'failed with HTTP {status}; try later')}."
-    )
+    return ModelUnavailable(f"{who} {problem.get(status, f'failed with HTTP {status}')}.")
 
 
 def broke_off(who: str) -> Interrupted:
