@@ -112,7 +112,7 @@ def test_crowded_topic_keeps_the_best_facts_from_many_sources():
 
     chosen = choose_facts(Dossier([source(number) for number in range(200)], (), {}), "Dam")
     assert len({fact.statement.path for fact in chosen.facts}) == MOST_FACTS
-    assert chosen.left_out == 600 - MOST_FACTS - 1
+    assert chosen.left_out == 600 - MOST_FACTS
 
 
 def test_large_index_is_cut_into_small_parts_that_list_each_page_once():

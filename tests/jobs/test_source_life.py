@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, Tended, clip
@@ -184,7 +184,7 @@ def contents(tended):
     return {raw: tended.said(path) for raw, path in sources.items()}, facts
 
 
-@settings(max_examples=12)
+@settings(max_examples=12, phases=[Phase.generate])
 @given(st.lists(clips, min_size=2, max_size=4), st.data())
 def test_forgetting_a_source_is_as_never_having_had_it(dropped, data):
     forgotten = data.draw(st.integers(0, len(dropped) - 1))

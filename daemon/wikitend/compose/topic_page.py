@@ -104,8 +104,8 @@ class TopicPage:
         blocks, facts = [], chosen.facts
         if overview and self._lead_is_ours:
             blocks.append(Wanted(_OVERVIEW, overview, bullet=False))
-            if chosen.lead and (chosen.lead.rivals or not chosen.lead.defines):
-                facts = [chosen.lead, *facts]
+            # It says what the thing is, so definitions would only say that again.
+            facts = [f for f in (chosen.lead, *facts) if f and (f.rivals or not f.defines)]
         elif chosen.lead:
             blocks.append(_block(chosen.lead, "d", ()))
         for section, listed in _sections(facts).items():
