@@ -32,7 +32,7 @@ def test_the_subject_of_a_small_wiki_still_counts_in_a_query(tmp_path):
     files = {f"{n}.md": f"The heron builds its nest, part {n}." for n in range(5)}
     catalog = catalog_of(tmp_path, files | {"x.md": "A tall tower, by itself."})
     tower, *nests = sorted(catalog.search("tall heron nest"), key=lambda hit: hit.path != "x.md")
-    assert min(hit.score for hit in nests) > tower.score / 5
+    assert len(nests) == 5 and min(hit.score for hit in nests) > tower.score / 5
 
 
 def test_an_exact_title_comes_first_then_an_alias(tmp_path):
@@ -115,6 +115,12 @@ def test_a_source_its_copy_and_its_page_are_one_result(tmp_path):
     assert found(catalog, "walrus") == []
     [hit] = catalog.search("barrage", visible=lambda path: path.startswith("wiki/"))
     assert hit.snippet == "The barrage is old."
+
+
+def test_two_hits_do_not_show_one_sentence_if_there_is_another(tmp_path):
+    files = {"a.md": "Herons wade.", "b.md": "Herons wade.\n\n# Food\nThey eat eels."}
+    hits = catalog_of(tmp_path, files).search("herons")
+    assert [hit.snippet for hit in hits] == ["Herons wade.", "They eat eels."]
 
 
 def test_linked_notes_rank_higher_and_archived_ones_last(tmp_path):

@@ -190,7 +190,7 @@ class Catalog:
         found = self._find(query, count, filters, visible, per_file=1)
         if deep:
             found = self._rescorer.rescore(query, found)
-        return [results.hit(self.root, match) for match in found[:limit]]
+        return results.hits(self.root, found[:limit])
 
     def passages(self, query: str, limit: int = 10, visible: Visible = None) -> list[Excerpt]:
         """The best passages in full, at most three a file."""

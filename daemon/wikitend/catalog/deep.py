@@ -4,21 +4,20 @@ import json
 import os
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wikitend.catalog.database import Database
-from wikitend.catalog.embedder import downloaded, is_hub_name
+from wikitend.catalog.model_files import folder_of
 from wikitend.catalog.passages import HEADING
 from wikitend.catalog.results import Match
 
 if TYPE_CHECKING:
     from wikitend.catalog.embedder import Vectors
 
-CANDIDATES = 40
+CANDIDATES = 20
 _FILES = ["tokenizer.json", "onnx/model.onnx"]
 _MAX_TOKENS = 256
-_SHARE = 0.6  # Of the new score, against the first one.
+_SHARE = 0.7  # Of the new score, against the first one.
 _KEPT_SECONDS = 300
 
 
@@ -28,7 +27,7 @@ class Transformer:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = downloaded(name, _FILES) if is_hub_name(name) else Path(name).expanduser()
+        folder = folder_of(name, _FILES)
         tokenizer, model = (folder / file for file in _FILES)
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()

@@ -1,34 +1,29 @@
-"""The embedding model: fetched once in the background, then mapped from the cache.
-
-Loaded as published, the default model takes 130 MB in each process. Our copy has one byte a number
-and is memory-mapped, so it opens at once and only the rows in use are resident.
-"""
+"""The embedding model: fetched once in the background, then mapped from the cache."""
 
 import hashlib
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wikitend import places
+from wikitend.catalog.model_files import MODEL2VEC_FILES, folder_of, is_hub_name
 
 if TYPE_CHECKING:
     import numpy as np
-    from model2vec_rs import StaticModel
     from numpy.typing import NDArray
 
     Vectors = NDArray[np.float32]
 
 _RETRY_SECONDS = 3600
 _BYTES_A_TOKEN = 3.5
-_MODEL_FILES = ["config.json", "model.safetensors", "tokenizer.json"]
+_MAX_TOKENS = 2048
 
 
 class Embedder:
@@ -36,7 +31,7 @@ class Embedder:
         self._name = name
         self._report = report
         self._lock = threading.Lock()
-        self._loaded: tuple[str, StaticModel] | None = None
+        self._loaded: tuple[str, _Model] | None = None
         self._rejected = ""
         self._warned = False
 
@@ -55,13 +50,12 @@ class Embedder:
                     return key
                 _fetch_in_background(self._name, key)
                 return self._missing("has not been downloaded yet")
-            folder = Path(self._name).expanduser().absolute()
-            key = _key(str(folder), *(_version(folder / name) for name in _MODEL_FILES))
-            if key != self._rejected and not (_models() / key).is_dir():
-                try:
-                    _prepare(folder, key)
-                except Exception:  # Three libraries read those files, each with its own errors.
-                    self._rejected = key
+            folder = folder_of(self._name, MODEL2VEC_FILES)
+            versions = [_version(folder / name) for name in MODEL2VEC_FILES]
+            key = _key(str(folder), *versions)
+            is_new = key != self._rejected and not (_models() / key).is_dir()
+            if is_new and (not all(versions) or _start_copy(str(folder), key).wait()):
+                self._rejected = key
             return self._missing("is not a model2vec folder") if key == self._rejected else key
 
     def encode(self, identity: str, texts: Sequence[str]) -> "Vectors | None":
@@ -69,7 +63,7 @@ class Embedder:
         with self._lock:
             if not self._loaded or self._loaded[0] != identity:
                 try:
-                    self._loaded = identity, _load(_models() / identity)
+                    self._loaded = identity, _Model(_models() / identity)
                 except (OSError, ValueError, EOFError, RuntimeError):
                     shutil.rmtree(_models() / identity, ignore_errors=True)  # It is made again.
                     return None
@@ -93,10 +87,6 @@ class Embedder:
         return ""
 
 
-def is_hub_name(name: str) -> bool:
-    return name.count("/") == 1 and name[0] not in "/.~" and not os.path.isdir(name)
-
-
 def _models() -> Path:
     return places.cache() / "models"
 
@@ -112,46 +102,41 @@ def _version(file: Path) -> tuple[int, int] | None:
     return None
 
 
-def _load(folder: Path) -> "StaticModel":
-    import numpy as np
-    from model2vec_rs import StaticModel
+class _Model:
+    """model2vec's tokenizer over our table. Its own model class takes twice as long to load."""
 
-    return StaticModel.from_arrays(
-        (folder / "tokenizer.json").read_text(encoding="utf-8"),
-        np.load(folder / "table.npy", mmap_mode="r"),
-        normalize=True,
-        weights=np.load(folder / "weights.npy"),
-        max_length=None,
+    def __init__(self, folder: Path) -> None:
+        import numpy as np
+        from model2vec_rs import Tokenizer
+
+        self.tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        self._table = np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
+        self._weights = np.load(folder / "weights.npy")
+
+    def encode(self, texts: Sequence[str]) -> "Vectors":
+        import numpy as np
+
+        tokens, offsets = self.tokenizer.tokenize(texts, _MAX_TOKENS)
+        sums = np.empty((len(texts), self._table.shape[1]), np.float32)
+        for row, (start, end) in enumerate(pairwise(offsets.tolist())):
+            ids = tokens[start:end]
+            sums[row] = np.einsum(
+                "i,ij->j", self._weights[ids], self._table[ids].astype(np.float32)
+            )
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True).clip(min=1e-12)
+        return sums
+
+
+def _start_copy(name: str, key: str) -> "subprocess.Popen[bytes]":
+    """In a process of its own, which outlives a short command and takes its memory with it."""
+    code = "import sys, wikitend.catalog.model_files as m; m.make_copy(*sys.argv[1:])"
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code, name, _models() / key],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
     )
-
-
-def _prepare(source: Path, key: str) -> None:
-    import numpy as np
-    from model2vec import StaticModel
-
-    if not source.is_dir():  # model2vec would take it for a name on the hub.
-        raise FileNotFoundError(source)
-    model = StaticModel.from_pretrained(source)
-    table = model.embedding
-    # Each row has its own scale, which the model applies as the token's weight.
-    scales = np.maximum(table.max(axis=1), -table.min(axis=1).astype(np.float32)) / np.float32(127)
-    small = np.empty(table.shape, np.int8)
-    for start in range(0, len(table), 4096):
-        rows = slice(start, start + 4096)
-        small[rows] = np.rint(table[rows] / np.maximum(scales[rows, None], 1e-30))
-    if model.token_mapping is not None:
-        small, scales = small[model.token_mapping], scales[model.token_mapping]
-    weights = scales if model.weights is None else scales * model.weights
-    with tempfile.TemporaryDirectory(dir=places.private_folder(_models())) as scratch:
-        made = places.private_folder(Path(scratch) / key)
-        np.save(made / "table.npy", small)
-        np.save(made / "weights.npy", weights.astype(np.float32))
-        (made / "tokenizer.json").write_text(model.tokenizer.to_str(), encoding="utf-8")
-        for file in made.iterdir():
-            file.chmod(0o600)
-        if not (_models() / key).is_dir():  # Another process may have been quicker.
-            with suppress(OSError):
-                made.rename(_models() / key)
 
 
 def _fetch_in_background(name: str, key: str) -> None:
@@ -162,27 +147,4 @@ def _fetch_in_background(name: str, key: str) -> None:
             return
     places.private_folder(_models())
     marker.touch(mode=0o600)
-    code = f"import sys; from {__name__} import fetch; fetch(sys.argv[1])"
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", code, name],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
-
-
-def fetch(name: str) -> None:
-    _prepare(downloaded(name, _MODEL_FILES), _key(name))
-    (_models() / f"{_key(name)}.tried").unlink(missing_ok=True)
-
-
-def downloaded(name: str, files: list[str]) -> Path:
-    """The folder with those files of a model on the hub. Only missing ones need the network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    for file in files:
-        found = try_to_load_from_cache(name, file)
-        path = found if isinstance(found, str) else hf_hub_download(name, file)
-    return Path(path.removesuffix(file))
+    threading.Thread(target=_start_copy(name, key).wait, daemon=True).start()

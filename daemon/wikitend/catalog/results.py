@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,7 +30,21 @@ def matches(db: sqlite3.Connection, ranked: list[Candidate], words: list[str]) -
     return [Match(candidate, pieces[candidate.passage], words) for candidate in ranked]
 
 
-def hit(root: Path, match: Match) -> Hit:
+def hits(root: Path, matches: list[Match]) -> list[Hit]:
+    shown: list[Hit] = []
+    for match in matches:
+        hit = _hit(root, match)
+        if any(hit.snippet == earlier.snippet for earlier in shown):
+            # A topic page repeats its source's claim, so the second of them shows something else.
+            opening = hit.snippet.strip("…")[:40]
+            rest = "\n".join(line for line in match.piece.split("\n") if opening not in line)
+            other = _hit(root, replace(match, piece=rest))
+            hit = other if other.snippet != other.heading else hit
+        shown.append(hit)
+    return shown
+
+
+def _hit(root: Path, match: Match) -> Hit:
     found = match.candidate
     # Someone who types a title wants to see how the note begins.
     heading, snippet = snippet_of(match.piece, [] if found.standing > 1 else match.words)

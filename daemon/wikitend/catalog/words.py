@@ -185,7 +185,7 @@ def _any(terms: Iterable[Term]) -> str:
 
 
 def _likely(terms: list[Term]) -> str:
-    """Passages with a rare term, or with several common ones, or one in their title."""
+    """Passages with a rare term, or with several common ones, or the only one in their title."""
     rare, rows = 0, 0
     while rare < len(terms) and (rows := rows + terms[rare].rows) <= _ROWS_SCORED:
         rare += 1
@@ -193,6 +193,7 @@ def _likely(terms: list[Term]) -> str:
     choices = [_any(terms[:rare])] if rare else []
     if len(common) > 1:
         choices.append(f"({common[0].match} AND ({_any(common[1:4])}))")
-    if not rare:
-        choices.append(f"({{names headings}}: {common[0].match})")
+    elif not rare:
+        where = "names" if common[0].rows > 8 * _ROWS_SCORED else "{names headings}"
+        choices.append(f"({where}: {common[0].match})")
     return " OR ".join(choices)
