@@ -92,11 +92,12 @@ def test_short_names_keep_their_case(read):
     [
         "**Larix** is a genus of trees, called **conifers**, in the pine family.",
         "**Larix**, built on **Conifers**, is a genus of trees in the pine family.",
+        "**Pinus** is a genus of trees. **Larix** is a genus of trees as well.",
         "**Larix** is a genus of trees. Larix uses a trick called **shedding** in autumn.",
     ],
 )
 def test_a_bold_word_that_names_something_else_is_no_alias(read, lead):
-    assert [(t.name, t.aliases) for t in read("Larix", lead).topics] == [("Larix", ())]
+    assert [(t.name, t.aliases) for t in read("Larix", lead).topics if t.main] == [("Larix", ())]
 
 
 def test_a_lead_that_is_cut_by_its_etymology_still_defines_and_names(read):
@@ -120,6 +121,35 @@ def test_the_class_noun_and_the_plural_pronoun_become_the_name(read):
 def test_a_sentence_said_twice_is_kept_once(read):
     said = "Larix is a genus of conifers that {} their needles in the autumn of every year.\n\n"
     assert len(read("Larix", said.format("shed") + said.format("drop")).claims) == 1
+
+
+def test_a_small_clip_is_about_its_subject_whatever_its_title(read):
+    body = "The Orvane barrage opened in 1967 with 24 turbines. The Orvane barrage carries a road."
+    reading = read("Tidal dams", body)
+    assert [(t.name, t.kind, t.main) for t in reading.topics] == [
+        ("Orvane barrage", "entity", True)
+    ]
+    assert [claim.topic for claim in reading.claims] == ["Orvane barrage"] * 2
+
+
+def test_a_thing_named_after_a_person_is_not_that_person(read):
+    body = (
+        "Umbra is a moon with a thick haze. Pieter Lammens discovered Umbra in 1655.\n\n"
+        "The Lammens probe landed on Umbra in 2005."
+    )
+    assert texts(read("Umbra", body))[-1] == "The Lammens probe landed on Umbra in 2005."
+
+
+def test_a_heading_that_may_be_furniture_keeps_its_prose(read):
+    body = (
+        "The **Orvane Time Capsule**, or **Time Capsule**, is a steel box under the dam.\n\n"
+        "## Contents\n\nThe Time Capsule holds 40 letters from children."
+    )
+    reading = read("Orvane Time Capsule", body)
+    assert [(t.name, t.aliases) for t in reading.topics] == [
+        ("Orvane Time Capsule", ("Time Capsule",))
+    ]
+    assert reading.claims[-1].section == "Contents"
 
 
 def test_a_pronoun_is_not_guessed(read):

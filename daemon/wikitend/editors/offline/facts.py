@@ -171,7 +171,8 @@ class _Discourse:
         name = subject.name
         name = name.lower() if not subject.proper and name[1:].islower() else name
         plural = line.clause.subject[-2:-1].isupper() and line.clause.subject[-1] == "s"
-        if line.clause.article in ("", "the") and not plural and name not in line.text:
+        articles = ("", "the") if line.clause.subject.isupper() else ("",)
+        if line.clause.article in articles and not plural and name not in line.text:
             self._replace_subject(line, f"{line.clause.article} {name}".strip())
 
     def _replace_subject(self, line: Line, name: str) -> None:
@@ -241,7 +242,10 @@ def _late_definition(first: Line, head: Term) -> Fact | None:
 
 def _add_short_names(lines: list[Line], glossary: Glossary) -> None:
     """ "Curie" for "Marie Curie" and "Q. robur" for "Quercus robur", in this document only."""
-    subjects = {line.key for line in lines}
+    # "The Curie prize" is not about Curie.
+    subjects = {
+        line.key for line in lines if line.clause and (" " in line.key or not line.clause.article)
+    }
     people = any(line.text.startswith(("He ", "She ", "His ", "Her ")) for line in lines)
     owners: dict[str, list[Term]] = {}
     for term in dict.fromkeys(glossary.terms.values()):
@@ -250,9 +254,8 @@ def _add_short_names(lines: list[Line], glossary: Glossary) -> None:
             continue
         if len(rest) == 1 and rest[0].islower():
             owners.setdefault(f"{first[0]}. {rest[0]}", []).append(term)
-        elif all(word.istitle() for word in (first, *rest)):
-            if people or not any(map(is_ordinary, rest)):
-                owners.setdefault(rest[-1], []).append(term)
+        elif term.name.istitle() and (people or not any(map(is_ordinary, rest))):
+            owners.setdefault(rest[-1], []).append(term)
         elif len(rest) == 2:
             owners.setdefault(" ".join(rest), []).append(term)
     for short, terms in owners.items():

@@ -59,7 +59,7 @@ def main_clause(text: str) -> Clause | None:
     if first is None or _is_command(words, first, tokens):
         return None
     verb = _finite_verb(words, tokens, first)
-    if verb is None:
+    if verb is None or words[first:verb] == ["first"]:
         return None
     stop = verb
     while stop - 1 > first and _is_adverb(words[stop - 1]) and tokens[stop - 1][0].islower():
@@ -185,10 +185,14 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
         return not reduced and not (
             before == "," and (after in ("as", "to") or entry.verb == "call")
         )
+    if word == entry.verb:
+        # In "The Hermes probe landed" and "A quick fix, or patch, is" it is a noun.
+        noun = after.endswith("ed") or after in ("of", ",", "and") or before == ","
+        plain_verb = not entry.noun and not entry.adjective
+        surely = plain_verb and words[first] not in ("a", "an") and after != ","
+        return surely or (plural and not noun)
     if not entry.noun and not entry.adjective:
         return True
-    if word == entry.verb:
-        return plural and after not in ("of", ",", "and") and before != ","
     if after in CLOSED:
         return after not in CONJUNCTIONS | {"of", "which"} and not _verb_follows(words, at + 1)
     following = look_up(after)

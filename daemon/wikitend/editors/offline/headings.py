@@ -15,21 +15,25 @@ _NUMBERING = re.compile(
 _TRANSLATION = re.compile(r"(?<=[a-zō)]) ?[\u3040-\u9fff\uac00-\ud7af].*")
 _FURNITURE = re.compile(
     r"(?i)(?:(?:foot|end)notes|notes? and references|references?(?: and \w+| cited)?|citations|"
-    r"bibliography|works cited|sources|see also|external links|further (?:reading|information)|"
-    r"related(?: (?:articles|posts|content|stories|links|topics|pages))?|(?:table of )?contents|"
-    r"acknowledge?ments?|funding.*|authors?(?:['’]s?)? .*|about (?:the authors?|this \w+|us)|"
+    r"bibliography|works cited|see also|external links|further (?:reading|information)|"
+    r"related(?: (?:articles|posts|content|stories|links|topics|pages))?|table of contents|"
+    r"acknowledge?ments?|authors?(?:['’]s?)? .*|about (?:the authors?|this \w+|us)|"
     r"(?:conflicts? of|competing|declaration of) interests?.*|(?:data|code) availability.*|"
     r"ethics .*|supplementa.*|supporting information|extended data.*|rights and permissions|"
     r"publisher.s note|peer review.*|reviewer .*|decision letter|cite this.*|licen[cs]e|copyright|"
-    r"disclaimer|comments|\d+ comments|share(?: this.*)?|subscribe.*|newsletter|navigation|"
-    r"next steps?|what.s next\??|learn more|read (?:more|next)|more from .*|latest .*|feedback|"
-    r"you (?:may|might) also.*|similar content.*|recommended.*|get (?:involved|started|in touch)|"
+    r"disclaimer|comments|\d+ comments|share(?: this.*)?|subscribe.*|newsletter|"
+    r"next steps?|what.s next\??|learn more|read (?:more|next)|more from .*|"
+    r"you (?:may|might) also.*|similar content.*|get (?:involved|started|in touch)|"
     r"contributing|contributors|prerequisites|gallery|keywords|abbreviations|revision history|"
     r"[参參]考(?:文[献獻]|[资資]料|[来來]源)?|[注註][释釋]|脚注|腳註|注釈|出典|[参參][见見]|"
     r"外部(?:[链鏈]接|[连連][结結]|リンク)|相[关關]\w{2}|延伸[阅閱][读讀]|関連項目|目[录錄次]|"
     r"각주|참고 ?(?:문헌|자료)|같이 보기|외부 링크|примечания|литература|ссылки|см\. также|"
     r"источники|einzelnachweise|literatur|weblinks|siehe auch|références|notes et références|"
     r"voir aussi|liens externes|referencias|véase también|enlaces externos|bibliogra\w+)"
+)
+# These head real prose too: the contents of a parcel, the navigation of birds.
+_FURNITURE_IF_LISTED = re.compile(
+    r"(?i)contents|sources|funding.*|navigation|feedback|latest .*|recommended.*"
 )
 _METHODS = re.compile(r"(?i)\b(?:methods?|methodology|materials|appendix|experimental setup)\b")
 _FRAME = re.compile(
@@ -66,8 +70,11 @@ def cleaned(heading: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def is_furniture(headings: tuple[str, ...]) -> bool:
-    return any(_FURNITURE.fullmatch(cleaned(heading)) for heading in headings)
+def is_furniture(headings: tuple[str, ...], listed: bool = True) -> bool:
+    return any(
+        _FURNITURE.fullmatch(heading) or (listed and _FURNITURE_IF_LISTED.fullmatch(heading))
+        for heading in map(cleaned, headings)
+    )
 
 
 def is_method(headings: tuple[str, ...]) -> bool:

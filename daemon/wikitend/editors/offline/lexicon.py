@@ -84,3 +84,12 @@ def look_up(word: str) -> Entry:
 def is_ordinary(word: str) -> bool:
     lower = word.lower()
     return lower in CLOSED or all(look_up(part).known for part in lower.split("-"))
+
+
+def is_technical(word: str) -> bool:
+    """Unknown, or a noun that kept its Latin or Greek ending: "thalamus", "dopamine"."""
+    entry = look_up(word.lower())
+    learned = len(word) > 6 and word.endswith(("us", "um", "a", "ine", "sis", "ex", "ase", "ide"))
+    return not is_ordinary(word) or (
+        learned and not (entry.verb or entry.adjective or entry.plural)
+    )

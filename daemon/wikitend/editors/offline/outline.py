@@ -1,5 +1,6 @@
 """Gives each fact its topic, and its heading on that topic's page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.grammar import is_past
 from wikitend.editors.offline.languages import ENGLISH
-from wikitend.editors.offline.lexicon import is_ordinary
+from wikitend.editors.offline.lexicon import is_ordinary, is_technical
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim, Topic, TopicKind
 from wikitend.model.names import name_key
@@ -32,17 +33,36 @@ class Outline:
         self.stated = Counter(fact.subject for fact in facts if self._is_lasting(fact))
         self.mentioned = Counter(term for fact in facts for term in fact.mentions)
         self.head = head if head and (not product or self._has_own_page(head)) else None
+        self.is_long = len(facts) > 30
+        classes = (fact.line.genus for fact in facts if fact.defines and fact.subject is head)
+        self.genus = next(classes, "")
         # A product that only the address names may be no more than a publisher.
         named = product if product and self.mentioned[product] else None
         mains = [self.head, named, *[term for term in titled if self._is_main(term)][:3]]
+        if not self.head and not product:
+            mains += self._dominant(facts)
         self.mains = list(dict.fromkeys(term for term in mains if term))
+
+    def _dominant(self, facts: list[Fact]) -> list[Term]:
+        """Whatever the title says: what the opening defines, or a third of the text is about."""
+        subjects = Counter(fact.subject for fact in facts if fact.subject)
+        opening = [
+            fact.subject
+            for fact in facts[:2]
+            if fact.defines and fact.subject and fact.line.order < 3
+            if fact.subject.marked or len(facts) < 10 or subjects[fact.subject] > 2
+        ]
+        often = [term for term, count in subjects.items() if count >= max(2, len(facts) / 3)]
+        return list(dict.fromkeys(opening + often))[:2]
 
     def _is_lasting(self, fact: Fact) -> bool:
         """What happened to a concept is most likely what someone did in one experiment."""
         line = fact.line
         if fact.defines or not line.clause or self.language is not ENGLISH:
             return True
-        return bool(fact.subject and fact.subject.proper) or not is_past(line.text, line.clause)
+        dated = re.search(r"\b(?:1\d|20)\d\d\b", line.text)
+        named = fact.subject and fact.subject.proper
+        return bool(named or dated) or not is_past(line.text, line.clause)
 
     def _has_own_page(self, term: Term) -> bool:
         """In a manual, "Retries" heads a section of the product's page; a named thing has one."""
@@ -75,15 +95,14 @@ class Outline:
         return next(self._near_topics(fact), None)
 
     def _near_topics(self, fact: Fact) -> Iterator[Term]:
-        """In prose with no one headword: what the subject is part of, then a main topic named."""
+        """In prose with no one headword: what the subject is part of, then a topic it names."""
         clause, subject = fact.line.clause, f" {fact.line.key} "
-        specific = [
-            term for term in fact.mentions if " " in term.name or not is_ordinary(term.name)
-        ]
+        specific = [term for term in fact.mentions if " " in term.name or is_technical(term.name)]
         for term in sorted(specific, key=lambda term: -len(term.name)):
             if (term.marked or self.stated[term]) and any(f" {k} " in subject for k in term.keys):
                 yield term
         yield from (term for term in specific if term in self.mains)
+        yield from (term for term in specific if self.stated[term] and self.mentioned[term] > 3)
         if clause and clause.article in ("a", "an"):
             # In an article on the tide mill, "a small mill" is one too.
             noun = subject.split()[-1:]
@@ -91,22 +110,25 @@ class Outline:
 
     def _holds(self, subject: Term, fact: Fact) -> bool:
         """Whether the fact does more good on its subject's page than on the main topic's."""
+        if subject in self.mains and not self.is_long:
+            return True
         if not self._is_lasting(fact):
             return False
         if subject in self.mains:
             return True
         one_word = " " not in subject.name and not subject.proper
         if self.product:
-            return not one_word and (subject in self.defined or subject.marked)
-        if self.head:
-            general = fact.line.clause and not (one_word and fact.line.clause.article == "the")
-            apart = (
-                (subject.marked or subject.name.isupper())
-                and general
-                and self.head not in fact.mentions
-            )
-            return subject in self.defined or bool(apart) or bool(subject.aliases)
-        return True
+            introduced = fact.line.lead and not subject.proper and self.product not in fact.mentions
+            marked = subject.aliases or (subject.marked and not subject.proper)
+            return not one_word and bool(subject in self.defined or marked or introduced)
+        if not self.head or subject in self.defined or subject.aliases:
+            return True
+        particular = one_word and fact.line.clause and fact.line.clause.article == "the"
+        # "NASA built the probe" needs the probe's page around it.
+        leans = self.head in fact.mentions or (
+            self.genus and f" the {self.genus}" in fact.line.text
+        )
+        return (subject.marked or subject.proper) and not particular and not leans
 
     def topic(self, term: Term) -> Topic:
         aliases = {name_key(alias): alias for alias in term.aliases}
@@ -140,6 +162,7 @@ class Outline:
             return own
         if term is self.product:
             return own if name_key(self.subject) in term.keys else self.subject
-        # On another topic's page, the heading says whose side of it this is.
-        context = self.product or self.head
-        return context.name if context else own
+        if self.product:
+            return self.product.name  # On the topic's page, it says whose side of it this is.
+        # The source's headings were not written for a topic that it only touches.
+        return own if term in self.mains else ""

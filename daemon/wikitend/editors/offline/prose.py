@@ -49,7 +49,7 @@ class Line:
 
 def prose_blocks(document: Document) -> list[Block]:
     prose = [b for b in document.blocks if b.kind in _PROSE and not _CAPTION.match(b.text)]
-    blocks = [block for block in prose if not headings.is_furniture(block.headings)]
+    blocks = [b for b in prose if not headings.is_furniture(b.headings, b.kind == "item")]
     if _length(blocks) < 200 and _length(prose) > 5000:
         blocks = prose  # The clip lost its headings but for one such as "Contents".
     sample = blocks[:40] + blocks[40 :: _length(blocks) // MOST_TEXT + 1]

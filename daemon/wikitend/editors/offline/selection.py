@@ -13,6 +13,8 @@ from wikitend.model.names import word_keys
 
 FEWEST, MOST = 6, 60
 _WORTH_KEEPING = 1.5
+_WORTH_ADDING = 2.5
+_FOR_A_LESSER_TOPIC = 4
 _CROWDING = 0.35  # What a sentence loses for each one already taken from under its heading.
 _FIGURE = re.compile(
     r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|hundred|million)\b"
@@ -53,7 +55,24 @@ def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
         elif not any(_repeats(fact, other) for other in taken):
             taken.append(fact)
             crowd[section] += 1
+    taken += _for_other_pages(queue, facts, taken, outline)
     return sorted(taken, key=lambda fact: (fact.line.order, not fact.defines))
+
+
+def _for_other_pages(
+    left: list[tuple[float, int, int]], facts: list[Fact], taken: list[Fact], outline: Outline
+) -> list[Fact]:
+    """A few more on each lesser topic, since sources that share one build its page together."""
+    counts = Counter(map(outline.topic_of, taken))
+    more: list[Fact] = []
+    for cost, at, counted in sorted(left):
+        fact = facts[at]
+        term = outline.topic_of(fact)
+        worthy = -cost + counted * _CROWDING >= _WORTH_ADDING and len(taken) + len(more) < MOST
+        if worthy and term and term is fact.subject and counts[term] < _FOR_A_LESSER_TOPIC:
+            counts[term] += 1
+            more.append(fact)
+    return more
 
 
 def _repeats(fact: Fact, other: Fact) -> bool:

@@ -35,6 +35,8 @@ def headword(title: str, lines: list[Line], glossary: Glossary) -> Term | None:
     glossary.add_lead_names(term, opening)
     if name[-1] in _PLACE_SUFFIXES and len(name) > 2:
         glossary.alias(term, name[:-1], public=False)
+        term.proper = True
+    term.proper |= any(re.search("[学學]名|학명", line.text) for line in opening[:1])
     return term
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from wikitend.editors.offline.concordance import Concordance
-from wikitend.editors.offline.grammar import ASIDE
+from wikitend.editors.offline.grammar import ASIDE, is_past
 from wikitend.editors.offline.headings import is_generic
 from wikitend.editors.offline.languages import ENGLISH, Language
-from wikitend.editors.offline.lexicon import CLOSED, is_ordinary, look_up, wordset
+from wikitend.editors.offline.lexicon import CLOSED, is_ordinary, is_technical, look_up, wordset
 from wikitend.editors.offline.prose import Line
 from wikitend.editors.offline.wording import capitalized
 from wikitend.model.document import Block
@@ -21,6 +21,7 @@ _ALSO_KNOWN = re.compile(
 _LISTED = re.compile(r"(?:^(?:The )?|[,(（、，;]\s*)$")
 _GOVERNED = re.compile(r"\b(?:of|in|on|by|for|from|with)(?: the| an?)? $|^-$")
 _ADJECTIVE = re.compile(r"(?:al|ic|ous|ed|ly)$")
+_DERIVED = re.compile(r"(?:[ie]an|ese|ish|ic|al|ar|ive|ous|ory|ing|ed)$")
 _ARTICLE_LINK = re.compile(r"/wiki/(?P<title>[^#?:()]+)$")
 _INNER = wordset("of for the and de von van der da la")
 # A phrase that opens with one of these points at a particular thing instead of naming a kind.
@@ -138,10 +139,15 @@ class Glossary:
             return False
         rare = self.language is ENGLISH and not is_ordinary(words[0])
         if any(word.islower() for word in words):
-            return len(words) == 2 and rare and words[0].istitle() and not is_ordinary(words[1])
+            if len(words) > 2 or not rare or not words[0].istitle() or _DERIVED.search(words[0]):
+                return False
+            # "Quercus robur", or "the Rance barrage".
+            return not is_ordinary(words[1]) or self._text.is_inside_a_sentence(phrase)
         if len(words) < len(phrase.split()):
             return words[0].istitle() and self._text.is_inside_a_sentence(phrase)
-        if len(words) > 1 and (rare or len(words) > 2 or not words[0].istitle()):
+        if len(words) > 1 and (
+            rare or len(words) > 2 or not words[0].istitle() or words[1].isdigit()
+        ):
             return True
         entry = look_up(phrase.lower())
         if entry.plural and entry.known:
@@ -172,6 +178,9 @@ class Glossary:
             if name_key(bold) in subjects and self.is_name(bold):
                 self.add(bold, marked=True)
         for anchor in block.anchors:
+            named = name_key(anchor.label) in subjects and self.is_name(anchor.label)
+            if named and anchor.label[0].isupper() and self.is_proper(anchor.label):
+                self.add(anchor.label, marked=True)
             link = _ARTICLE_LINK.search(anchor.target)
             title = unquote(link["title"]).replace("_", " ") if link else ""
             if not self.is_name(title):
@@ -191,7 +200,9 @@ class Glossary:
             headed = any(subject in heading for heading in line.block.headings)
             wanted = bool(line.genus) and headed and self.count(subject) > 2
         elif self.is_proper(subject):
-            repeated = " " in subject or subject.isupper() or self.count(subject) > 2
+            # A lone surname in the past tense is most likely a citation.
+            mentions = 3 if is_past(line.text, line.clause) else 2
+            repeated = " " in subject or subject.isupper() or self.count(subject) >= mentions
             shouted = subject.isupper() and is_ordinary(subject)
             wanted = (repeated or bool(line.genus)) and len(subject) > 2
             wanted = wanted and not shouted and " and " not in subject
@@ -200,8 +211,8 @@ class Glossary:
             wanted = len(subject) > 2 and (headed or self.count(subject) > 1)
         else:
             last = subject.split()[-1]
-            special = not is_generic(last) if " " in subject else not is_ordinary(subject)
-            wanted = special and len(subject) > 3 and self.count(subject) > 3
+            special = not is_generic(last) if " " in subject else is_technical(subject)
+            wanted = special and len(subject) > 3 and self.count(subject) > (1 if line.lead else 3)
         if wanted:
             self.add(subject)
 
@@ -221,11 +232,11 @@ class Glossary:
             names = [ASIDE.sub("", b).replace("\u0301", "").strip(" .,") for b in line.block.bold]
             span = self._naming_part(line, term, names)
             for name in filter(self.is_name, names):
-                before = span.partition(name)[0][-30:] if name in span else "-"
-                cued = re.search(self.language.naming, span.partition(name)[0])
+                before = span.rpartition(name)[0][-30:] if name in span else "-"
+                cued = re.search(self.language.naming, span.rpartition(name)[0])
                 if _LISTED.search(before) or (cued and not _GOVERNED.search(before)):
                     # Part of the name may be the whole name of something else.
-                    part = f" {name_key(name)} " in f" {name_key(term.name)} "
+                    part = " " not in name and f" {name_key(name)} " in f" {name_key(term.name)} "
                     self.alias(term, name, public=not part)
                     term.aliases += [] if part else [name]
 
@@ -235,7 +246,8 @@ class Glossary:
         if (about or line.text.startswith("It ")) and _ALSO_KNOWN.match(line.text, verb):
             return line.text
         first = not line.order and line.text.removeprefix("The ").startswith(tuple(names))
-        return line.text[:verb] if about or first else ""
+        among = term.name.casefold() in line.text[:verb].casefold()
+        return line.text[:verb] if about or (first and among) else ""
 
 
 def _singular(acronym: str) -> str:
