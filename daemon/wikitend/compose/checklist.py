@@ -9,6 +9,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -83,6 +84,8 @@ def has_typing(text: str) -> bool:
 def weave(old: str, sections: Sequence[Section]) -> str:
     """`old` with our lines replaced by `sections`. The user's lines and ticks stay."""
     fresh = [line for section in sections for line in section if line]
+    if is_sealed(old) and fresh == [line for line in _lines(old) if line]:
+        return old
     marks = {line: _mark(line) for line in fresh}
     typed = _Typed(old, marks)
     if typed.outline == [_reference(line) or marks[line] for line in fresh] and typed.is_current:
@@ -219,6 +222,7 @@ def _essence(line: str) -> str:
     return _INCIDENTAL.sub("", _WIKILINK.sub("§", line))
 
 
+@lru_cache(maxsize=4096)
 def _mark(line: str) -> str:
     digest = hashlib.blake2s(_essence(line).encode(errors="replace")).digest()
     return base64.urlsafe_b64encode(digest)[:_MARK_LENGTH].decode()

@@ -9,8 +9,8 @@ from wikitend.compose.inert import inert, link_to, shortened
 from wikitend.compose.review_note import short_date
 from wikitend.model.layout import REVIEW, stem
 
-_LONGEST_LABEL = 28
-_MOST_LISTED = 10
+_LONGEST_LABEL = 36
+_MOST_LISTED = 8
 
 
 class Cluster(Struct, frozen=True):
@@ -38,7 +38,7 @@ def health_note(health: Health) -> list[Section]:
         "|" + " :-: |" * len(counts),
         f"| {' | '.join(f'{count:,}' for count in counts.values())} |",
     ]
-    week = [f"{short_date(day)}: {inert(subject)}" for day, subject in health.week]
+    week = [f"{short_date(day)}: {inert(shortened(subject, 70))}" for day, subject in health.week]
     hubs = [f"{link_to(path)}, linked from {count:,}" for path, count in health.hubs]
     disputes = _bullets([inert(dispute) for dispute in health.disputes])
     settle = ["", f"Settle them in the {link_to(REVIEW, 'review note')}."]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from wikitend.compose.inert import inert
 from wikitend.compose.properties import newline_of, with_properties
 from wikitend.compose.splice import Page
+from wikitend.compose.topic_page import RELATED
 from wikitend.model.block import properties_end
 from wikitend.model.layout import stem
 from wikitend.model.page import GUEST_HEADING, is_tended
@@ -55,14 +56,15 @@ def merged(old: str, text: str, into: str, host: str) -> str:
 
 def _words(text: str) -> str:
     page = Page(text)
-    if page.blocks("dofl"):
+    our_headings = (GUEST_HEADING, f"## {RELATED}") if page.blocks("dofl") else ()
+    if our_headings:
         page.remove(lambda piece: piece.kind in "dofl")
         page.drop_empty_headings({piece.heading for piece in page.pieces if piece.heading})
     # A page has one lead and one list of related pages, so edited ones lose their address.
     return "".join(
         piece.text.replace(f" ^{piece.id}", "") if piece.id and piece.kind in "ol" else piece.text
         for piece in page.pieces[1:]
-        if piece.heading != GUEST_HEADING
+        if piece.heading not in our_headings
     ).strip("\r\n")
 
 

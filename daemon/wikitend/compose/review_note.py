@@ -19,6 +19,7 @@ DISMISS = "x"
 MOST_PLACES = 5  # Links to the notes that a finding is about.
 OTHER_NOTES = "what lint found in your other notes"
 PAGES_PART = f"{REVIEW_PARTS}/Pages to manage.md"
+READING_LIST = f"{REVIEW_PARTS}/Questions to read up on.md"
 OTHER_NOTES_PART = f"{REVIEW_PARTS}/Findings in your other notes.md"
 
 _ASK_LINE = rf"(?m)^({ASK} *\r?)$"
@@ -34,10 +35,10 @@ class _Wording(Struct, frozen=True):
 
 # In the order of what matters most.
 KINDS: dict[FindingKind, _Wording] = {
-    "source": _Wording("matter of sources", "matters of sources", "Leave it"),
+    "source": _Wording("source problem", "source problems", "Leave it"),
     "contradiction": _Wording("contradiction", "contradictions", "Not a conflict"),
-    "ungrounded": _Wording("gap in evidence", "gaps in evidence", "It is fine as it is"),
-    "outdated": _Wording("sign of age", "signs of age", "It is still good"),
+    "ungrounded": _Wording("ungrounded item", "ungrounded items", "It is fine as it is"),
+    "outdated": _Wording("outdated item", "outdated items", "It is still good"),
     "broken-link": _Wording("broken link", "broken links", "Leave the link"),
     "duplicate": _Wording("duplicate", "duplicates", "Keep them apart"),
     "missing-page": _Wording("missing page", "missing pages", "No page"),
@@ -71,7 +72,7 @@ def part_for(kind: FindingKind) -> str:
     return f"{REVIEW_PARTS}/More {KINDS[kind].many}.md"
 
 
-def counted(counts: Mapping[FindingKind, int]) -> str:
+def tally(counts: Mapping[FindingKind, int]) -> str:
     """For example "3 broken links and 1 orphan"."""
     *others, last = [_count(kind, counts[kind]) for kind in KINDS if counts.get(kind)] or ["none"]
     return f"{', '.join(others)} and {last}" if others else last
@@ -101,10 +102,12 @@ def front_page(
         top.append("Nothing needs your judgement.")
 
     rest = [
-        f"- {_count(kind, more[kind])} more: {link_to(part_for(kind), 'open')}"
+        f"- {_count(kind, more[kind])}: {link_to(part_for(kind), 'open')}"
         for kind in KINDS
         if more.get(kind)
     ]
+    if READING_LIST in linked_parts:
+        rest.append(f"- Your reading list: {link_to(READING_LIST, 'open')}")
     if PAGES_PART in linked_parts:
         rest.append(f"- Drop, restore or hand back a page: {link_to(PAGES_PART, 'open')}")
     if other_notes:

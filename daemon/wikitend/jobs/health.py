@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.health_note import Cluster, Health, health_note
 from wikitend.jobs.lint import conflicts
 from wikitend.jobs.lint.topics import Topics
-from wikitend.jobs.undo import standing_changes
+from wikitend.jobs.undo import standing_changes, told
 from wikitend.model import layout
 from wikitend.model.change import Commit
 from wikitend.model.decision import DISMISSED
@@ -36,8 +36,6 @@ def refresh_health(ws: "Workspace") -> Commit | None:
     if ws.blocked() or f"\nAs of {today}." in (old or "") or not _has_news(ws, path, old):
         return None
     health = _measure(ws, draft, today)
-    if not any(health.counts.values()):
-        return None
 
     def plan(draft: Draft) -> None:
         draft.write(path, weave(draft.read(path) or "", health_note(health)))
@@ -60,12 +58,14 @@ def _place(ws: "Workspace", draft: Draft) -> str:
 
 def _has_news(ws: "Workspace", path: str, old: str | None) -> bool:
     """Time alone is none: the note says as of when it speaks."""
-    for commit in ws.vault.history(200) if old else ():
+    if old is None:
+        return any(layout.is_page(note.path) for note in ws.catalog.notes(layout.WIKI))
+    for commit in ws.vault.history(_COMMITS_READ // 10):
         if commit.action == "health":
             return False
         if any(layout.is_page(changed) or changed == layout.DECISIONS for changed in commit.paths):
             return True
-    return old is None or ws.vault.committed(path) is not None
+    return ws.vault.committed(path) is not None
 
 
 def _measure(ws: "Workspace", draft: Draft, today: date) -> Health:
@@ -89,7 +89,7 @@ def _measure(ws: "Workspace", draft: Draft, today: date) -> Health:
         day=today.isoformat(),
         counts=counts,
         growth=_growth(draft, [source.path for source in sources], today),
-        week=tuple((c.time, f"{c.action}: {c.subject}") for c in changes if c.time >= since),
+        week=tuple((c.time, told(c)) for c in changes if c.time >= since),
         hubs=tuple(hub for hub in hubs if hub[1] > 1),
         clusters=clusters,
         links=links,

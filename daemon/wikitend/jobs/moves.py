@@ -1,7 +1,9 @@
 """Repairs the links to pages that were moved outside Obsidian, which would have repaired them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 MOVE = "move"
 _COMMITS_SEARCHED = 30
 _SHARED_TO_BE_SAME = 0.6
+_MOST_ALIKE = 5
 
 
 def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
@@ -40,7 +43,8 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
 def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
     """Each page among `touched` that is gone but still linked, to the note that it has become."""
     notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
-    absent = {path for path in notes if not ws.catalog.exists(path)}
+    sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
+    absent = {path for (path,) in ws.catalog.query(sql, (json.dumps(list(notes)),))}
     gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws, path))
     if not gone:
         return {}
@@ -64,11 +68,21 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
             for path in {path for holding in rarest for path in holding}
             if len(had & parts[path]) >= _SHARED_TO_BE_SAME * max(len(had), len(parts[path]))
         ]
+        alike = _newer_than(ws, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
         # With two copies there is no telling; lint then offers each as the likely target.
         alike = [path for path in alike if name_of(path) == name_of(old)] or alike
         if len(alike) == 1 and alike[0] not in moves.values():
             moves[old] = alike[0]
     return moves
+
+
+def _newer_than(ws: "Workspace", old: str, paths: list[str]) -> list[str]:
+    """A note that stood beside the page is a look-alike, perhaps from the same template."""
+    is_deletion_committed = ws.vault.committed(old) is None
+    last_alive = {commit.id for commit in ws.vault.history(2, old)[is_deletion_committed:]}
+    recent = (commit.id for commit in ws.vault.history(_COMMITS_SEARCHED))
+    since = set(takewhile(lambda id: id not in last_alive, recent))
+    return [p for p in paths if {c.id for c in ws.vault.history(len(since) + 1, p)} <= since]
 
 
 def _is_missed(ws: "Workspace", path: str) -> bool:

@@ -4,20 +4,20 @@ import re
 from posixpath import basename, dirname, splitext
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.filenames import safe_name
 from wikitend.compose.inert import linkable
 from wikitend.compose.merging import merged, with_aliases
 from wikitend.errors import UsageError
+from wikitend.jobs.bookkeeping import is_index
+from wikitend.jobs.links import mend_pages
 from wikitend.jobs.relink import relink
 from wikitend.jobs.topics import settle
 from wikitend.model import layout
-from wikitend.model.change import Commit
 from wikitend.model.decision import ADOPTED
 from wikitend.model.link import fold, name_of
+from wikitend.model.moved import Moved
 from wikitend.model.names import name_key
 from wikitend.model.note import is_note
 from wikitend.model.page import has_our_blocks
@@ -27,13 +27,6 @@ if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 RENAME = "rename"
-
-
-class Moved(Struct, frozen=True):
-    old: str
-    new: str
-    commit: Commit | None
-    sources: tuple[str, ...]  # Their links to the old name no longer work, as we never edit them.
 
 
 def rename(ws: "Workspace", old: str, new: str) -> Moved:
@@ -84,6 +77,7 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
             raise UsageError(f"{path} is a source's page; take one out with `wikitend forget`.")
     if layout.within(old, layout.MEMORY) and not layout.within(into, layout.MEMORY):
         raise UsageError(f"Memories count as such only in {layout.MEMORY}/; choose a page there.")
+    _unlink_ours(ws, draft, old, into)
     stranded = relink(ws, draft, {old: into})
     text, host = draft.read(old) or "", draft.read(into) or ""
     draft.write(into, merged(old, text, into, host))
@@ -95,12 +89,24 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
     return stranded
 
 
+def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
+    """Else the index would list `into` twice, and its facts would link to their own page."""
+    holders = {found.source for found in ws.catalog.backlinks(old) if is_index(found.source)}
+    if has_our_blocks(draft.read(into) or "", "dofl"):
+        holders.add(into)
+    text = draft.read(old)
+    draft.delete(old)
+    mend_pages(ws, draft, holders)
+    draft.write(old, text)
+
+
 def find_file(ws: "Workspace", name: str) -> str:
     """By path, file name, title or alias. Only a file that we may move."""
     name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
+    is_path, name = "/" in name, name.removeprefix("./")
     wanted = (f"/{fold(name)}", f"/{fold(name)}.md")
     found = [path for path in ws.catalog.files_named(name) if f"/{fold(path)}".endswith(wanted)]
-    exact = [path for path in found if "/" in name and name in (path, path.removesuffix(".md"))]
+    exact = [path for path in found if is_path and name in (path, path.removesuffix(".md"))]
     found = exact or [path for path in found if path == name] or found
     if not found and (key := name_key(name)):
         names = ws.catalog.knowledge.names([key.partition(" ")[0]])

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.revert import reverted
+from wikitend.compose.review_note import READING_LIST
 from wikitend.errors import UsageError
+from wikitend.jobs.pages import bind
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import evidence_in
+from wikitend.jobs.view import View, evidence_in
 from wikitend.model import layout
 from wikitend.model.change import Commit
+from wikitend.model.claim import Topic
 from wikitend.model.page import has_our_blocks
 
 if TYPE_CHECKING:
@@ -59,9 +62,13 @@ def undo(ws: "Workspace", commit: str | None = None) -> Commit | None:
 
 def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]:
     """Those of ours that are worth undoing and have not been undone, newest first."""
-    undone, standing = set(), []
+    undone, taken_out, standing = set(), set(), []
     for commit in history:
-        if commit.action in _NOT_OFFERED or (commit.id and commit.id[:7] in undone):
+        if commit.id[:7] in undone or (commit.action == "ingest" and commit.subject in taken_out):
+            continue
+        if commit.action in ("forget", "retract"):
+            taken_out.add(commit.subject)
+        if commit.action in _NOT_OFFERED:
             continue
         if commit.action == UNDO and (found := _UNDONE.search(commit.subject)):
             undone.add(found[1])
@@ -71,10 +78,10 @@ def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]
 
 
 def offer_to_undo(commit: Commit) -> str:
-    return f"{'Redo' if commit.action == UNDO else 'Undo'}: {_told(commit).removeprefix('undo ')}"
+    return f"{'Redo' if commit.action == UNDO else 'Undo'}: {told(commit).removeprefix('undo ')}"
 
 
-def _told(commit: Commit) -> str:
+def told(commit: Commit) -> str:
     subject = _UNDONE.sub("", commit.subject) if commit.action == UNDO else commit.subject
     return subject if commit.action in ("", "review") else f"{commit.action} {subject}"
 
@@ -94,8 +101,8 @@ def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
     else:
         _revert(ws, draft, versions, may_move=commit.action in _MOVES)
     if draft.changed.keys() <= {layout.REVIEW}:
-        raise _InPlace(f"Nothing of “{_told(commit)}” is left to undo; see `wikitend history`.")
-    draft.describe(UNDO, f"{_told(commit)} ({commit.id[:7]})")
+        raise _InPlace(f"Nothing of “{told(commit)}” is left to undo; see `wikitend history`.")
+    draft.describe(UNDO, f"{told(commit)} ({commit.id[:7]})")
 
 
 def _find(ws: "Workspace", commit_id: str) -> Commit:
@@ -109,7 +116,7 @@ def _find(ws: "Workspace", commit_id: str) -> Commit:
 def _is_revertible(ws: "Workspace", path: str) -> bool:
     """The index follows the pages by itself."""
     if layout.is_bookkeeping(path):
-        return path == layout.DECISIONS
+        return path in (layout.DECISIONS, READING_LIST)
     return not layout.within(path, *ws.source_folders)
 
 
@@ -155,8 +162,20 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
             raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
     if moves:
         mend_after(ws, draft, moves)
-    if changed_since and of_evidence:
+    if of_evidence and (_bind_newcomers(ws, draft, gone) or changed_since):
         settle(ws, draft)
+
+
+def _bind_newcomers(ws: "Workspace", draft: Draft, restored: Sequence[str]) -> bool:
+    """Sources that were read while a topic had no page join it, now that it is back."""
+    view, bound = View(ws.catalog, draft.changed), False
+    for page in restored:
+        for name in view.names_of(page)[:1]:
+            alike = view.contributions_like(Topic(name.name, "concept"))
+            if newcomers := [said for said in alike if not view.page_of(said)]:
+                bind(draft, newcomers, page)
+                bound = True
+    return bound
 
 
 def _without_change(ws: "Workspace", before: str, after: str, current: str) -> str | None:

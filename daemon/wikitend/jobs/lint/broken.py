@@ -11,7 +11,7 @@ from wikitend.compose.inert import linkable, shortened
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import ungrounded
 from wikitend.jobs.lint.likely import Guesser
-from wikitend.jobs.lint.scope import Scope
+from wikitend.jobs.lint.scope import MINOR, Scope
 from wikitend.jobs.relink import repointed, with_links
 from wikitend.model import layout
 from wikitend.model.block import BLOCK_ID
@@ -78,7 +78,9 @@ def _finding(found: ResolvedLink, guesser: Guesser) -> Finding:
             if link.target:
                 intent = Intent("repoint-within", (holder, address, ""))
                 choices.append(Choice(f"Link to {layout.stem(found.target)} as a whole", intent))
-    weight = 1.0 + bool(choices)
+    # Text copied from the web is full of links that were relative to its site.
+    is_copied = "[" in link.target or (link.style == "markdown" and ".md" not in link.target)
+    weight = 2.0 if choices else MINOR if is_copied else 1.0
     if link.style != "file" and not link.embed:
         unlink = Intent("unlink", (holder, address))
         choices.append(Choice("Keep the words, without the link", unlink))

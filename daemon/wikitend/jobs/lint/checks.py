@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from wikitend.compose.review_note import KINDS
-from wikitend.jobs import holds, model_queue
+from wikitend.jobs import ask, holds, model_queue
 from wikitend.jobs.lint import (
     broken,
     conflicts,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _SCOPED: dict[str, Callable[["Workspace", Scope], list[Finding]]] = {
     "conflicts": conflicts.findings,
     "ungrounded": ungrounded.findings,
+    "answers": ask.findings,
     "broken": broken.findings,
     "duplicates": duplicates.findings,
     "mentions": mentions.findings,
@@ -43,15 +44,18 @@ _SUGGESTING: dict[str, Callable[["Workspace"], list[Finding]]] = {
 }
 # Run whenever the review note is refreshed, so their findings are never stored.
 QUICK = "quick"
+# Their findings can be settled in a note that they do not name, by a link or by a new page.
+SETTLED_FROM_AFAR = ("answers", "broken", "orphans", "mentions")
 
 INTENTS: dict[str, Callable[..., object]] = {
     verb: plan
     for module in (
-        *(holds, model_queue, conflicts, ungrounded, broken),
+        *(holds, model_queue, ask, conflicts, ungrounded, broken),
         *(duplicates, mentions, orphans, forgetting, questions),
     )
     for verb, plan in module.INTENTS.items()
 }
+_WIKI = f"{layout.WIKI}/"
 _PLACE = {kind: place for place, kind in enumerate(KINDS)}
 
 
@@ -62,8 +66,7 @@ class Entry(Struct, frozen=True, gc=False):
     @property
     def is_elsewhere(self) -> bool:
         """About one of the user's other notes, which the review note only counts."""
-        about = self.finding.paths[:1] if self.check in _SCOPED else ()
-        return any(not layout.within(path, layout.WIKI) for path in about)
+        return self.check in _SCOPED and not self.finding.paths[0].startswith(_WIKI)
 
 
 def run_all(ws: "Workspace") -> list[Entry]:

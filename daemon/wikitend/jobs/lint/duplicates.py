@@ -1,5 +1,6 @@
 """Pages that seem to be about the same thing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
@@ -9,6 +10,7 @@ from wikitend.catalog.schema import POSITION_BITS
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.rename import plan_merge
 from wikitend.model import layout
+from wikitend.model.block import properties_end
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.page import PageName, has_our_blocks
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _CROWD = 3  # What more pages than this share is a convention or a template.
 _SHORTEST_TEXT = 80
+_MOSTLY = 0.95
 
 Pair = tuple[str, str, str]  # Two paths, and why they seem the same.
 
@@ -82,7 +85,15 @@ def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
             openings[body].append(path)
     for alike in openings.values():
         for one, other in combinations(alike, 2) if len(alike) <= _CROWD else ():
-            yield one, other, "They open with the same text."
+            lines = [{*_body(ws, path).split("\n")} - {""} for path in (one, other)]
+            sizes = [sum(map(len, some)) for some in (*lines, lines[0] & lines[1])]
+            if sizes[2] >= _MOSTLY * max(sizes):
+                yield one, other, "Their text is all but the same."
+
+
+def _body(ws: "Workspace", path: str) -> str:
+    text = _text(ws, path)
+    return re.sub(r"\A\s*# .*", "", text[properties_end(text) :])
 
 
 def _finding(first: str, second: str, why: str) -> Finding:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import shortened
+from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
 from wikitend.errors import UsageError
 from wikitend.jobs.lint.scope import MINOR, Scope, in_wiki
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.relink import repointed, with_links
 from wikitend.jobs.rename import plan_move
+from wikitend.jobs.usage import last_use
 from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.claim import Statement
@@ -92,7 +94,7 @@ def _overgrown(path: str, memories: list[Statement]) -> Finding:
 
 
 def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
-    """Neither the page nor any note that links to it has changed, and no search has led to it."""
+    """Neither the page nor any note that links to it has changed, and it was not looked up."""
     if not (days := ws.config.lint.archive_after_days):
         return
     since = ws.now().timestamp() - days * _DAY
@@ -104,7 +106,8 @@ def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
         f"AND role < {Role.BOOKKEEPING} AND l.modified >= ?) ORDER BY path",
         (*params, since, since),
     ):
-        if layout.is_page(path) and not layout.within(path, layout.ARCHIVE, layout.SOURCES):
+        in_place = layout.is_page(path) and not layout.within(path, layout.ARCHIVE, layout.SOURCES)
+        if in_place and last_use(ws.root, path) < since:
             yield Finding(
                 finding_id("outdated", path, "unused"),
                 "outdated",
@@ -136,6 +139,11 @@ def _keep_one(ws: "Workspace", draft: Draft, kept: str, *others: str) -> None:
     found = ws.catalog.knowledge.statements((kept, *others))
     if kept not in found:
         raise UsageError("That memory is gone; run `wikitend lint` to look again.")
+    for holder in {holder for holder, _ in ws.catalog.knowledge.verdicts(others)}:
+        page = Page(draft.read(holder) or "")
+        page.remove(lambda piece: piece.kind == "v" and any(a in piece.body for a in others))
+        page.drop_empty_headings([COMPARED])
+        draft.write(holder, str(page))
     for said in (found[address] for address in others if address in found and address != kept):
         page = Page(draft.read(said.path) or "")
         page.pieces = [piece for piece in page.pieces if piece.id != said.id]

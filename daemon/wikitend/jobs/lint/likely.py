@@ -15,6 +15,7 @@ from wikitend.model.names import name_key
 
 MOST_GUESSES = 2
 _NEIGHBOURS = 4
+_LOOKED_UP_SINGLY = 200
 _CLOSE_ENOUGH = 0.82
 
 
@@ -27,7 +28,7 @@ class Guesser:
         """The same name in another folder, else a title or alias, else a near spelling."""
         name = basename(target).removesuffix(".md")
         if name not in self._guessed:
-            found = self._catalog.files_named(name) or self._answering_to(name) or self._near(name)
+            found = self._named(name_of(name)) or self._answering_to(name) or self._near(name)
             self._guessed[name] = [path for path in found if not layout.is_bookkeeping(path)]
         others = (path for path in self._guessed[name] if path != holder)
         return sorted(others, key=lambda path: not layout.is_page(path))[:MOST_GUESSES]
@@ -54,7 +55,18 @@ class Guesser:
         # Another number is another thing: a date, a version, a chapter.
         alike = [other for other in near if _marks(other) == _marks(wanted)]
         close = get_close_matches(wanted, alike, MOST_GUESSES, _CLOSE_ENOUGH)
-        return [path for other in close for path in self._catalog.files_named(other)]
+        return [path for other in close for path in self._named(other)]
+
+    def _named(self, name: str) -> list[str]:
+        is_many = len(self._guessed) > _LOOKED_UP_SINGLY
+        return self._files.get(name, []) if is_many else self._catalog.files_named(name)
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for name, path in self._catalog.query("SELECT name, path FROM files ORDER BY name, path"):
+            files.setdefault(name, []).append(path)
+        return files
 
     @cached_property
     def _names(self) -> tuple[list[str], list[str]]:

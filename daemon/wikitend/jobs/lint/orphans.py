@@ -10,6 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.inert import link_to, linkable, shortened
 from wikitend.compose.properties import newline_of
 from wikitend.errors import UsageError
+from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.model import layout
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
@@ -25,7 +26,8 @@ _TOO_COMMON = 60  # A name in more passages than this is a common word, and no s
 def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
     where, params = in_wiki(paths)
     rows = ws.catalog.query(
-        f"SELECT path, title, type FROM files f WHERE is_note AND {where} AND NOT EXISTS ("
+        f"SELECT path, title, type FROM files f WHERE is_note AND {where} "
+        "AND type != 'source' AND NOT EXISTS ("
         f"SELECT 1 FROM links WHERE resolved = f.path AND role < {Role.BOOKKEEPING} "
         "AND file != f.id) AND path NOT IN (SELECT path FROM sources) ORDER BY path",
         params,
@@ -86,10 +88,12 @@ def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
 def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
     if (text := draft.read(host)) is None:
         raise UsageError(f"{host} is gone; choose another page.")
-    newline = newline_of(text)
-    gap = newline * (1 if text.endswith("\n") else 2)
-    note = ws.catalog.note(path)
-    draft.write(host, f"{text}{gap}See also {link_to(path, note.title if note else '')}.{newline}")
+    mentions.INTENTS["link-mention"](ws, draft, host, path)
+    if draft.read(host) == text:
+        newline = newline_of(text)
+        gap = newline * (1 if text.endswith("\n") else 2)
+        link = link_to(path, note.title if (note := ws.catalog.note(path)) else "")
+        draft.write(host, f"{text}{gap}See also {link}.{newline}")
     draft.describe("review", f"Link {layout.stem(host)} to {layout.stem(path)}")
 
 

@@ -10,13 +10,16 @@ from msgspec.structs import replace
 from wikitend.catalog.schema import passage_ids
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import shortened
-from wikitend.compose.review_note import with_question
+from wikitend.compose.inert import inert, shortened
+from wikitend.compose.properties import newline_of
+from wikitend.compose.review_note import READING_LIST, with_question
 from wikitend.errors import WikitendError
+from wikitend.jobs.lint.scope import MINOR
 from wikitend.jobs.lint.topics import Topics
 from wikitend.model import layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.terms import terms_in
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -34,13 +37,18 @@ class _Worded(Struct):
 def findings(ws: "Workspace") -> list[Finding]:
     topics = Topics(ws.catalog)
     found: list[Finding] = []
-    for sort in (_disputed(ws), _thin(ws, topics), _unjoined(topics)):
+    for sort in (_disputed(ws), _thin(ws, topics), _unjoined(ws, topics)):
         wanted = (finding for finding in sort if not ws.decisions.has(DISMISSED, finding.id))
         found += islice(wanted, MOST_OF_A_SORT)
-    return [
-        replace(f, choices=(Choice("Ask the wiki", Intent("ask", (f.id, f.message))),))
-        for f in _worded(ws, found)
-    ]
+    return [replace(finding, choices=_choices(finding)) for finding in _worded(ws, found)]
+
+
+def _choices(finding: Finding) -> tuple[Choice, ...]:
+    arguments = (finding.id, finding.message)
+    return (
+        Choice("Put it on my reading list", Intent("read-later", arguments)),
+        Choice("Ask the wiki now", Intent("ask", arguments)),
+    )
 
 
 def _question(sort: str, paths: tuple[str, ...], text: str, why: str, weight: float) -> Finding:
@@ -56,7 +64,7 @@ def _disputed(ws: "Workspace") -> Iterator[Finding]:
     for topic, pages in sorted(sides.items(), key=lambda side: (-len(side[1]), side[0])):
         text = f"Which account of {topic} is better supported?"
         why = "Your sources disagree. A further one could settle it."
-        yield _question(topic, tuple(sorted(pages)), text, why, 3)
+        yield _question(topic, tuple(sorted(pages)), text, why, 1)
 
 
 def _thin(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
@@ -64,29 +72,35 @@ def _thin(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
         if (cited := len(topics.cited_by[path])) < MUCH_CITED:
             return
         note = ws.catalog.note(path)
-        if note and _length(ws, path) < THIN:
+        if note and len(_text(ws, path)) < THIN:
             why = f"{cited:,} pages link to it, but its own says little. A source on it would help."
-            yield _question("thin", (path,), f"What is there to know about {note.title}?", why, 2)
+            yield _question(
+                "thin", (path,), f"What more is there to know about {note.title}?", why, 2
+            )
 
 
-def _length(ws: "Workspace", path: str) -> int:
+def _likeness(ws: "Workspace", one: str, other: str) -> float:
+    first, second = ({*terms_in(_text(ws, path))} for path in (one, other))
+    return len(first & second) / (len(first | second) or 1)
+
+
+def _text(ws: "Workspace", path: str) -> str:
+    """As indexed: without markup or citations."""
     [(file,)] = ws.catalog.query("SELECT id FROM files WHERE path = ?", (path,))
-    sql = "SELECT total(length(text)) FROM passages WHERE id BETWEEN ? AND ?"
-    return int(ws.catalog.query(sql, passage_ids(file))[0][0])
+    sql = "SELECT text FROM passages WHERE id BETWEEN ? AND ?"
+    return "\n".join(text for (text,) in ws.catalog.query(sql, passage_ids(file)))
 
 
-def _unjoined(topics: Topics) -> Iterator[Finding]:
-    if len(topics.cited_by) < 2 * SMALLEST_CLUSTER - 2:
-        return
-    import networkx as nx
-
-    clusters = [topics.ranked(cluster) for cluster in nx.connected_components(topics.graph())]
+def _unjoined(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
+    clusters = [topics.ranked(cluster) for cluster in topics.components()]
     clusters.sort(key=lambda cluster: (-len(cluster), cluster))
     large = [cluster for cluster in clusters[:MOST_OF_A_SORT] if len(cluster) >= SMALLEST_CLUSTER]
-    for one, other in combinations(large, 2):
+    # Most clusters are just about different things, so only the likeliest pair is asked about.
+    pairs = combinations(large, 2)
+    for one, other in sorted(pairs, key=lambda pair: -_likeness(ws, pair[0][0], pair[1][0]))[:1]:
         text = f"How is {layout.stem(one[0])} related to {layout.stem(other[0])}?"
         why = "Each is the hub of a cluster of pages, and no link joins the two."
-        yield _question("unjoined", (one[0], other[0]), text, why, 1)
+        yield _question("unjoined", (one[0], other[0]), text, why, MINOR)
 
 
 def _worded(ws: "Workspace", found: list[Finding]) -> list[Finding]:
@@ -115,4 +129,13 @@ def _ask(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
     draft.describe("review", f"Ask: {shortened(question, 80)}")
 
 
-INTENTS: dict[str, Callable[..., None]] = {"ask": _ask}
+def _read_later(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
+    text = draft.read(READING_LIST) or f"# {layout.stem(READING_LIST)}\n\n"
+    newline = newline_of(text)
+    text += "" if text.endswith("\n") else newline
+    draft.write(READING_LIST, f"{text}- [ ] {inert(question)}{newline}")
+    decide(draft, DISMISSED, identity, f"On the reading list: {question}")
+    draft.describe("review", f"Read about: {shortened(question, 80)}")
+
+
+INTENTS: dict[str, Callable[..., None]] = {"ask": _ask, "read-later": _read_later}

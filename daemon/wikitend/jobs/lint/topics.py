@@ -1,6 +1,7 @@
 """The wiki's topics as a graph: who links to whom, and which pages belong together."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from wikitend.catalog import Catalog
@@ -34,6 +35,20 @@ class Topics:
     def ranked(self, pages: set[str]) -> list[str]:
         """The topics among `pages`, most linked first."""
         return sorted(pages & self.pages, key=lambda page: (-len(self.cited_by[page]), page))
+
+    def components(self) -> Iterator[set[str]]:
+        """Without networkx, whose import would take longer than all else in a small lint."""
+        beside: dict[str, list[str]] = defaultdict(list)
+        for page, holders in self.cited_by.items():
+            beside[page] += holders
+            for holder in holders:
+                beside[holder].append(page)
+        while beside:
+            component = frontier = {next(reversed(beside))}
+            while frontier:
+                frontier = {near for page in frontier for near in beside.pop(page)} - component
+                component = component | frontier
+            yield component
 
     def graph(self) -> "nx.Graph[str]":
         import networkx as nx

@@ -9,6 +9,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.inert import shortened
 from wikitend.errors import Unreadable
 from wikitend.jobs.lint.scope import Scope, in_wiki
+from wikitend.jobs.topics import settle
 from wikitend.model import layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids, joined, pieces_of, plain
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
@@ -151,8 +152,9 @@ def _without(draft: Draft, path: str, unwanted: Callable[[Piece], bool]) -> None
     draft.write(path, joined([head, *(piece for piece in body if not unwanted(piece))]))
 
 
-def _remove_claims(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
+def _remove_claims(ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
     _without(draft, path, lambda piece: piece.id in ids)
+    settle(ws, draft)
     draft.describe("review", f"Remove unquoted claims from {layout.stem(path)}")
 
 

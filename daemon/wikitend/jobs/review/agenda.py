@@ -1,5 +1,6 @@
 """What the last lint found, kept in the cache so that a refresh or a tick needs no new one."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -16,7 +17,7 @@ from wikitend import places
 from wikitend.jobs.lint import checks
 from wikitend.jobs.lint.checks import Entry
 from wikitend.model.change import Commit
-from wikitend.model.finding import FindingKind
+from wikitend.model.finding import Finding, FindingKind
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -33,6 +34,7 @@ class Agenda(Struct):
     unkept: dict[FindingKind, int] = {}
     unkept_elsewhere: dict[FindingKind, int] = {}
     settled: list[Entry] = []  # They ceased to hold, and an undo may bring them back.
+    versions: dict[str, bytes] = {}  # Of the notes that the entries are about, as last checked.
     seen: str = ""  # The newest commit that it reflects.
 
     @classmethod
@@ -50,25 +52,39 @@ class Agenda(Struct):
                     unkept[kind] = unkept.get(kind, 0) + 1
         return agenda
 
-    def verify(self, ws: "Workspace", ids: Collection[str]) -> None:
+    def note_versions(self, ws: "Workspace") -> None:
+        paths = json.dumps([path for entry in self.entries for path in entry.finding.paths])
+        sql = "SELECT path, hash FROM files WHERE path IN (SELECT value FROM json_each(?))"
+        self.versions = dict(ws.catalog.query(sql, (paths,)))
+
+    def verify(self, ws: "Workspace", ids: Collection[str]) -> dict[str, Finding]:
         """Checks these findings again, and sets aside those that no longer hold."""
         asked = [entry for entry in self.entries if entry.finding.id in ids]
         holding = checks.run_again(ws, asked)
-        lapsed = [entry for entry in asked if entry.finding.id not in holding]
-        self.settled = [*self.settled, *lapsed][-_MOST_SETTLED:]
-        self.entries = [
-            # A look at a few notes cannot weigh a finding against the whole vault.
-            Entry(entry.check, replace(now, weight=entry.finding.weight)) if now else entry
-            for entry in self.entries
-            if (now := holding.get(entry.finding.id)) or entry.finding.id not in ids
-        ]
+        if lapsed := {
+            entry.finding.id: entry for entry in asked if entry.finding.id not in holding
+        }:
+            self.settled = [*self.settled, *lapsed.values()][-_MOST_SETTLED:]
+            self.entries = [entry for entry in self.entries if entry.finding.id not in lapsed]
+        return holding
+
+    def renew_choices(self, ws: "Workspace", identity: str) -> None:
+        """Only those: a look at a few notes cannot weigh a finding against the whole vault."""
+        if now := self.verify(ws, [identity]).get(identity):
+            for at, entry in enumerate(self.entries):
+                if entry.finding.id == identity:
+                    self.entries[at] = Entry(
+                        entry.check, replace(entry.finding, choices=now.choices)
+                    )
 
     def catch_up(self, ws: "Workspace", history: Sequence[Commit]) -> None:
-        """Follows the commits since `seen`, at a cost that follows what they changed."""
+        """Checks again what has changed since, at a cost that follows the size of that."""
         ids = [commit.id for commit in history]
         news = history[: ids.index(self.seen)] if self.seen in ids else history
         self.seen = ids[0] if ids else ""
-        touched = {path for commit in news for path in commit.paths}
+        known = self.versions
+        self.note_versions(ws)
+        touched = {path for path, _ in known.items() ^ self.versions.items()}
         due = {e.finding.id for e in self.entries if not touched.isdisjoint(e.finding.paths)}
         if any(commit.action == "undo" for commit in news):
             due |= {entry.finding.id for entry in self.settled}
@@ -77,12 +93,11 @@ class Agenda(Struct):
         # The user's words stay when a source is taken out, and they should hear of that at once.
         emptied = {path for c in news if c.action in _TAKING_OUT for path in c.paths}
         if pages := list(filter(ws.catalog.exists, sorted(emptied)))[:_MOST_PAGES_FOLLOWED]:
-            known = {entry.finding.id for entry in self.entries}
             self.entries += [
                 entry
                 for name in ("ungrounded", "broken")
                 for entry in checks.run_on(ws, name, pages)
-                if entry.finding.kind == "ungrounded" and entry.finding.id not in known
+                if entry.finding.kind == "ungrounded"
             ]
 
 

@@ -1,7 +1,7 @@
 """All that the review notes list at one moment, and which note each thing goes in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from wikitend.jobs.review import agenda, offers
 from wikitend.jobs.review.agenda import Agenda
 from wikitend.model.change import Commit
 from wikitend.model.decision import Decisions
-from wikitend.model.finding import Finding, FindingKind
+from wikitend.model.finding import Choice, Finding, FindingKind
 from wikitend.model.layout import DECISIONS, REVIEW
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ NOTES = (REVIEW, PAGES_PART, OTHER_NOTES_PART, *map(part_for, KINDS))
 LISTED_IN_A_PART = 50
 _COMMITS_READ = 200
 _PLACES_A_RANK = 3  # So many findings of one kind go ahead of the first of the next kind.
+_MOST_QUESTIONS = 2  # They are no faults, and there are always more.
 _MOST_ROUNDS = 5
 
 
@@ -40,17 +41,17 @@ class Board:
             self._agenda = agenda.load(ws.root) or self._recovered()
             self._agenda.catch_up(ws, self.history)
             self._quick = checks.run_quick(ws)
+            self._verify_first()
         else:
             self._agenda = self._agenda_of(linted)
             self._quick = [entry for entry in linted if entry.check == checks.QUICK]
-        self._verified = {entry.finding.id for entry in linted or ()}
-        self._verify_first()
         self._notices = holds.notices(ws)
         self._for_pages = offers.for_pages(ws, self.history)
 
     def _agenda_of(self, entries: Sequence[Entry]) -> Agenda:
         made = Agenda.of(entries, self._ws.config.review.findings_shown)
         made.seen = self.history[0].id if self.history else ""
+        made.note_versions(self._ws)
         return made
 
     def _recovered(self) -> Agenda:
@@ -73,15 +74,26 @@ class Board:
 
     def _verify_first(self) -> None:
         """Notes may have changed since the lint, and the first page should waste no time."""
+        verified: set[str] = set()
         for _ in range(_MOST_ROUNDS):
-            first = {finding.id for finding in self._first(self.entries)}
-            if not (unverified := first - self._verified):
+            entries = self.entries
+            first = {finding.id for finding in self._first(entries)}
+            first &= {e.finding.id for e in entries if e.check in checks.SETTLED_FROM_AFAR}
+            if not (unverified := first - verified):
                 break
-            self.verify(unverified)
+            self._agenda.verify(self._ws, unverified)
+            verified |= unverified
 
-    def verify(self, ids: Collection[str]) -> None:
-        self._agenda.verify(self._ws, ids)
-        self._verified.update(ids)
+    def choices(self, item: str) -> dict[str, Choice]:
+        """By letter, going by the notes as they are now. Empty if there is no such item."""
+        about = [p for e in self.entries if e.finding.id == item for p in e.finding.paths[:20]]
+        self._ws.catalog.refresh([path for path in about if path.endswith(".md")])
+        self._agenda.renew_choices(self._ws, item)
+        self.save()
+        for entry in self.entries:
+            if entry.finding.id == item:
+                return review_note.options(entry.finding)
+        return next(({"a": offer.choice} for offer in self.offers() if offer.id == item), {})
 
     def save(self) -> None:
         agenda.save(self._ws.root, self._agenda)
@@ -103,12 +115,17 @@ class Board:
         return [*offers.recent_changes(self._ws, self.history), *pages, *filter(None, [switch])]
 
     def _first(self, entries: Sequence[Entry]) -> list[Finding]:
-        """Weighty kinds get more places, but none takes them all."""
+        """Weighty kinds get more places, but no kind or note takes them all."""
         findings = [entry.finding for entry in entries if not entry.is_elsewhere]
+        questions = [finding for finding in findings if finding.kind == "question"]
+        findings = [f for f in findings if f.kind != "question"] + questions[:_MOST_QUESTIONS]
         ranks = {kind: float(rank) for rank, kind in enumerate(KINDS)}
         places = {}
+        alike: Counter[tuple[str, ...]] = Counter()
         for finding in findings:
-            places[finding.id] = (finding.weight <= MINOR, ranks[finding.kind])
+            alike[key := (finding.kind, *finding.paths)] += 1
+            is_minor = finding.weight <= MINOR or alike[key] > _PLACES_A_RANK
+            places[finding.id] = (is_minor, ranks[finding.kind])
             ranks[finding.kind] += 1 / _PLACES_A_RANK
         chosen = {*sorted(places, key=places.__getitem__)[: self._ws.config.review.findings_shown]}
         return [finding for finding in findings if finding.id in chosen]
@@ -157,7 +174,7 @@ class Board:
             shown=first,
             more=more,
             other_notes=offers.other_notes(elsewhere, listed),
-            linked_parts=list(parts),
+            linked_parts=[*parts, *filter(draft.read, [review_note.READING_LIST])],
             changes=offers.recent_changes(self._ws, self._with(draft))[: offers.CHANGES_LISTED],
         )
         draft.write(REVIEW, weave(review_note.with_pause(old, ""), front))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import items_in
 from wikitend.compose.draft import Draft
-from wikitend.compose.review_note import Offer, counted, with_pause
+from wikitend.compose.review_note import Offer, tally, with_pause
 from wikitend.jobs.lint.checks import Entry
 from wikitend.jobs.review.board import NOTES, Board
 from wikitend.jobs.tending import tended_elsewhere
@@ -48,7 +48,7 @@ def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
             board.write(draft)
             if new := Counter(kinds[item] for item in _listed(draft) - known if item in kinds):
                 board.write(draft, refusals=())
-                draft.describe("lint", f"New: {counted(new)}")
+                draft.describe("lint", f"New: {tally(new)}")
             else:
                 draft.describe(NOTE, "Update the review note", logged=False)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import shortened
-from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, counted, short_date
+from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_date, tally
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
 from wikitend.model import layout
@@ -51,7 +51,7 @@ def other_notes(counts: Mapping[FindingKind, int], listed: bool) -> Offer | None
     if not any(counts.values()):
         return None
     verb, words = ("unlist", "Stop listing") if listed else ("list", "List")
-    return _offer(f"{words} {OTHER_NOTES}: {counted(counts)}", Intent(verb))
+    return _offer(f"{words} {OTHER_NOTES}: {tally(counts)}", Intent(verb))
 
 
 def for_pages(ws: "Workspace", history: Sequence[Commit]) -> dict[str, list[Offer]]:

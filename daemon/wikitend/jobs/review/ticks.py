@@ -1,7 +1,8 @@
 """Applies what the user ticked. The fix and the clearing of its item are one commit."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import Tick, ticks_in, unticked
@@ -51,9 +52,12 @@ def apply_ticks(ws: "Workspace") -> int:
                 applied += _apply(ws, item, ticks, refusals)
             except Paused:
                 raise
-            except WikitendError as error:
-                ws.report(f"Did not apply a tick: {error}")
-                refusals.append(refusal(ticks[0].label, str(error)))
+            except Exception as error:  # One tick that fails must not hold up the others for ever.
+                if not (known := isinstance(error, WikitendError)):
+                    logging.getLogger(__name__).exception("Applying %s failed", ticks[0].label)
+                why = str(error) if known else f"wikitend met a fault of its own ({error!r})."
+                ws.report(f"Did not apply a tick: {why}")
+                refusals.append(refusal(ticks[0].label, why))
                 _refuse(ws, item, refusals)
         refresh(ws)
     return applied
@@ -65,7 +69,7 @@ def choose(ws: "Workspace", item: str, letter: str) -> Commit | None:
         raise Paused(ws.blocked())
     with ws.vault.lock():
         board = Board(ws)
-        choices = _choices(ws, board, item)
+        choices = board.choices(item)
         if not choices:
             found = (entry.finding for entry in checks.run_all(ws) if entry.finding.id == item)
             choices = next(map(options, found), {})
@@ -87,23 +91,12 @@ def _ticks(draft: Draft) -> dict[str, list[Tick]]:
     return {item: list(ticks.values()) for item, ticks in found.items()}
 
 
-def _choices(ws: "Workspace", board: Board, item: str) -> Mapping[str, Choice]:
-    """By letter, going by the notes as they are now."""
-    about = [entry.finding.paths for entry in board.entries if entry.finding.id == item]
-    ws.catalog.refresh([path for paths in about for path in paths[:20] if path.endswith(".md")])
-    board.verify([item])
-    for entry in board.entries:
-        if entry.finding.id == item:
-            return options(entry.finding)
-    return next(({"a": offer.choice} for offer in board.offers() if offer.id == item), {})
-
-
 def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str]) -> bool:
     tick, *rivals = ticks
     if rivals:
         raise UsageError(_EXCLUSIVE)
     board = Board(ws)
-    choice = _choices(ws, board, item).get(tick.letter)
+    choice = board.choices(item).get(tick.letter)
     if not choice or not tick.shows(inert(choice.label)):
         raise UsageError(_CHANGED)
     planned: list[str] = []
