@@ -21,7 +21,8 @@ from wikitend.model.hit import Filters, Hit
 from wikitend.model.moved import Moved
 from wikitend.model.review_item import ReviewItem
 from wikitend.model.status import Daemon, Status
-from wikitend.wiki.operation import Caller, operation
+from wikitend.wiki.agents import AgentOperations
+from wikitend.wiki.operation import operation
 
 if TYPE_CHECKING:
     from wikitend.jobs.searches import SearchRecord
@@ -30,7 +31,7 @@ Discuss = Callable[[Reading], str]
 T = TypeVar("T")
 
 
-class Wiki(Caller):
+class Wiki(AgentOperations):
     """A vault, by path or name; else the one around the working folder, else the default one.
 
     Each call goes to the vault's daemon if one runs, and is done in this process if not, with the

@@ -1,0 +1,198 @@
+"""Finds what an answer may rest on: claims, memories and passages. Never another answer."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from wikitend.compose.facts import choose_facts
+from wikitend.compose.linking import linkable_names
+from wikitend.jobs.survey import file_of
+from wikitend.jobs.view import View
+from wikitend.model import layout
+from wikitend.model.answer import Citation
+from wikitend.model.block import blocks_of, plain, words
+from wikitend.model.claim import Claim, Statement
+from wikitend.model.decision import IGNORED
+from wikitend.model.figures import figures_in
+from wikitend.model.hit import Excerpt
+from wikitend.model.names import mentions_in, word_keys
+from wikitend.model.sentences import split_sentences
+from wikitend.model.terms import terms_in
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+PASSAGES = 12
+SIMILAR_CLAIMS = 30
+MOST_SUBJECTS = 6
+LONGEST_SENTENCE = 600
+COMPARING = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs)\b", re.IGNORECASE)
+_WANTS_FIGURE = re.compile(r"\b(?:how (?:many|much|long|old|tall)|when|what year)\b|多少", re.I)
+_ASKING = re.compile(
+    r"\b(?:(?:what|who)(?: (?:is|are|was|were)(?: an?| the)?)?|why|how(?: many| much)?|tell me"
+    r"|explain|describe|summari[sz]e|known?|wiki|says?|please|(?-i:I(?= [a-z]))|me|my)"
+    r"\b|是什么|什么|多少|哪里|如何|为什么|[吗呢]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A claim or memory; or a sentence of some text, as a statement without an id."""
+
+    said: Statement
+    rivals: tuple[Statement, ...] = ()
+    subjects: tuple[str, ...] = ()  # The pages named in the question that it is a fact of.
+    leads: bool = False  # It says what one of them is, or opens its source.
+    found: float = 0.0  # How well search rated the passage around it, from 0 to 1.
+    coverage: float = 0.0  # How much of the question its words hold, from 0 to 1.
+    score: float = 0.0
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        claim = self.said.claim
+        return frozenset(terms_in(f"{claim.text} . {claim.topic} . {claim.section}"))
+
+    @property
+    def citation(self) -> Citation:
+        return citation_of(self.said)
+
+
+def citation_of(said: Statement) -> Citation:
+    quote = said.claim.text if said.corrected else said.claim.quote or said.claim.text
+    return Citation(said.path, said.id, said.title, quote)
+
+
+def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
+    """Best first. If `gated`, only what a model or an agent may see."""
+    visible = cache(ws.gate.visible) if gated else lambda _: True
+
+    def shown(said: Statement) -> bool:
+        return not said.superseded and (not gated or bool(ws.gate.text(said.path, said.claim.text)))
+
+    query = COMPARING.sub(" ", _ASKING.sub(" ", question)).strip(" ?？.") or question
+    excerpts = ws.catalog.passages(query, PASSAGES, lambda p: _is_evidence(ws, p) and visible(p))
+    alike = ws.catalog.knowledge.similar([Statement("", "", Claim(query, ""))], SIMILAR_CLAIMS)[0]
+    found = [
+        *_facts_of_subjects(ws, question, visible),
+        *(each for excerpt in excerpts for each in _within(ws, excerpt, excerpts[0].score, gated)),
+        *map(Witness, alike),
+    ]
+    witnesses = [each for each in _merged(found) if not each.said.id or shown(each.said)]
+    scored = _scored(ws, query, bool(_WANTS_FIGURE.search(question)), witnesses)
+    return _with_rivals(ws, scored, shown)
+
+
+def _is_evidence(ws: "Workspace", path: str) -> bool:
+    if raw := ws.catalog.raw_file(path):
+        return not ws.decisions.has(IGNORED, raw.digest)
+    answers = (layout.SYNTHESES, layout.ARCHIVE + layout.SYNTHESES.removeprefix(layout.WIKI))
+    return path not in (layout.SCHEMA, "AGENTS.md") and not layout.within(path, *answers)
+
+
+def _facts_of_subjects(
+    ws: "Workspace", question: str, visible: Callable[[str], bool]
+) -> Iterator[Witness]:
+    view, heads = View(ws.catalog, {}), set(word_keys(question))
+    names = linkable_names(view.names(heads))
+    pages = dict.fromkeys(names[found.key].path for found in mentions_in(question, names, heads))
+    for page in [*filter(visible, pages)][:MOST_SUBJECTS]:
+        title = view.title(page)
+        chosen = choose_facts(view.dossier(view.contributions_to(page)), title)
+        for place, fact in enumerate(filter(None, (chosen.lead, *chosen.facts))):
+            standing = 0.5 / (1 + place / 10)
+            yield Witness(fact.statement, (), (title,), fact is chosen.lead, standing)
+
+
+def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iterator[Witness]:
+    """The claims that stand in a passage or were drawn from it, and its other sentences."""
+    knowledge, path = ws.catalog.knowledge, excerpt.path
+    found = min(excerpt.score, 1) / (min(best, 1) or 1)
+    raw = ws.catalog.raw_file(path)
+    copies = knowledge.sources_like(digest=raw.digest) if raw else []
+    source = next(iter(copies), None) or knowledge.source(path)
+    page, title = (source.path, source.title) if source else (path, excerpt.title)
+    statements, passage = knowledge.statements_on(page), words(excerpt.text)
+    claimed = ""
+    for said in statements:
+        wording = words(said.claim.quote if raw else said.claim.text)
+        if wording and wording in passage:
+            claimed += f" {wording}"
+            yield Witness(said, found=found)
+    if not raw:  # What we wrote on a page is only ever a claim over again.
+        text = (ws.vault.read(path) or b"").decode(errors="replace")
+        ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in "cm")
+        claimed += " ".join(words(plain(piece.body)) for piece in ours)
+    if source and not raw and file_of(ws, source):
+        return
+    for line in excerpt.text.splitlines():
+        if gated:
+            line = ws.gate.text(path, line)
+        for sentence in split_sentences(line):
+            is_prose = len(terms_in(sentence)) > 2 and len(sentence) <= LONGEST_SENTENCE
+            if is_prose and words(sentence) not in claimed:
+                place = excerpt.text.find(sentence)
+                claim = Claim(sentence, "", section=excerpt.heading)
+                opens = not place and not excerpt.heading
+                yield Witness(Statement(page, "", claim, title, place), leads=opens, found=found)
+
+
+def _merged(found: Iterable[Witness]) -> list[Witness]:
+    merged: dict[str, Witness] = {}
+    for new in found:
+        old = merged.setdefault(key := new.said.id or words(new.said.claim.text), new)
+        subjects = tuple(dict.fromkeys(old.subjects + new.subjects))
+        merged[key] = replace(old, subjects=subjects, found=max(old.found, new.found))
+    return list(merged.values())
+
+
+def _scored(
+    ws: "Workspace", query: str, wants_figure: bool, witnesses: Sequence[Witness]
+) -> list[Witness]:
+    """A word of the question counts for more the fewer of the candidates hold it."""
+    asked = set(terms_in(query))
+    holding = [asked & {*w.terms, *terms_in(" . ".join(w.subjects))} for w in witnesses]
+    counts = Counter(term for terms in holding for term in terms)
+    weights = {term: 1 + math.log((1 + len(witnesses)) / (1 + counts[term])) / 2 for term in asked}
+    vectors = ws.catalog.embed([query, *(each.said.claim.text for each in witnesses)])
+    cosines = [0.0] * len(witnesses) if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+    scored = []
+    for each, terms, cosine in zip(witnesses, holding, cosines, strict=True):
+        implied = (asked - terms).intersection(terms_in(each.said.title))
+        held = sum(weights[term] for term in terms) + sum(weights[term] for term in implied) / 2
+        coverage = held / (sum(weights.values()) or 1)
+        # A question that only names a thing asks what it is.
+        defines = each.leads and asked == set(terms_in(" ".join(each.subjects) or each.said.title))
+        standing = 0.1 * (bool(each.said.id) + bool(each.subjects) + each.leads) + 0.5 * defines
+        standing += 0.3 * bool(wants_figure and figures_in(each.said.claim.text))
+        score = coverage + 0.3 * cosine + 0.2 * each.found + standing
+        scored.append(replace(each, coverage=coverage, score=score))
+    return sorted(scored, key=lambda each: (-each.score, each.said.path, each.said.position))
+
+
+def _with_rivals(
+    ws: "Workspace", witnesses: Sequence[Witness], shown: Callable[[Statement], bool]
+) -> list[Witness]:
+    rivals = rivals_of(ws, [each.said for each in witnesses])
+    return [
+        replace(each, rivals=tuple(filter(shown, rivals.get(each.said.address, ()))))
+        for each in witnesses
+    ]
+
+
+def rivals_of(ws: "Workspace", statements: Iterable[Statement]) -> dict[str, list[Statement]]:
+    """By address, the other side of each dispute that is still open."""
+    knowledge = ws.catalog.knowledge
+    verdicts = [verdict for _, verdict in knowledge.verdicts(s.address for s in statements if s.id)]
+    ends = knowledge.statements(end for v in verdicts for end in (v.first, v.second))
+    rivals: dict[str, list[Statement]] = {}
+    for verdict in verdicts:
+        first, second = ends.get(verdict.first), ends.get(verdict.second)
+        if first and second and verdict.is_open_dispute(first, second):
+            rivals.setdefault(first.address, []).append(second)
+            rivals.setdefault(second.address, []).append(first)
+    return rivals

@@ -1,0 +1,118 @@
+"""Keeps answers in `wiki/syntheses/`, and notices when their evidence has changed."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from wikitend.compose import answer_page
+from wikitend.compose.draft import Draft
+from wikitend.compose.inert import counted, label, shortened
+from wikitend.compose.properties import Value, with_properties
+from wikitend.compose.review_note import with_question
+from wikitend.jobs.ask.evidence import rivals_of
+from wikitend.jobs.links import link_pages, mend_pages
+from wikitend.jobs.placement import free_path
+from wikitend.model import layout
+from wikitend.model.answer import AnswerFormat
+from wikitend.model.block import Piece, new_address, words
+from wikitend.model.claim import Statement
+from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.names import name_key
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+TYPES: dict[AnswerFormat, str] = {"markdown": "answer", "marp": "slides"}
+LONGEST_NAME = 80
+
+
+def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
+    """Where this question was filed before, or ""."""
+    key = name_key(label(question))
+    same = (
+        note.path
+        for note in ws.catalog.notes(layout.SYNTHESES)
+        if note.type == TYPES[format] and name_key(note.title) == key
+    )
+    return next(same, "")
+
+
+def plan_filing(
+    ws: "Workspace",
+    draft: Draft,
+    question: str,
+    format: AnswerFormat,
+    editor: str,
+    pieces: Sequence[Piece],
+    cited: Sequence[Statement],
+) -> str:
+    name = shortened(question, LONGEST_NAME).removesuffix("…") + " (slides)" * (format == "marp")
+    path = page_for(ws, question, format) or free_path(ws, draft, layout.SYNTHESES, name)
+    what: dict[str, Value] = {"type": TYPES[format], "title": label(question)}
+    now: dict[str, Value] = {"editor": editor, "updated": draft.now.date()}
+    was = draft.read(path) or with_properties("", what | now | {"marp": format == "marp" or None})
+    draft.write(path, answer_page.revised(was, pieces, _marks(ws, cited)))
+    mend_pages(ws, draft, [path])  # Evidence may have gone while the model was writing.
+    link_pages(ws, draft, [path], ())
+    if text := draft.changed.get(path):
+        draft.write(path, with_properties(text, now, only_present=True))
+    sources = counted(len({said.path for said in cited}), "source")
+    draft.describe("ask", layout.stem(path), f"Filed an answer from {sources}.")
+    return path
+
+
+def _marks(ws: "Workspace", cited: Iterable[Statement]) -> set[str]:
+    """What stays the same for as long as each piece of evidence does."""
+    cited = list(cited)
+    rivals = rivals_of(ws, cited)
+    marks = set()
+    for said in cited:
+        if said.id and not said.superseded:
+            disputing = sorted(rival.address for rival in rivals.get(said.address, ()))
+            state = new_address("", words(said.claim.text), *disputing)[:5]
+            marks.add(said.address + state)
+        elif not said.id and (source := ws.catalog.knowledge.source(said.path)):
+            marks.add(source.digest)
+    return marks
+
+
+def findings(ws: "Workspace", paths: Collection[str] | None = None) -> list[Finding]:
+    notes = ws.catalog.notes(layout.SYNTHESES) if paths is None else map(ws.catalog.note, paths)
+    found = []
+    for note in notes:
+        if not note or note.type not in TYPES.values() or layout.within(note.path, layout.ARCHIVE):
+            continue
+        text = (ws.vault.read(note.path) or b"").decode(errors="replace")
+        if changed := _changed(ws, answer_page.record_of(text).evidence):
+            again = Choice("Ask it again", Intent("ask-again", (note.title,)))
+            slides = note.type == TYPES["marp"]
+            found.append(
+                Finding(
+                    finding_id("outdated", note.path, *changed),
+                    "outdated",
+                    (note.path,),
+                    f"The evidence for “{shortened(note.title, 100)}” has changed",
+                    detail=f"{counted(len(changed), 'piece')} of it: removed, reworded, superseded "
+                    "or newly disputed." + " Ask again with --format marp to renew it." * slides,
+                    choices=(
+                        *[again] * (not slides),
+                        Choice("Archive it", Intent("archive", (note.path,))),
+                    ),
+                    weight=len(changed),
+                )
+            )
+    return found
+
+
+def _changed(ws: "Workspace", marks: Sequence[str]) -> list[str]:
+    knowledge = ws.catalog.knowledge
+    standing = _marks(ws, knowledge.statements(m.rpartition("-")[0] for m in marks).values())
+    return [m for m in marks if m not in standing and not knowledge.sources_like(digest=m)]
+
+
+def _ask_again(_ws: "Workspace", draft: Draft, question: str) -> None:
+    """A plan cannot wait for a model, so the question goes under the review note's Ask heading."""
+    draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
+    draft.describe("review", f"Ask again: {shortened(question, 80)}")
+
+
+INTENTS: dict[str, Callable[..., None]] = {"ask-again": _ask_again}

@@ -1,0 +1,122 @@
+"""Puts an answer into words: a model's, or with none, those of the best passages."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+from typing import TYPE_CHECKING
+
+from wikitend.editors.claude.request import Prompt, instructions, size, tagged, with_conventions
+from wikitend.jobs.ask.checking import Checker
+from wikitend.jobs.ask.evidence import COMPARING, Witness
+from wikitend.jobs.ask.lines import Line, Lines, Span, line_of
+from wikitend.model import layout
+from wikitend.model.answer import AnswerFormat
+from wikitend.model.block import words
+
+if TYPE_CHECKING:
+    from wikitend.editors.claude.client import Client
+
+MOST_EVIDENCE_BYTES = 16_000
+MOST_PASSAGES = 5
+PASSAGES_A_SUBJECT = 3
+ENOUGH_COVERAGE = 0.5
+NEAR_THE_BEST = 0.75
+
+
+def word_with_model(
+    client: "Client",
+    schema: str,
+    question: str,
+    witnesses: Sequence[Witness],
+    format: AnswerFormat,
+    lines: Lines,
+) -> int:
+    """Returns how many sentences failed the check."""
+    system = instructions("ask") + f"\n\n{instructions('slides')}" * (format == "marp")
+    system = with_conventions(system, schema)
+    room = min(MOST_EVIDENCE_BYTES, client.room - size(system + question))
+    # In the order of their pages, so that the same evidence makes the same, cached, request.
+    evidence = sorted(
+        _fitting(witnesses, room),
+        key=lambda each: (
+            each.said.path,
+            not each.said.id,
+            each.said.claim.section,
+            each.said.position,
+        ),
+    )
+    text = f"{tagged('evidence', _listed(evidence))}\n\n{tagged('question', question)}"
+    checker = Checker(question, evidence, lines)
+    client.text(Prompt("ask", system, text), checker.feed)
+    checker.feed("\n")
+    return checker.dropped
+
+
+def _fitting(witnesses: Sequence[Witness], room: int) -> Iterator[Witness]:
+    """The best, and the best on each subject in turn. A claim comes with those that dispute it."""
+    by_id = {each.said.id: each for each in witnesses}
+    queues = [witnesses, *_by_subject(witnesses).values()]
+    taken = set()
+    for each in (each for turn in zip_longest(*queues) for each in turn if each):
+        sides = (each, *(by_id.get(r.id) or Witness(r, (each.said,)) for r in each.rivals))
+        new = [side for side in sides if side.said not in taken]
+        if (room := room - sum(size(side.said.claim.text) + 20 for side in new)) < 0:
+            return
+        taken |= {side.said for side in new}
+        yield from new
+
+
+def _by_subject(witnesses: Sequence[Witness]) -> dict[str, list[Witness]]:
+    subjects: dict[str, list[Witness]] = {}
+    for each in witnesses:
+        for subject in each.subjects:
+            subjects.setdefault(subject, []).append(each)
+    return subjects
+
+
+def _listed(evidence: Sequence[Witness]) -> str:
+    numbers = {each.said: number for number, each in enumerate(evidence, 1)}
+    listed = []
+    for path, group in groupby(evidence, lambda each: each.said.path):
+        section = ""
+        for place, each in enumerate(group):
+            said = each.said
+            if not place:
+                origin = "The owner's memory" if layout.within(path, layout.MEMORY) else "From"
+                dated = f" (published {said.published})" if said.published else ""
+                listed.append(f"\n{origin}: {said.title}{dated}")
+            if not said.id and said.claim.section != section:
+                listed.append(f"Under “{(section := said.claim.section)}”:")
+            notes = [
+                f"conflicts with {numbers[rival]}" for rival in each.rivals if rival in numbers
+            ]
+            notes += ["corrected by the owner"] * said.corrected
+            listed.append(
+                f"[{numbers[said]}] {said.claim.text}" + "".join(f" ({n})" for n in notes)
+            )
+    return "\n".join(listed).strip()
+
+
+def best_passages(question: str, witnesses: Sequence[Witness]) -> list[Line]:
+    """None if nothing holds enough of the question's words. A comparison gets a row a subject."""
+    subjects = _by_subject(witnesses)
+    if COMPARING.search(question) and len(subjects) > 1:
+        head = Line("head", ((Span("Topic"),), (Span("What the sources say"),)))
+        return [head] + [
+            Line("row", ((Span(subject),), tuple(_quoted(facts, PASSAGES_A_SUBJECT))))
+            for subject, facts in subjects.items()
+        ]
+    enough = [each for each in witnesses if each.coverage >= ENOUGH_COVERAGE]
+    near = [each for each in enough if each.score >= NEAR_THE_BEST * enough[0].score]
+    return [line_of("item", span.text, *span.cites) for span in _quoted(near, MOST_PASSAGES)]
+
+
+def _quoted(witnesses: Sequence[Witness], most: int) -> list[Span]:
+    """Each wording once, and both sides of a dispute."""
+    sayings: dict[str, list[Witness]] = {}
+    for each in witnesses:
+        if len(sayings) >= most:
+            break
+        for side in (each, *(Witness(rival, (each.said,)) for rival in each.rivals)):
+            same = sayings.setdefault(words(side.said.claim.text), [])
+            same += [side] * all(other.said != side.said for other in same)
+    return [Span(same[0].said.claim.text, tuple(same)) for same in sayings.values()]

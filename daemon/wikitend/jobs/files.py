@@ -1,0 +1,189 @@
+"""Read, list, write and append for agents, who see what the gate shows and write in two folders."""
+
+from collections.abc import Callable
+from functools import cache
+from posixpath import basename, dirname
+from typing import TYPE_CHECKING
+
+from wikitend.compose.draft import Draft
+from wikitend.compose.filenames import safe_name
+from wikitend.compose.formatted import Resolver, closing_fence, formatted
+from wikitend.compose.inert import label, linkable
+from wikitend.compose.properties import Value, newline_of, with_properties
+from wikitend.errors import Refused, Stale, UsageError
+from wikitend.jobs.placement import free_path
+from wikitend.jobs.topics import settle
+from wikitend.model import layout
+from wikitend.model.block import properties_end
+from wikitend.model.change import version_of
+from wikitend.model.link import fold
+from wikitend.model.properties import read_properties, strings
+from wikitend.model.shared import Listing, PageText, Written
+from wikitend.privacy import mask_secrets
+from wikitend.vault.files import checked_path, is_clutter
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+MOST_READ = 20_000  # Characters.
+MOST_LISTED = 200
+MOST_WRITTEN = 200_000  # Characters.
+# The folders that may be written, and the `type` of a new page in each.
+WRITABLE = {layout.MEMORY: "memory", layout.SYNTHESES: "synthesis"}
+
+
+def shared_path(ws: "Workspace", name: str) -> str:
+    """The visible file that a path or a link's target means."""
+    path = checked_path(ws.root, name)
+    found = next(filter(ws.gate.visible, filter(None, (path, ws.catalog.resolve(path, "")))), None)
+    if not found:
+        raise Refused(f"{path} does not exist or is not shared; search for what is.")
+    return found
+
+
+def read(ws: "Workspace", path: str, offset: int = 0) -> PageText:
+    path, end = shared_path(ws, path), _checked_offset(offset) + MOST_READ
+    version = version_of(ws.vault.read(path)) or ""  # First, so that it is never the newer.
+    text = ws.gate.note(path)
+    return PageText(path, version, text[offset:end], end if end < len(text) else None)
+
+
+def list_folder(ws: "Workspace", folder: str = "", offset: int = 0) -> Listing:
+    """A folder is shown only if something in it is."""
+    prefix = "" if folder in ("", ".", "./") else f"{checked_path(ws.root, folder)}/"
+    paths = {note.path for note in ws.catalog.notes(prefix)}
+    paths |= {raw.path for raw in ws.catalog.raw_files()}
+    folders: dict[str, None] = {}
+    files: list[str] = []
+    end = _checked_offset(offset) + MOST_LISTED
+    for path in sorted(path for path in paths if path.startswith(prefix)):
+        name, below, _ = path.removeprefix(prefix).partition("/")
+        if below and prefix + name not in folders and ws.gate.visible(path):
+            folders[prefix + name] = None
+        elif not below and len(files) <= end and ws.gate.visible(path):
+            files.append(path)
+    if prefix and not folders and not files and prefix[:-1] not in WRITABLE:
+        raise Refused(f"{prefix} is no folder with anything shared in it; list the one above.")
+    shown = tuple(folders)[:MOST_LISTED] if not offset else ()
+    return Listing(shown, tuple(files[offset:end]), end if len(files) > end else None)
+
+
+def _checked_offset(offset: int) -> int:
+    if offset < 0:
+        raise UsageError(f"The offset cannot be {offset}; give 0 or more.")
+    return offset
+
+
+def write(ws: "Workspace", path: str, text: str, version: str = "", agent: str = "") -> Written:
+    """`version` is what `read` gave, or empty for a new file."""
+
+    def replaced(path: str, was: str | None, given: str) -> str:
+        if (version_of(ws.vault.read(path)) or "") != version:
+            state = "does not exist" if was is None else "has changed" if version else "exists"
+            remedy = "name no version" if was is None else "read it, and name the version you get"
+            raise Stale(f"{path} {state}; {remedy}.")
+        if was is not None and not ws.gate.is_whole(path):
+            raise Refused(f"{path} holds text that you were not shown; append to it instead.")
+        standing = _blank_page(path) if was is None else was
+        head, start = properties_end(standing), properties_end(given)
+        body = formatted(given[start:], _resolver(ws, path), standing[head:])
+        opening = _with_given_properties(standing[:head], given) or "\n" * body.startswith("---")
+        return opening + body.replace("\n", newline_of(standing))
+
+    return _change(ws, "write", path, text, agent, replaced)
+
+
+def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
+    def extended(path: str, was: str | None, given: str) -> str:
+        standing = was or _blank_page(path)
+        added = formatted(given, _resolver(ws, path))
+        gap = "" if standing.endswith("\n") else "\n"
+        gap += f"{fence}\n" if (fence := closing_fence(standing)) else ""
+        last = standing.rstrip("\r\n").rpartition("\n")[2]
+        continues = last[:2] == added[:2] and added[:2] in ("- ", "* ", "| ")
+        spaced = standing.endswith(("\n\n", "\n\r\n")) or properties_end(standing) == len(standing)
+        gap += "" if continues or spaced else "\n"
+        return standing + (gap + added).replace("\n", newline_of(standing))
+
+    return _change(ws, "append", path, text, agent, extended)
+
+
+def _change(
+    ws: "Workspace",
+    action: str,
+    path: str,
+    text: str,
+    agent: str,
+    revise: Callable[[str, str | None, str], str],
+) -> Written:
+    path, given = _writable(ws, path), given_text(text, action)
+    stored = [""]
+
+    def plan(draft: Draft) -> None:
+        ws.catalog.refresh([path])
+        if (was := draft.read(path)) is None:
+            _require_free(ws, draft, path)
+        elif not ws.gate.visible(path):
+            raise Refused(f"{path} is not open to agents; choose another name.")
+        draft.write(path, revise(path, was, given))
+        if was and action == "write":
+            settle(ws, draft)  # It may have dropped a memory that other pages cite.
+        draft.describe(action, layout.stem(path), f"By {agent}." if agent else "")
+        stored.append(draft.read(path) or "")
+
+    commit = ws.commit(plan, agent)
+    version = version_of(stored[-1].encode(errors="surrogateescape")) or ""
+    altered = text[properties_end(text) :].strip() not in stored[-1].replace("\r\n", "\n")
+    return Written(path, version, commit.id if commit else "", altered)
+
+
+def given_text(text: str, action: str) -> str:
+    if not text.strip():
+        raise UsageError(f"There is no text to {action}; give some.")
+    if len(text) > MOST_WRITTEN:
+        raise UsageError(f"One {action} takes up to {MOST_WRITTEN:,} characters; split the text.")
+    return mask_secrets(text.encode(errors="replace").decode().removeprefix("\ufeff"))
+
+
+def _writable(ws: "Workspace", path: str) -> str:
+    path = checked_path(ws.root, path)
+    if not layout.within(path, *WRITABLE):
+        raise Refused(f"{path} cannot be written; name a page in {'/ or '.join(WRITABLE)}/.")
+    return checked_path(ws.root, path if path.endswith(".md") else f"{path}.md")
+
+
+def _require_free(ws: "Workspace", draft: Draft, path: str) -> None:
+    names = path.removesuffix(".md").split("/")
+    if any(safe_name(name) != name for name in names) or is_clutter(path) or not linkable(path):
+        raise UsageError(f"{basename(path)} would not work on every system; use a plainer path.")
+    if mask_secrets(path) != path:
+        raise UsageError("That path holds a secret; choose another.")
+    free = free_path(ws, draft, dirname(path), layout.stem(path))
+    if fold(free) != fold(path):
+        raise UsageError(f"{path} would be mistaken for another note; use {free}.")
+
+
+def _blank_page(path: str) -> str:
+    kind = next(kind for folder, kind in WRITABLE.items() if layout.within(path, folder))
+    return with_properties("", {"type": kind})
+
+
+def _with_given_properties(head: str, given: str) -> str:
+    """Only those that describe a page. Others could pass it off as a source, or hide it."""
+    old, new = read_properties(head)[0], read_properties(given)[0]
+    changed: dict[str, Value] = {}
+    for name in ("title", "description", "tags", "aliases"):
+        if name in new and new[name] != old.get(name):
+            values = [label(value) for value in strings(new[name])]
+            changed[name] = values if name in ("tags", "aliases") else ", ".join(values)
+    return with_properties(head, changed) if changed else head
+
+
+def _resolver(ws: "Workspace", path: str) -> Resolver:
+    """A link to what is not shared stays plain text, or it would tell that the note exists."""
+
+    def resolve(target: str) -> str | None:
+        found = ws.catalog.resolve(target, path)
+        return found if found and ws.gate.visible(found) else None
+
+    return cache(resolve)

@@ -1,0 +1,141 @@
+"""Files one fact in `wiki/memory/`, where it counts as evidence, and compares it with the rest."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from wikitend.compose.draft import Draft
+from wikitend.compose.filenames import safe_name
+from wikitend.compose.formatted import closing_fence
+from wikitend.compose.inert import inert, label
+from wikitend.compose.properties import with_properties
+from wikitend.compose.source_page import COMPARED
+from wikitend.compose.splice import Page, Wanted
+from wikitend.editors.offline.compare import compare
+from wikitend.editors.offline.restated import restated
+from wikitend.errors import ModelUnavailable, UsageError
+from wikitend.jobs.ask.evidence import citation_of, rivals_of
+from wikitend.jobs.consult import NEW_PAGE
+from wikitend.jobs.docket import CANDIDATES, docket_for
+from wikitend.jobs.links import link_pages
+from wikitend.jobs.pages import record_verdicts
+from wikitend.jobs.placement import free_path
+from wikitend.model import layout
+from wikitend.model.block import new_address, pieces_of, plain, words
+from wikitend.model.claim import Claim, Reading, Statement, Verdict
+from wikitend.model.link import fold
+from wikitend.model.shared import Remembered
+from wikitend.privacy import mask_secrets
+
+if TYPE_CHECKING:
+    from wikitend.jobs.workspace import Workspace
+
+LONGEST_MEMORY = 1_200
+MOST_ON_A_PAGE = 100  # Of a month's; so the cost of one more does not grow.
+
+
+def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Remembered:
+    """On the page named `topic`, or else on this month's."""
+    if len(text) > LONGEST_MEMORY:
+        raise UsageError(
+            f"A memory is one fact of up to {LONGEST_MEMORY:,} characters; split it, or use append."
+        )
+    if not words(text):
+        raise UsageError("There is nothing to remember; give a sentence.")
+    body = inert(mask_secrets(text.encode(errors="replace").decode()))
+    block = Wanted(new_address("m", body, ws.now().isoformat()), body)
+    new = Statement(NEW_PAGE, block.id, Claim(plain(body), ""), "Memory")
+    if known := _known(ws, new):
+        return Remembered(known.path, known.id, "")
+    verdicts = _verdicts(ws, new)
+    pages = [""]
+
+    def plan(draft: Draft) -> None:
+        pages.append(path := _page(ws, draft, mask_secrets(topic), ws.now().strftime("%Y-%m")))
+        heading = f"## {draft.today}" + (f", from {inert(agent)}" if agent else "")
+        standing = draft.read(path) or with_properties("", {"type": "memory"})
+        page = Page(standing + (f"\n{fence}\n" if (fence := closing_fence(standing)) else ""))
+        page.insert(Wanted(block.address, body, (heading,)), later=[Wanted("", "", (COMPARED,))])
+        draft.write(path, str(page))
+        link_pages(ws, draft, [path], ())
+        if verdicts:
+            record_verdicts(ws, draft, path, verdicts)
+        # The log and the history never forget, so they do not hold the memory's words.
+        draft.describe(
+            "remember", layout.stem(path), f"One memory{f', from {agent}' * bool(agent)}."
+        )
+
+    commit = ws.commit(plan, agent)
+    disputed = {end for v in verdicts if v.relation != "repeats" for end in (v.first, v.second)}
+    rivals = ws.catalog.knowledge.statements(disputed - {new.address}).values()
+    shown = (said for said in rivals if ws.gate.text(said.path, said.claim.text))
+    return Remembered(pages[-1], block.id, commit.id if commit else "", (*map(citation_of, shown),))
+
+
+def _known(ws: "Workspace", new: Statement) -> Statement | None:
+    """The same memory, unless another has disputed it since: then saying it again is news."""
+    for said in ws.catalog.knowledge.similar([new], CANDIDATES)[0]:
+        same = said.id[0] == "m" and words(said.claim.text).lower() == words(new.claim.text).lower()
+        if same and ws.gate.text(said.path, said.claim.text) and not rivals_of(ws, [said]):
+            return said
+    return None
+
+
+def _verdicts(ws: "Workspace", new: Statement) -> list[Verdict]:
+    """A model judges if there is one and it can; no memory waits for it."""
+    reading = Reading("", new.title, "", (), (new.claim,))
+    docket = docket_for(ws, reading, [new], (), None)
+    pairs = [old for each in docket.comparisons for old in each.candidates]
+    verdicts = tuple(filter(None, (_by_rule(new, old) for old in pairs)))
+    if ws.model and docket.comparisons:
+        with suppress(ModelUnavailable):
+            likely = docket_for(ws, reading, [new], (), len(new.claim.text))
+            verdicts = ws.model.for_one_source(None).reconcile(likely).verdicts
+    return [
+        verdict
+        for verdict in verdicts
+        if new.address in (verdict.first, verdict.second)
+        and verdict.relation != "is compatible with"
+    ]
+
+
+def _by_rule(new: Statement, old: Statement) -> Verdict | None:
+    verdict = compare(new, old)
+    # The rules for sources overlook a change within a name, as from "api-v2" to "api-v3".
+    if old.id[0] == "m" and (not verdict or verdict.relation == "repeats"):
+        return restated(new, old) or verdict
+    return verdict
+
+
+def _page(ws: "Workspace", draft: Draft, topic: str, month: str) -> str:
+    """The first page of that name that is shared and has room."""
+    name = safe_name(label(topic)) if words(topic) else f"Memories {month}"
+    pages = {fold(layout.stem(note.path)): note.path for note in ws.catalog.notes(layout.MEMORY)}
+    number = 0
+    while True:
+        number += 1
+        numbered = name + f" part {number}" * (number > 1)
+        path = pages.get(fold(numbered)) or pages.get(fold(f"{numbered} (memory)"))
+        if not path:
+            path = f"{layout.MEMORY}/{numbered}.md"
+            if draft.read(path) is None:
+                return free_path(ws, draft, layout.MEMORY, numbered, "memory")
+        full = not topic and len(ws.catalog.knowledge.statements_on(path)) >= MOST_ON_A_PAGE
+        if ws.gate.visible(path) and not full:
+            return path
+
+
+def newest_memories(ws: "Workspace", characters: int) -> list[str]:
+    """Those that a model may see, oldest first, each after its day."""
+    dated: list[tuple[str, str]] = []
+    for note in sorted(ws.catalog.notes(layout.MEMORY), key=lambda note: -note.modified):
+        if sum(len(text) for _, text in dated) < 2 * characters and ws.gate.visible(note.path):
+            day = ""
+            for piece in pieces_of(ws.gate.note(note.path)):
+                if piece.heading[3:4].isdigit():
+                    day = piece.heading[3:13]
+                elif piece.kind == "m" and not piece.struck:
+                    dated.append((day, plain(piece.body)))
+    lines = [f"{day} {text}".strip() for day, text in sorted(dated, key=lambda each: each[0])]
+    while sum(map(len, lines)) > characters:
+        del lines[0]
+    return lines

@@ -1,0 +1,1 @@
+"""The MCP server, and the set-up that tells agents about it."""

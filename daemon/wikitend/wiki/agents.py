@@ -1,0 +1,152 @@
+"""The part of `Wiki` for questions, memory and agents. `agent` is a name for the history."""
+
+import builtins
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from wikitend.errors import Paused
+from wikitend.model.added import Added
+from wikitend.model.answer import Answer, AnswerFormat
+from wikitend.model.change import Commit
+from wikitend.model.finding import Finding
+from wikitend.model.hit import Filters, Hit
+from wikitend.model.shared import Conversation, Links, Listing, PageText, Remembered, Written
+from wikitend.wiki.operation import Caller, operation
+
+OnText = Callable[[str], None]
+T = TypeVar("T")
+
+
+class AgentOperations(Caller):
+    @operation(shared=True)
+    def ask(
+        self,
+        question: str,
+        *,
+        format: AnswerFormat = "markdown",
+        file: bool | None = None,
+        on_text: OnText | None = None,
+        agent: str = "",
+    ) -> Answer:
+        """A cited answer. One that a model worded soundly is filed, unless `file` says otherwise.
+
+        `on_text` gets the answer's Markdown piece by piece, each after its citations were checked.
+        """
+        from wikitend.jobs.ask import ask
+
+        answer = ask(self._ws, question, format, file, on_text, agent)
+        self._used(*(citation.path for citation in answer.citations))
+        return self._reviewed(answer) if answer.page else answer
+
+    @operation(shared=True)
+    def chat(
+        self,
+        message: str,
+        conversation: Conversation | None = None,
+        *,
+        on_text: OnText | None = None,
+        on_tool: OnText | None = None,
+    ) -> Conversation:
+        """One turn. `on_text` gets the reply as it comes, `on_tool` a line for each tool used."""
+        from wikitend.jobs.chat import chat
+
+        return self._reviewed(chat(self._ws, message, conversation, on_text, on_tool))
+
+    @operation(shared=True)
+    def remember(self, text: str, topic: str = "", *, agent: str = "") -> Remembered:
+        """File one fact as evidence: on the memory page named `topic`, or else on this month's."""
+        from wikitend.jobs.remember import remember
+
+        return self._reviewed(remember(self._ws, text, topic, agent))
+
+    @operation(writes=False)
+    def read(self, path: str, offset: int = 0) -> PageText:
+        """A page or a source's text, as an agent may see it. A link's target does as a path."""
+        from wikitend.jobs.files import read
+
+        page = read(self._ws, path, offset)
+        self._used(page.path)
+        return page
+
+    @operation()
+    def write(self, path: str, text: str, version: str = "", *, agent: str = "") -> Written:
+        """Make a page in wiki/memory/ or wiki/syntheses/, or replace the `version` last read."""
+        from wikitend.jobs.files import write
+
+        return write(self._ws, path, text, version, agent)
+
+    @operation()
+    def append(self, path: str, text: str, *, agent: str = "") -> Written:
+        """Add to the end of a page in wiki/memory/ or wiki/syntheses/, or make it."""
+        from wikitend.jobs.files import append
+
+        return append(self._ws, path, text, agent)
+
+    @operation(writes=False)
+    def list(self, folder: str = "", offset: int = 0) -> Listing:
+        """What an agent may see in a folder."""
+        from wikitend.jobs.files import list_folder
+
+        return list_folder(self._ws, folder, offset)
+
+    @operation(writes=False)
+    def links(self, path: str) -> Links:
+        """Where a page links, and what links to it, as far as an agent may see."""
+        from wikitend.jobs.sharing import links
+
+        return links(self._ws, path)
+
+    @operation(writes=False)
+    def shared_search(
+        self, query: str, limit: int = 10, deep: bool = False, filters: Filters | None = None
+    ) -> builtins.list[Hit]:
+        """As `search`, in what an agent may see."""
+        from wikitend.jobs.sharing import search
+
+        started = time.perf_counter()
+        return self._searched(search(self._ws, query, limit, deep, filters or Filters()), started)
+
+    @operation()
+    def shared_lint(self, afresh: bool = True) -> builtins.list[Finding]:
+        """The findings that an agent may see. Unless `afresh`: the last known, with no write."""
+        from wikitend.jobs.lint import lint
+        from wikitend.jobs.review import open_findings
+        from wikitend.jobs.sharing import findings
+
+        return findings(self._ws, (lint if afresh else open_findings)(self._ws))
+
+    @operation(writes=False)
+    def shared_history(self, path: str = "", limit: int = 20) -> builtins.list[Commit]:
+        """The commits that an agent may see."""
+        from wikitend.jobs.sharing import history
+
+        return history(self._ws, path, limit)
+
+    @operation()
+    def shared_add(self, text: str, title: str, agent: str) -> Added:
+        """As `add_text`, under an agent's name."""
+        from wikitend.jobs.sharing import add
+
+        return self._reviewed(add(self._ws, text, title, agent))
+
+    def _reviewed(self, result: T) -> T:
+        """After a change, so that the review note lists it and what it brought up."""
+        from wikitend.jobs.review import refresh
+
+        with suppress(Paused):  # The change itself was made.
+            refresh(self._ws)
+        return result
+
+    def _searched(self, hits: builtins.list[Hit], started: float) -> builtins.list[Hit]:
+        from wikitend.jobs.searches import SearchRecord
+
+        SearchRecord(self.root).add(bool(hits), time.perf_counter() - started)
+        self._used(*(hit.path for hit in hits[:1]))
+        return hits
+
+    def _used(self, *paths: str) -> None:
+        from wikitend.jobs.usage import note_use
+
+        note_use(self.root, paths)
