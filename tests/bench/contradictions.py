@@ -1,4 +1,4 @@
-"""Measures the offline rules and the choice of candidates: python -m tests.bench.contradictions DATA
+"""Measures the rules and the choice of candidates: python -m tests.bench.contradictions DATA
 
 DATA holds contradictions/*.jsonl, linked-articles.jsonl and clips/. Each set is halved by a hash
 of the page's title: the rules were tuned on one half, and the other is reported.

@@ -27,6 +27,7 @@ _ROWS_PER_LOOKUP = 40
 _RARE_TERMS = 8
 _PAIRED_TERMS = 3
 _SHORT_LIST = 20
+_SUBJECT_WEIGHT = 4
 
 
 class Database(Protocol):
@@ -79,8 +80,8 @@ def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> 
         )
     }
     return [
-        _ranked({term: weights[term] for term in terms if term in weights}, ids, stored)[:limit]
-        for terms, ids in zip(wanted, short_lists, strict=True)
+        _ranked(statement, {t: weights[t] for t in terms if t in weights}, ids, stored)[:limit]
+        for statement, terms, ids in zip(statements, wanted, short_lists, strict=True)
     ]
 
 
@@ -128,7 +129,14 @@ def _matches(catalog: Database, lookups: set[tuple[str, ...]]) -> dict[tuple[str
     return {ordered[index]: json.loads(ids) for index, ids in found}
 
 
-def _ranked(weights: dict[str, float], ids: list[int], stored: dict[int, list[str]]) -> list[int]:
+def _ranked(
+    statement: Statement, weights: dict[str, float], ids: list[int], stored: dict[int, list[str]]
+) -> list[int]:
+    # A much-cited subject is a common word, but only what shares it can conflict.
+    subject = terms_in(statement.claim.topic)
+    for term in subject:
+        weights[term] = weights.get(term, 0) + _SUBJECT_WEIGHT / len(subject)
+
     def order(row_id: int) -> tuple[float, list[str]]:
         terms = stored[row_id]
         shared = sum(weights.get(term, 0) for term in terms)

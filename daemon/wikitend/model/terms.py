@@ -38,7 +38,8 @@ _FUNCTION_WORDS = (
 )
 # Each row says one thing; the first word stands for the rest.
 _SAME = """
-    tall height high; long length; wide width broad breadth; deep depth; weigh weight mass
+    tall height high elevation altitude; long length; wide width broad breadth; deep depth
+    weigh weight mass
     founded established formed founding; opened inaugurated; built constructed erected build
     completed finished; born birth; died death die dies dead; wrote written write authored
     located situated; headquartered headquarters based; began begun begin start commenced

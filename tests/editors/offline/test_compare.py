@@ -52,6 +52,13 @@ Quill | The default timeout is 30 seconds. | The default timeout is 2 minutes.
 Quill | Quill listens on port 8080 by default. | Quill listens on port 9090 by default.
 Quill | Compression is enabled by default. | Compression is disabled by default.
 Quill | Quill was first released in 2015. | Quill was released in March 2017.
+Tarn | Tarn has no magnetic field. | Tarn has a strong magnetic field.
+Tarn | A day on Tarn lasts 24.6 hours. | A day on Tarn is 30 hours long.
+Norvia | Ada Lind founded Norvia. | Norvia was founded by Per Holm.
+Norvia | Ada Lind is the CEO of Norvia. | The CEO of Norvia is Per Holm.
+Quill | Quill uses Slate as its database. | Quill uses Marl as its database.
+Quill | The deadline is March 3. | The deadline is April 15.
+Tolic acid | Studies show that tolic acid causes thirst. | Tolic acid does not cause thirst.
 Tarn | Tarn has two moons. | Tarn has three moons.
 Tarn | Tarn has one moon. | Tarn has three moons.
 Tarn | The Tarn bridge cost $4.5 million. | The Tarn bridge cost 6 million dollars.
@@ -107,6 +114,9 @@ Tolic acid | High doses increase blood pressure. | Low doses decrease blood pres
 Tolic acid | It is a myth that tolic acid cures colds. | Tolic acid does not cure colds.
 Tolic acid | Many people believe that tolic acid cures colds. | Tolic acid does not cure colds.
 Tarn | Tarn was long thought to have two moons. | Tarn has three moons.
+Quill | Public files can be read without a key. | Most files can be read with a key only.
+Norvia | Ada Lind founded Norvia. | Norvia founded Pumpco.
+Orsk Tower | The Orsk Tower is 330 m tall. | The Orsk Tower is 125 m wide.
 Quill | Quill supports HTTP. | Quill supports TCP.
 Quill | Quill depends on Slate. | Slate does not depend on Quill.
 Quill | Quill retries requests. | Quill does not retry requests if the body is large.
@@ -135,7 +145,7 @@ Norvia | Norvia bought Pumpco. | Pumpco bought Norvia.
 Norvia | Norvia moved from Oslo to Bergen. | Norvia moved from Bergen to Oslo.
 Norvia | Norvia is a pump maker. | Norvia was a pump maker.
 Norvia | Norvia has 450 pumps. | Norvia has about 450 pumps.
-Norvia | Norvia sold pumps in Oslo to Pumpco in Bergen. | Norvia sold pumps in Bergen to Pumpco in Oslo.
+Norvia | Norvia sold gas in Oslo to Ola in Bergen. | Norvia sold gas in Bergen to Ola in Oslo.
 Quill | Quill must retry requests. | Quill may retry requests.
 Quill | Quill needs a key and a token. | Quill needs a key or a token.
 Quill | Quill is written in C. | Quill is written in C++.

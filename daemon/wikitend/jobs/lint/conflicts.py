@@ -18,19 +18,24 @@ from wikitend.model.claim import Claim, Statement, Verdict
 from wikitend.model.decision import DISMISSED
 from wikitend.model.figures import figures_in
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent, finding_id
+from wikitend.model.names import name_key
 
 _LONGEST_FIGURE = 30
 
 
 def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Finding]:
     """With `paths`, nothing new is compared: it gives those known that still hold."""
-    own = [_finding(ws, [dispute], {}) for dispute in own_conflicts.disputes(ws, paths)]
+    own = _findings(ws, own_conflicts.disputes(ws, paths))
     return list({finding.id: finding for finding in own + recorded(ws)}.values())
 
 
 def recorded(ws: Workspace) -> list[Finding]:
-    """From the verdicts on source pages. One for each pair of facts, however many state them."""
-    disputes = ws.catalog.knowledge.disputes()
+    """From the verdicts on source pages alone, which is cheap."""
+    return _findings(ws, ws.catalog.knowledge.disputes())
+
+
+def _findings(ws: Workspace, disputes: Sequence[Dispute]) -> list[Finding]:
+    """One for each pair of facts, however many sources state them."""
     ends = [said for first, _, second in disputes for said in (first, second)]
     fact = _facts(ws, ends)
     grouped: dict[frozenset[str], list[Dispute]] = defaultdict(list)
@@ -47,15 +52,17 @@ def recorded(ws: Workspace) -> list[Finding]:
 def _facts(ws: Workspace, statements: Sequence[Statement]) -> dict[str, str]:
     """For each address, one that stands for all the statements that say the same."""
     wordings: dict[tuple[str, str], str] = {}
-    fact = {
-        said.address: wordings.setdefault((said.claim.topic, said.claim.text), said.address)
-        for said in statements
-    }
+    fact = {said.address: wordings.setdefault(_wording(said), said.address) for said in statements}
     for _, verdict in ws.catalog.knowledge.verdicts(fact):
         if verdict.relation == "repeats" and verdict.first in fact and verdict.second in fact:
             kept, joining = fact[verdict.first], fact[verdict.second]
             fact = {address: kept if same == joining else same for address, same in fact.items()}
     return fact
+
+
+def _wording(said: Statement) -> tuple[str, str]:
+    """Each of the user's sentences is settled apart."""
+    return said.address if said.corrected else name_key(said.claim.topic), said.claim.text
 
 
 @dataclass(frozen=True)
@@ -81,16 +88,14 @@ def _finding(
     kind: FindingKind = "outdated" if outdated else "contradiction"
     evidence = (f"{said.address} {said.claim.text}" for said in (first, second))
     identity = finding_id(kind, *sorted(evidence))
-    subject = first.claim.topic or second.claim.topic or a.said.title
-    if second.claim.topic and second.claim.topic in first.claim.text:
-        subject = second.claim.topic if subject not in second.claim.text else subject
+
     question = verdict.reason.rstrip(".?") or "which is right"
-    message = f"{subject}: {question}{'; has it changed' * outdated}?"
+    message = f"{_subject(a.said, b.said)}: {question}{'; has it changed' * outdated}?"
 
     choices = list(filter(None, (_keep(ws, a, b, "first"), _keep(ws, b, a, "second"))))
     if not (a.said.corrected or b.said.corrected):
         choices.append(Choice("Unresolved: show both", Intent("show-both", (identity, message))))
-    judged = [said.address for d in group for said in (d[0], d[2]) if page_of]
+    judged = [said.address for d in group for said in (d[0], d[2])]
     dismissal = Intent("not-a-conflict", (identity, message, *judged))
     excerpts = tuple(map(_excerpt, (a.said, b.said)))
     topic_pages = (page_of.get((said.path, said.claim.topic)) for said in (a.said, b.said))
@@ -104,6 +109,13 @@ def _finding(
         choices=(*choices, Choice("Not a conflict; do not ask again", dismissal)),
         weight=len(a.witnesses) + len(b.witnesses) + a.said.corrected,
     )
+
+
+def _subject(a: Statement, b: Statement) -> str:
+    """Of two topics, the one that both name."""
+    topics = sorted(filter(None, (a.claim.topic, b.claim.topic)), key=len)
+    named = [topic for topic in topics if topic in a.claim.text and topic in b.claim.text]
+    return (named or topics or [a.title])[0]
 
 
 def _distinct(statements: Iterable[Statement]) -> tuple[Statement, ...]:
@@ -163,7 +175,7 @@ def _show_both(ws: Workspace, draft: Draft, identity: str, message: str) -> None
 
 
 def _not_a_conflict(ws: Workspace, draft: Draft, identity: str, message: str, *ends: str) -> None:
-    """`ends` are pairs of addresses with a verdict on a source page, which is replaced."""
+    """`ends` are pairs of addresses. A verdict that a source page holds on one is replaced."""
     pairs = {frozenset(ends[at : at + 2]) for at in range(0, len(ends), 2)}
     for holder, old in View(ws.catalog, draft.changed).verdicts(ends):
         if frozenset((old.first, old.second)) in pairs:

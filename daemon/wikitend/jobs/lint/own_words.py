@@ -80,9 +80,9 @@ def _is_assertion(sentence: str, passage: Passage) -> bool:
 
 def struck_out(text: str, sentence: str) -> str | None:
     """The page with that sentence struck through, if it stands there once, links and all."""
-    between = r"(?:[\s*_]|\[\[(?:[^\[\]|\n]*\|)?|\]\])*"
+    between = r"(?:[\s*_]|\[\[(?:[^\[\]|\n]*\|)?|\]\]){0,16}"
     words = re.findall(r"[^\W_]+|[^\s*_]", sentence)
-    pattern = r"(?:[*_]|\[\[(?:[^\[\]|\n]*\|)?)*" + between.join(map(re.escape, words))
+    pattern = r"(?:[*_]|\[\[(?:[^\[\]|\n]*\|)?){0,4}" + between.join(map(re.escape, words))
     start = properties_end(text)
     struck = [span.span() for span in _STRUCK.finditer(text)]
     found = [

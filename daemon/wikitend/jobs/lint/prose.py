@@ -26,8 +26,8 @@ _NOT_PROSE = re.compile(
     | (?:[ ]{4}|\t)[ \t]*+(?![-*+][ ]|\d+[.)][ ]).*
     | .*+(?=\n(?:=+|-+)[ \t\r]*(?:\n|\Z))
     )
-    | %%(?s:.*?)(?:%%|\Z) | <!--(?s:.*?)(?:-->|\Z) | \$\$(?s:.*?)\$\$ | `[^`]*` | ~~.*?~~
-    | \[\[.*?\]\] | \[[^\[\]]*\](?:\([^\n)]*\))? | <[^<>\n]*> | “[^“”\n]*”
+    | %%(?s:.*?)(?:%%|\Z) | <!--(?s:.*?)(?:-->|\Z) | \$\$(?s:.*?)\$\$ | `[^`\n]*(?:\n[^`\n]+)?`
+    | \[\[[^\[\]\n]*\]\] | \[[^\[\]]*\](?:\([^\n()]*\))? | <[^<>\n]*> | “[^“”\n]*” | ~~.*?~~
     """,
     re.VERBOSE,
 )
@@ -42,6 +42,8 @@ _PROPER_NAME = re.compile(
 _NO_TOPIC = re.compile(
     r"[A-Z][a-z]+(?:day|ese|ish|ian|can)|French|German|Greek|Mrs?|Dr|[A-Z]{2}s?|[A-Z]\d"
 )
+_BLOB = re.compile(r"(?<![!-~])[!-~]{500}")  # Pasted data, on which matching would crawl.
+_LONGEST_PARAGRAPH = 20_000
 _CONTEXT = 70
 
 
@@ -86,6 +88,8 @@ class Scanner:
         masked = _NOT_PROSE.sub(lambda hidden: _hidden(hidden).ljust(len(hidden[0]), "\0"), body)
         for paragraph in _PARAGRAPH.finditer(masked):
             flowed = " ".join(paragraph[0].split())
+            if not self._in_paragraph(flowed, False):
+                continue
             offset = len(text) - len(body) + paragraph.start()
             places = [offset + mark.start() for mark in re.finditer(r"\S", paragraph[0])]
             for key, first, last in linkable_mentions(flowed, self._names, self._heads):
@@ -97,6 +101,8 @@ class Scanner:
         return None
 
     def _scan_paragraph(self, text: str, with_unknown: bool) -> list[Sighting]:
+        if len(text) > _LONGEST_PARAGRAPH or _BLOB.search(text):
+            return []
         ours = bool(_OUR_BLOCK.search(text[-20:]))
         spans = [(*found, True) for found in linkable_mentions(text, self._names, self._heads)]
         if with_unknown and not ours:

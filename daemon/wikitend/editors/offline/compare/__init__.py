@@ -57,7 +57,7 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
 
 
 def could_clash(text: str) -> bool:
-    """A quick test that at least one sentence of every conflict passes, but for a prefix or name."""
+    """A quick test that one sentence of a conflict passes, unless a prefix or copy made it."""
     negated = not lexicon.NEGATORS.isdisjoint(text.lower().split()) or "n't" in text
     return negated or not lexicon.CUES.isdisjoint(terms_in(text)) or bool(read_figures(text))
 

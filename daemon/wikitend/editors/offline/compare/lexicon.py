@@ -38,6 +38,7 @@ LIGHT = _terms(
     "currently now today still already presently officially actually really recognised recognized "
     "accepted known assigned described confirmed reported recorded listed estimated stand stood "
     "reach measure cover amount come lie sit take last run get set make figure value level size "
+    "offer provide feature worldwide globally sea collection consumption drinking eating intake "
     "early mid late mostly largely people point area grow per according said says longer first "
     "approximately generally typically usually насчитывает включает составляет имеет содержит "
     "всего год году 有 共 的 是 为 為 了 在 于 於 包 括 含 达 達 该 該 本 其 全 约 个 個 总 計 计 "
@@ -52,6 +53,8 @@ KINDS = _terms(
     "project protocol language library software program system product device drug team club род "
     "город река 属 屬 市 속"
 )
+# What a measurement measures. A sentence may leave it to be understood.
+MEASURES = _terms("tall long wide deep weigh thick old rise")
 # What happens to a thing once, so that two dates or places for it conflict.
 ONCE = _terms(
     "founded opened built completed born died invented discovered released launched published "
@@ -106,13 +109,13 @@ OPPOSITE_QUALITIES = _rivals(
     "better / worse; best / worst; older / younger; oldest / youngest; longest / shortest; hotter "
     "warmer / colder cooler; heavier / lighter; stronger / weaker; cheap / expensive; common "
     "abundant / rare; optional / required mandatory compulsory; public / private; alive extant / "
-    "extinct; evergreen / deciduous; nocturnal / diurnal; male / female; native / invasive; "
-    "annual / perennial; acidic / alkaline; stateful / stateless; herbivore / carnivore / "
-    "omnivore; herbivorous / carnivorous / omnivorous; free / paid; north / south; east / west; "
-    "northern / southern; eastern / western; success / failure; major / minor; left / right; "
-    "planet / moon / star; father / son / brother / cousin / uncle; mother / daughter / sister / "
-    "aunt; solid / liquid / gas; mammal / fish / bird / reptile; synchronous / asynchronous; "
-    "permanent / temporary; natural / artificial synthetic"
+    "extinct; evergreen / deciduous; nocturnal / diurnal; solitary / social; male / female; "
+    "native / invasive; annual / perennial; acidic / alkaline; stateful / stateless; herbivore / "
+    "carnivore / omnivore; herbivorous / carnivorous / omnivorous; free / paid; north / south; "
+    "east / west; northern / southern; eastern / western; success / failure; major / minor; left "
+    "/ right; planet / moon / star; father / son / brother / cousin / uncle; mother / daughter / "
+    "sister / aunt; solid / liquid / gas; mammal / fish / bird / reptile; synchronous / "
+    "asynchronous; permanent / temporary; natural / artificial synthetic"
 )
 NEGATIVE_PREFIX = re.compile(r"(?:un|non|dis|in(?!flam|valu|famous)|im|ir|il)(\w{4,})")
 CHANGE_WORDS = sorted(

@@ -1,5 +1,6 @@
 """Two names in a place that only one can fill."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -7,6 +8,7 @@ from wikitend.editors.offline.compare import lexicon
 from wikitend.editors.offline.compare.pair import Clash, Pair, weight
 from wikitend.editors.offline.compare.parsing import Parsed, Term
 
+_PURPOSE = re.compile(r"^ as (?:its|the|their) \w+")  # "uses X as its database"
 _EXACT_COPY_TERMS = 5
 _LONG_COPY_TERMS = 8
 
@@ -14,7 +16,7 @@ _LONG_COPY_TERMS = 8
 def name_clashes(pair: Pair) -> Iterator[Clash]:
     for xs, ys in product(_names(pair.a, pair.b), _names(pair.b, pair.a)):
         exclusive = _could_swap(xs, ys) and (_copied(pair, xs, ys) or _one_slot(pair, xs, ys))
-        if exclusive and pair.same_statement(xs, ys):
+        if (exclusive and pair.same_statement(xs, ys)) or _one_role(pair, xs, ys):
             yield Clash(xs[0], ys[0], f"{_spelled(xs)} or {_spelled(ys)}")
 
 
@@ -47,6 +49,20 @@ def _one_slot(pair: Pair, xs: list[Term], ys: list[Term]) -> bool:
     return bool(_slots(pair.a, xs) & _slots(pair.b, ys))
 
 
+def _one_role(pair: Pair, xs: list[Term], ys: list[Term]) -> bool:
+    """ "X founded it" against "it was founded by Y", whichever is which."""
+    sides = sorted(((pair.a, xs), (pair.b, ys)), key=lambda side: not side[1][0].subject)
+    (active, holder), (passive, rival) = sides
+    if not holder[0].subject or rival[0].subject or _abbreviates(xs, ys):
+        return False
+    return (
+        _holds_role(active, holder)
+        and rival[0].lead == ("" if active.terms[holder[-1].at + 1].predicate else "by")
+        and active.neighbour(holder[-1], 1) in _slots(passive, rival)
+        and not (_listed(active, holder) or _listed(passive, rival) or any(pair.extras(xs, ys)))
+    )
+
+
 def _copied(pair: Pair, xs: list[Term], ys: list[Term]) -> bool:
     """Sentences this alike were copied, so a name that differs was changed or mistaken."""
     a, b, x, y = pair.a, pair.b, xs[0], ys[0]
@@ -70,7 +86,9 @@ def _slots(sentence: Parsed, name: list[Term]) -> set[str]:
     first, clause = name[0], sentence.clause(name[0])
     if first.predicate and not first.lead and lexicon.NATIONALITY.search(first.text):
         return set() if any(t.predicate and t.at < first.at for t in clause) else {"nationality"}
-    if first.lead not in ("", "in", "at", "by", "after", "near") or first.subject:
+    if purpose := _PURPOSE.search(sentence.text.partition(_spelled(name))[2]):
+        return {purpose[0]}
+    if first.lead not in ("", "in", "at", "by", "after", "near", "under") or first.subject:
         return set()
     before = [t for t in clause if t.at < first.at and not t.amount]
     slots = {t.key for t in before[-1:]} & lexicon.SINGLE

@@ -39,7 +39,7 @@ def stated_change(pair: Pair) -> str:
 
 
 def _one_quantity(pair: Pair, x: Term, y: Term) -> bool:
-    if any(term.setting and term.lead not in _ASIDES for term in (x, y)):
+    if _is_condition(pair.a, x) or _is_condition(pair.b, y):
         return False
     if x.key == f"#{RANK}" and (x.subject or y.subject or not (x.at and y.at)):
         return False  # The first son and the second are two people.
@@ -57,6 +57,14 @@ def _one_quantity(pair: Pair, x: Term, y: Term) -> bool:
     return bool(_words(pair.a.frame(x)) & _words(pair.b.frame(y)))
 
 
+def _is_condition(sentence: Parsed, term: Term) -> bool:
+    if term.setting:
+        return term.lead not in _ASIDES
+    # "Weighs 965 g at 90 °C", but not "boils at 100 °C".
+    earlier = [t for t in sentence.clause(term) if t.at < term.at and t.amount and not t.is_date]
+    return term.lead == "at" and any(t.lead != "at" for t in earlier)
+
+
 def _one_event(pair: Pair, x: Term, y: Term) -> bool:
     assert x.amount and y.amount
     extra_a, extra_b = pair.extras([x], [y])
@@ -69,10 +77,24 @@ def _one_event(pair: Pair, x: Term, y: Term) -> bool:
         return False
     if pair.near_copy and aligned(pair.a, x, pair.b, y):
         return not _changes_scope(extra_a, extra_b)
+    if _is_value(pair.a, x) and _is_value(pair.b, y):
+        return not extras and bool(
+            _words(pair.a.clause(x)) & _words(pair.b.clause(y)) - pair.subject
+        )
     same = "" != pair.a.event(x) == pair.b.event(y)
     # Only who or what it was and with whom may be added, after the verb: "founded in Oslo by".
     before_verb = _unshared_opening(pair.a, x, pair) + _unshared_opening(pair.b, y, pair)
     return same and not before_verb and not any(term.key in lexicon.ONCE for term in extras)
+
+
+def _is_value(sentence: Parsed, date: Term) -> bool:
+    """As in "the deadline is 3 March"."""
+    return (
+        date.predicate
+        and date.at > 0
+        and sentence.terms[date.at - 1].subject
+        and not sentence.terms[date.at + 1 :]
+    )
 
 
 def _unshared_opening(sentence: Parsed, date: Term, pair: Pair) -> list[Term]:
@@ -82,7 +104,7 @@ def _unshared_opening(sentence: Parsed, date: Term, pair: Pair) -> list[Term]:
     return [
         term
         for term in sentence.terms
-        if (term.subject or (term.name and term.at < verb))
+        if (term.subject or (term.name and term.at < verb and term.lead != "by"))
         and (term.key not in known or term.key == f"#{RANK}")
     ]
 

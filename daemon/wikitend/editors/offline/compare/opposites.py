@@ -21,6 +21,8 @@ def opposite_clashes(pair: Pair) -> Iterator[Clash]:
     words_a, words_b = ([t for t in s.terms if not (t.setting or t.amount)] for s in (a, b))
     for x, y in product(words_a, words_b):
         reason = ""
+        if "without" in (x.lead, y.lead) and not pair.near_copy:
+            continue  # It can be done without a key, and it can be done with one.
         if x.key == y.key and x.negated != y.negated:
             reason = _denial(a, x, b, y) if x.negated else _denial(b, y, a, x)
         elif x.key not in b.keys and y.key not in a.keys and not (x.negated or y.negated):

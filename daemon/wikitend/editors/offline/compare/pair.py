@@ -43,15 +43,21 @@ class Pair:
     def extras(self, xs: list[Term], ys: list[Term]) -> tuple[list[Term], list[Term]]:
         """What each says around these terms that the other does not say at all."""
         a, b = self._unshared(self.a, xs, self.b), self._unshared(self.b, ys, self.a)
-        kinds_a, kinds_b = ([t for t in side if self._classifies(t)] for side in (a, b))
-        if kinds_a and kinds_b:
-            return a, b
-        return [t for t in a if t not in kinds_a], [t for t in b if t not in kinds_b]
+        measured = xs[0].amount and xs[0].amount.dimension not in (COUNT, DATE, RANK)
+        for optional in (self._classifies, lambda t: measured and t.key in lexicon.MEASURES):
+            # One side may say "the company" or "long"; if both do, they differ.
+            if not (any(map(optional, a)) and any(map(optional, b))):
+                a, b = ([term for term in side if not optional(term)] for side in (a, b))
+        return a, b
 
     def same_statement(self, xs: list[Term], ys: list[Term]) -> bool:
         """Apart from these terms, do the two clauses say one thing, with the roles unswapped?"""
         x, y = xs[0], ys[0]
-        if any(self.extras(xs, ys)):
+        extras = [term for side in self.extras(xs, ys) for term in side]
+        if x.negated != y.negated:  # "No field" denies "a strong field" too.
+            affirmed = self.b.clause(y) if x.negated else self.a.clause(x)
+            extras = [t for t in extras if t not in affirmed or t.lead or t.subject or t.name]
+        if extras:
             return False
         frames = self.a.frame(x), self.b.frame(y)
         for frame, own, others in zip(frames, self.unmatched, self.unmatched[::-1], strict=True):
@@ -89,7 +95,12 @@ class Pair:
         ]
 
     def _classifies(self, term: Term) -> bool:
-        return bool(self.subject) and term.key in lexicon.KINDS and (term.at == 0 or not term.name)
+        """One thing of a kind may be the subject; several, or another name, are not."""
+        plural = term.text.endswith("s") and not term.text.endswith(
+            ("us", "ss", "species", "series")
+        )
+        other = plural or (term.name and term.at > 0)
+        return bool(self.subject) and term.key in lexicon.KINDS and not other
 
 
 def weight(keys: set[str]) -> float:

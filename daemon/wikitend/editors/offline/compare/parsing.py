@@ -13,7 +13,11 @@ _TOKEN = re.compile(
 )
 _CONTRACTION = re.compile(r"(?:\b(ca|wo)| ?)n['’]t\b")
 # Who says so changes nothing about what is said. When they said it does, so dates stay.
-_ATTRIBUTION = re.compile(r"^(?:According to|As per) [^,\d]{1,60}, ")
+_ATTRIBUTION = re.compile(
+    r"(?:According to|As per) [^,\d]{1,60}, "
+    r"|(?:[A-Z]\w* ){0,2}(?:[Ss]tud(?:y|ies)|[Rr]esearch(?:ers)?) "
+    r"(?:ha[sve]+ )?(?:shows?|shown|found) that "
+)
 _BREAKS = frozenset(",;:()，；：（）。、—.-–")
 _LABELLED = word_set("version v port type step level phase stage class model layer figure table")
 _LABEL = re.compile(r"[\d.]+")
@@ -157,6 +161,7 @@ class _Clause:
     def add_word(self, word: str, lower: str, masked: str, end: int) -> None:
         if lower in lexicon.NEGATORS:
             self.negated = not masked.startswith((" only", " just", ". \0"), end)
+            self.lead = lower if lower == "without" else self.lead
         elif key := term_of(word) or (
             lower if self.terms and word.istitle() and lower != "the" else ""
         ):
