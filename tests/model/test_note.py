@@ -53,6 +53,11 @@ def test_a_note_gives_its_names_tags_and_anchors():
     assert note.block_ids == {"turn", "outer", "table", "map"}
 
 
+def test_a_heading_may_hold_a_picture():
+    [heading] = parse_note("a.md", "# ![logo](logo.png) Tides\n").headings
+    assert heading.text == "Tides"
+
+
 def test_windows_line_ends_and_a_bom_change_nothing():
     clean, saved = (
         parse_note("a.md", NOTE),

@@ -97,7 +97,7 @@ class Outline:
         # This loop runs for every event in the vault, hence the flat branches.
         parts: list[str] = []
         begin = hidden_until = items = 0
-        verbatim = False
+        verbatim = shown = False
         event: Any
         detail: Any
         for event, span in _PARSER.events_with_range(body, merge_text=True):
@@ -128,6 +128,7 @@ class Outline:
                     begin = span["start"]
                     items += tag == "Item"
                     verbatim = tag == "CodeBlock"
+                    shown = begin >= hidden_until
                 elif tag in ("Link", "Image") and span["start"] >= hidden_until:
                     self._add_span(detail, span["start"], span["end"])
                     if tag == "Image":  # Its label is a size or a stand-in, and is not shown.
@@ -137,7 +138,7 @@ class Outline:
                 if tag in _INLINE:
                     continue
                 if tag == "Heading":
-                    if span["start"] >= hidden_until:
+                    if shown:
                         self._add_heading(parts, int(detail[1]), begin, span["end"])
                 elif tag == "HtmlBlock":
                     parts[:] = [html.unescape(_HTML_MARKUP.sub(" ", "".join(parts)))]
