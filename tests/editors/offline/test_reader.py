@@ -76,6 +76,11 @@ def test_an_acronym_is_an_alias_of_its_long_form(read):
     assert {claim.topic for claim in reading.claims} == {"Global Positioning System"}
 
 
+def test_an_acronym_makes_a_plain_phrase_a_name(read):
+    reading = read("Power at sea", "Small modular reactors (SMRs) are reactors built in a factory.")
+    assert [(t.name, t.aliases) for t in reading.topics] == [("Small modular reactors", ("SMR",))]
+
+
 def test_a_bare_acronym_can_meet_its_long_form_from_another_source(read):
     reading = read("Finding the way at sea", "GPS replaced the sextant on most ships by 2000.")
     assert [(claim.topic, claim.defines) for claim in reading.claims] == [("GPS", False)]

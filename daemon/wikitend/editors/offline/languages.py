@@ -41,7 +41,7 @@ _CONNECTIVES = (
 )
 _DANGLING = (
     # It points back at an earlier sentence.
-    r"^(?:that|those|such|both|others?|another|each of|all of|if (?:not|so))\b",
+    r"^(?:that|those|such|both|others?|another|each of|all of|if (?:not|so|that))\b",
     r"^the (?:first|second|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|"
     r"answer)\b",
     r"^.{0,70}\bth(?:is|ese)\b|^(?:\w+ ){1,3}that \w+ \w+,|^in the \w+,",

@@ -99,9 +99,9 @@ def _read_note(
     rows = (row for block in blocks for row in block.text.splitlines())
     for quote in islice((quote for row in rows for quote in split_sentences(row)), MOST):
         if quote in about:
-            fact, subject = about[quote]
-            claims.append(Claim(fact.line.text, quote, subject.name, "", fact.defines))
-            topics.append(outline.topic(subject))
+            fact, term = about[quote]
+            claims.append(Claim(fact.line.text, quote, term.name, "", fact.defines))
+            topics.append(outline.topic(term))
         elif sum(map(str.isalnum, quote)) > 3:
             claims.append(Claim(quote, quote))
     summary = claims[0].text[:_LONGEST_SUMMARY] if claims else ""

@@ -93,7 +93,7 @@ class Glossary:
         if public:
             term.aliases += [other.name, *other.aliases] if other else [name]
 
-    def is_name(self, phrase: str) -> bool:
+    def is_name(self, phrase: str, abbreviated: bool = False) -> bool:
         """A short noun phrase that could head a page."""
         if not 1 < len(phrase) <= 60 or is_generic(phrase) or re.search(r"[,:;_=/\"“”]", phrase):
             return False
@@ -117,7 +117,7 @@ class Glossary:
         last = look_up(lower[-1].rpartition("-")[2])
         return (
             len(words) <= 4
-            and lower[0] not in _POINTING
+            and (abbreviated or lower[0] not in _POINTING)
             and not CLOSED.intersection(lower)
             and not re.search(r"['’.]|\b\d+\b|\b\w\b", phrase)
             and (
@@ -169,7 +169,7 @@ class Glossary:
         for found in _SHORT_FORM.finditer(text):
             short = _singular(found["short"])
             long = _long_form(short, text[max(0, found.start() - 90) : found.start()])
-            if long and name_key(short) not in self.terms and self.is_name(long):
+            if long and name_key(short) not in self.terms and self.is_name(long, abbreviated=True):
                 # Two letters stand for too many things to join pages by.
                 self.alias(self.add(long, marked=True), short, public=len(short) > 2)
 

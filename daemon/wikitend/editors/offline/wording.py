@@ -32,7 +32,7 @@ _BROKEN = re.compile(
     r"|\b(?:in|by|of|from) (?:is|are|and)\b"
 )
 _SALES = re.compile(
-    r"(?i)\b(?:sign up|(?:read|learn) more|"
+    r"(?i)\b(?:sign up|(?:read|learn|find out) more|"
     r"subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
     r"stay (?:tuned|up to date)|world-class|best-in-class|cutting-edge|game-chang\w+|amazing|"
     r"awesome|all rights reserved|affiliate|sponsored|thanks? (?:you|for)|you['’]re reading|"
