@@ -173,3 +173,19 @@ def test_a_rename_inside_obsidian_and_a_deletion_need_no_repair(vault):
     vault.write("wiki/C.md", "[[Alpha]] [[B]]\n")
     vault.ws.catalog.refresh()
     assert repair_moves(vault.ws) is None
+
+
+def test_a_note_in_an_old_encoding_changes_in_its_link_alone(vault):
+    (vault.root / "Diary.md").write_bytes("Café, thé: [[Tides]] à 5h.\n".encode("latin-1"))
+    vault.save({"wiki/Tides.md": "Up.\n"})
+    rename(vault.ws, "Tides", "Waves")
+    assert (vault.root / "Diary.md").read_bytes() == "Café, thé: [[Waves]] à 5h.\n".encode(
+        "latin-1"
+    )
+
+
+def test_a_rename_may_change_only_the_case(vault):
+    vault.save({"wiki/tides.md": "Up.\n", "Diary.md": "[[tides]]\n"})
+    assert rename(vault.ws, "tides", "Tides").new == "wiki/Tides.md"
+    assert "wiki/tides.md" not in vault.git("ls-files")
+    assert vault.ws.catalog.resolve("tides", "Diary.md") == "wiki/Tides.md"

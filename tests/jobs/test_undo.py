@@ -3,6 +3,7 @@ import pytest
 from tests.support.review import Reviewed
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.errors import UsageError
+from wikitend.jobs.remember import remember
 from wikitend.jobs.rename import rename
 from wikitend.jobs.retract import forget
 from wikitend.jobs.undo import undo
@@ -97,3 +98,11 @@ def test_undoing_a_rename_takes_later_words_and_links_along(vault):
 def test_an_unknown_commit_is_named(vault, commit):
     with pytest.raises(UsageError, match="no commit"):
         undo(vault.ws, commit)
+
+
+def test_undoing_the_memory_that_made_a_page_keeps_the_later_one(vault):
+    first = remember(vault.ws, "The billing service is called payments.")
+    remember(vault.ws, "Staging runs in Oslo.")
+    undo(vault.ws, first.commit)
+    assert vault.said(first.path, "m") == ["Staging runs in Oslo."]
+    assert vault.ws.catalog.note(first.path).type == "memory"

@@ -40,9 +40,9 @@ KINDS: dict[FindingKind, _Wording] = {
     "ungrounded": _Wording("ungrounded item", "ungrounded items", "It is fine as it is"),
     "outdated": _Wording("outdated item", "outdated items", "It is still good"),
     "broken-link": _Wording("broken link", "broken links", "Leave the link"),
+    "orphan": _Wording("orphan", "orphans", "Leave it unlinked"),
     "duplicate": _Wording("duplicate", "duplicates", "Keep them apart"),
     "missing-page": _Wording("missing page", "missing pages", "No page"),
-    "orphan": _Wording("orphan", "orphans", "Leave it unlinked"),
     "missing-link": _Wording("missing link", "missing links", "No link"),
     "question": _Wording("question", "questions", "Not interested"),
 }

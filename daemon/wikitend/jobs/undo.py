@@ -14,6 +14,7 @@ from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View, evidence_in
 from wikitend.model import layout
+from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
 from wikitend.model.claim import Topic
 from wikitend.model.page import has_our_blocks
@@ -156,8 +157,9 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
             draft.write(path, before)
         elif current is None:
             continue
-        elif (text := _without_change(ws, before or "", after or "", current)) is not None:
-            draft.write(path, text if text.strip() or before is not None else None)
+        elif (text := _without_change(ws, before, after, current)) is not None:
+            is_spent = before is None and not text[properties_end(text) :].strip()
+            draft.write(path, None if is_spent and (after or "").startswith(text.strip()) else text)
         elif not (of_evidence and has_our_blocks(current, "dofl")):  # Those are refreshed below.
             raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
     if moves:
@@ -178,9 +180,13 @@ def _bind_newcomers(ws: "Workspace", draft: Draft, restored: Sequence[str]) -> b
     return bound
 
 
-def _without_change(ws: "Workspace", before: str, after: str, current: str) -> str | None:
-    if not after:  # Deleted then, and made anew since.
+def _without_change(
+    ws: "Workspace", before: str | None, after: str | None, current: str
+) -> str | None:
+    if after is None:  # Deleted then, and made anew since.
         return current if current == before else None
+    if before is None:  # What was added since still needs the page's properties.
+        before = after[: properties_end(after)]
     base, ours, theirs = (
         text.encode(errors="surrogateescape") for text in (after, current, before)
     )

@@ -123,7 +123,9 @@ def test_a_contradiction_shows_after_its_ingest_without_a_lint(vault):
     vault.with_dispute().refresh()
     assert "opened in 1966" in vault.note
     assert "opened in 1967" in vault.note
+    vault.lint()
     vault.tick("Keep 1966")
+    assert "###" not in vault.note
     assert "1967" not in vault.read(vault.page("Orvane barrage"))
     assert vault.lint("contradiction") == []
     vault.assert_sound()

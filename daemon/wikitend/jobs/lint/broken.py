@@ -88,7 +88,7 @@ def _finding(found: ResolvedLink, guesser: Guesser) -> Finding:
         finding_id("broken-link", holder, fold(address)),
         "broken-link",
         (holder,),
-        f"{layout.stem(holder)} links to “{shortened(address, 120)}”, {problem}",
+        f"{shortened(layout.stem(holder), 50)} links to “{shortened(address, 120)}”, {problem}",
         (address,),
         choices=tuple(choices),
         weight=weight,

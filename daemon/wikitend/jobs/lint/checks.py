@@ -96,6 +96,7 @@ def run_again(ws: "Workspace", entries: Iterable[Entry]) -> dict[str, Finding]:
             found = [entry.finding for entry in run_on(ws, name, filter(ws.catalog.exists, paths))]
         else:
             found = [f for f in findings if name == QUICK or all(map(ws.catalog.exists, f.paths))]
+            found = questions.unanswered(ws, found) if name == "questions" else found
         wanted = {finding.id for finding in findings}
         holding |= {finding.id: finding for finding in found if finding.id in wanted}
     return holding

@@ -14,7 +14,6 @@ from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.model import layout
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
-from wikitend.model.page import has_our_blocks
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -32,13 +31,13 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
         "AND file != f.id) AND path NOT IN (SELECT path FROM sources) ORDER BY path",
         params,
     )
-    return [_finding(ws, *row) for row in rows if _needs_links(ws, row[0])]
+    return [_finding(ws, *row) for row in rows if _needs_links(row[0], row[2])]
 
 
-def _needs_links(ws: "Workspace", path: str) -> bool:
+def _needs_links(path: str, kind: str) -> bool:
     """Evidence and filed answers are reached through what they are about."""
     if layout.within(path, layout.SYNTHESES):
-        return not has_our_blocks((ws.vault.read(path) or b"").decode(errors="replace"), "a")
+        return kind not in ("answer", "slides", "synthesis")
     return layout.is_page(path) and not layout.within(
         path, layout.SOURCES, layout.MEMORY, layout.ARCHIVE
     )

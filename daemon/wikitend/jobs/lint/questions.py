@@ -28,6 +28,7 @@ MOST_OF_A_SORT = 3
 MUCH_CITED = 4  # Pages that link to a topic.
 THIN = 400  # Characters of text on its page.
 SMALLEST_CLUSTER = 4
+_DISPUTED = "Your sources disagree. A further one could settle it."
 
 
 class _Worded(Struct):
@@ -41,6 +42,12 @@ def findings(ws: "Workspace") -> list[Finding]:
         wanted = (finding for finding in sort if not ws.decisions.has(DISMISSED, finding.id))
         found += islice(wanted, MOST_OF_A_SORT)
     return [replace(finding, choices=_choices(finding)) for finding in _worded(ws, found)]
+
+
+def unanswered(ws: "Workspace", asked: list[Finding]) -> list[Finding]:
+    """Without those about a dispute that has been settled since."""
+    disputed = {finding.id for finding in _disputed(ws)}
+    return [finding for finding in asked if finding.detail != _DISPUTED or finding.id in disputed]
 
 
 def _choices(finding: Finding) -> tuple[Choice, ...]:
@@ -63,8 +70,8 @@ def _disputed(ws: "Workspace") -> Iterator[Finding]:
             sides.setdefault(topic, set()).update((first.path, second.path))
     for topic, pages in sorted(sides.items(), key=lambda side: (-len(side[1]), side[0])):
         text = f"Which account of {topic} is better supported?"
-        why = "Your sources disagree. A further one could settle it."
-        yield _question(topic, tuple(sorted(pages)), text, why, 1)
+        # Least of all, since each dispute is a finding of its own as well.
+        yield _question(topic, tuple(sorted(pages)), text, _DISPUTED, MINOR - 1)
 
 
 def _thin(ws: "Workspace", topics: Topics) -> Iterator[Finding]:

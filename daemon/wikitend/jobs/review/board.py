@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 NOTES = (REVIEW, PAGES_PART, OTHER_NOTES_PART, *map(part_for, KINDS))
 LISTED_IN_A_PART = 50
 _COMMITS_READ = 200
-_PLACES_A_RANK = 3  # So many findings of one kind go ahead of the first of the next kind.
+_PLACES_A_RANK = 2  # So many findings of one kind go ahead of the first of the next kind.
 _MOST_QUESTIONS = 2  # They are no faults, and there are always more.
 _MOST_ROUNDS = 5
 
