@@ -17,7 +17,7 @@ from wikitend.model.finding import Finding
 from wikitend.service.changes import Changes
 from wikitend.service.lock import sole_daemon
 from wikitend.service.log import log, start_log
-from wikitend.service.loop import CHECK_SECONDS, Loop
+from wikitend.service.loop import Loop
 from wikitend.service.notify import Notifier
 from wikitend.service.schedule import LintSchedule
 from wikitend.service.settings import Settings, check_settings
@@ -27,6 +27,7 @@ from wikitend.wiki.vaults import Vaults
 
 # For the unit of work at hand. Whatever takes longer is cut off, which the writer survives.
 STOP_SECONDS = 2.0
+MOUNT_POLL_SECONDS = 1.0
 
 T = TypeVar("T")
 
@@ -50,7 +51,6 @@ class Process:
         return self._supervise(self._once, exit_code=128 + signal.SIGINT)
 
     def _serve(self) -> None:
-        settings = Settings(self._root)
         with closing(self._open_when_there()) as ws:
             folders = ", ".join(f"{folder}/" for folder in ws.source_folders)
             editor = ws.model.name if ws.model else "offline"
@@ -59,7 +59,7 @@ class Process:
                 self._notifier.send("READY=1")
                 self._report(f"Watching {folders} in {self._root} (editor: {editor})")
 
-            self._loop = Loop(ws, settings, self._indexing, self._ingesting)
+            self._loop = Loop(ws, self._settings, self._indexing, self._ingesting)
             self._loop.serve(ready)
 
     def _once(self) -> list[Finding]:
@@ -75,6 +75,7 @@ class Process:
     def _open(self) -> Workspace:
         if set_up(self._root):
             self._report(f"Set up {self._root} as the vault {Vaults().add(self._root)}")
+        self._settings = Settings(self._root)
         check_settings(self._root)
         return Workspace(self._root, self._report)
 
@@ -88,7 +89,7 @@ class Process:
                 if str(pause) != said:
                     self._report(f"Paused: {(said := str(pause))}")
                 self._notifier.send("READY=1")
-                time.sleep(CHECK_SECONDS)
+                time.sleep(MOUNT_POLL_SECONDS)
 
     def _supervise(self, work: Callable[[], T], exit_code: int) -> T:
         """The work gets a thread, so that a signal is heard and pings go on whatever it does."""

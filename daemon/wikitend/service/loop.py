@@ -23,7 +23,8 @@ from wikitend.wiki.api import Wiki
 from wikitend.wiki.operation import Operation
 from wikitend.wiki.vaults import is_vault
 
-CHECK_SECONDS = 2.0
+CHECK_SECONDS = 4.0
+EAGER_SECONDS, EAGER_FOR_SECONDS = 0.5, 60.0  # Most pauses are short.
 SCAN_SECONDS = 300.0
 POLL_SECONDS = 1.0  # Without file events.
 SCAN_SHARE, POLL_SHARE = 0.0002, 0.05  # Of one core, at most: a large vault is scanned less often.
@@ -52,6 +53,7 @@ class Loop:
         self._rewatch = False
         self._blocked = ""  # Why chores that write must wait.
         self._paused = ""  # As last reported.
+        self._paused_at = 0.0
         self._doing: tuple[str, float] | None = None
         self._stopping = False
 
@@ -99,7 +101,8 @@ class Loop:
             self._agenda.attempt(chore)
             self._doing = None
         if (paused := self._blocked or self._agenda.paused) != self._paused:
-            self._paused = paused
+            self._paused, self._paused_at = paused, time.monotonic()
+            self._agenda.plan(self._check, EAGER_SECONDS)
             self._ws.report(f"Paused: {paused}" if paused else "Resumed")
             # Another program's git lock is usually gone before the note would mention it.
             self._routine.restate(LULL_SECONDS if paused else 0.0)
@@ -107,11 +110,12 @@ class Loop:
                 self._agenda.retry_now()
 
     def _check_surroundings(self) -> None:
-        self._agenda.plan(self._check, CHECK_SECONDS / 4 if self._paused else CHECK_SECONDS)
+        eager = self._paused and time.monotonic() - self._paused_at < EAGER_FOR_SECONDS
+        self._agenda.plan(self._check, EAGER_SECONDS if eager else CHECK_SECONDS)
         if not self._server.reachable:  # The cache, or /tmp, was cleared.
             self._server.close()
             self._server = Server(self._socket, self._turns, self._perform)
-            self._agenda.plan(self._scan)
+            self._on_lost()
         if not is_vault(self._ws.root):
             self._on_lost()
             return
@@ -172,6 +176,7 @@ class Loop:
         try:
             with self._turns.shared() if operation.shared else self._turns.command():
                 if operation.indexed:
+                    self._watcher.flush()
                     self._changes.behind |= bool(self._watcher.problem)
                     self._changes.freshen()
                 return operation.body(self._wiki, **arguments)

@@ -15,6 +15,7 @@ from wikitend.errors import ConfigError
 from wikitend.jobs.workspace import Workspace
 
 MOST_COMMITS = 300  # So many since the last lint are enough, however small.
+UNCOUNTED = ("note", "lint", "health")  # What lint itself leads to.
 WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat", "sun")
 SHORTHANDS = {
     "@hourly": "0 * * * *",
@@ -92,7 +93,8 @@ class LintSchedule:
             return False
         seen = self._last and self._last.commit
         commits = list(takewhile(lambda c: c.id != seen, self._ws.vault.history(MOST_COMMITS)))
-        return len(commits) == MOST_COMMITS or sum(commit.lines for commit in commits) >= enough
+        lines = sum(commit.lines for commit in commits if commit.action not in UNCOUNTED)
+        return lines >= enough or len(commits) == MOST_COMMITS
 
     def record(self) -> None:
         newest = self._ws.vault.history(1)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ WANTED: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
+LONGEST_FLUSH_SECONDS = 0.25
 MOST_WATCHED_APART = 48  # Each costs a thread.
 
 if sys.platform == "linux":
@@ -45,6 +47,10 @@ class Watcher(events.FileSystemEventHandler):
         self._lost = lost
         self._observer: BaseObserver | None = None
         self._watched: tuple[int, int] | None = None
+        self._bell = os.fspath(places.vault_cache(root) / "bell" / "bell")
+        self._ringing = threading.Lock()
+        self._rung = threading.Event()
+        self._hears_bell = False
         self.problem = ""  # Why there are no events.
 
     def start(self) -> None:
@@ -57,17 +63,27 @@ class Watcher(events.FileSystemEventHandler):
             for folder, recursive in self._folders():
                 with suppress(FileNotFoundError, PermissionError):
                     self._observer.schedule(self, folder, recursive=recursive, event_filter=WANTED)
+            self._hang_bell(self._observer)
             self.problem = ""
         except OSError as error:
             self.stop()
             self.problem = error.strerror or str(error)
 
     def stop(self) -> None:
+        self._hears_bell = False
         if self._observer:
             self._observer.stop()
             if self._observer.is_alive():
                 self._observer.join()
         self._observer = None
+
+    def flush(self) -> None:
+        """Returns once the events so far have arrived: it causes one more, and waits for that."""
+        with self._ringing, suppress(OSError):
+            if self._hears_bell:
+                self._rung.clear()
+                os.utime(self._bell)
+                self._rung.wait(LONGEST_FLUSH_SECONDS)
 
     @property
     def deaf(self) -> bool:
@@ -81,6 +97,9 @@ class Watcher(events.FileSystemEventHandler):
         if isinstance(event, events.EventsLostEvent):
             self._lost()
             return
+        if event.src_path == self._bell:
+            self._rung.set()
+            return
         for absolute in filter(None, (event.src_path, event.dest_path)):
             path = os.fsdecode(absolute).removeprefix(self._prefix)
             if path == places.MARKER:
@@ -91,6 +110,13 @@ class Watcher(events.FileSystemEventHandler):
                 self._changed(path)
             elif "/" not in path or not isinstance(event, events.DirCreatedEvent):
                 self._lost()
+
+    def _hang_bell(self, observer: BaseObserver) -> None:
+        if sys.platform == "linux":  # FSEvents keeps no order between folders, and is slower.
+            folder = places.private_folder(Path(self._bell).parent)
+            Path(self._bell).touch(mode=0o600)
+            observer.schedule(self, os.fspath(folder), event_filter=WANTED)
+            self._hears_bell = True
 
     def _folders(self) -> list[tuple[str, bool]]:
         """inotify takes a watch a folder, and would report each object that git writes."""

@@ -7,12 +7,9 @@ import os
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
-from wikitend.errors import Paused, UsageError
+from wikitend.errors import UsageError
 from wikitend.model.added import Added
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading
@@ -24,11 +21,7 @@ from wikitend.model.status import Daemon, Status
 from wikitend.wiki.agents import AgentOperations
 from wikitend.wiki.operation import operation
 
-if TYPE_CHECKING:
-    from wikitend.jobs.searches import SearchRecord
-
 Discuss = Callable[[Reading], str]
-T = TypeVar("T")
 
 
 class Wiki(AgentOperations):
@@ -57,8 +50,7 @@ class Wiki(AgentOperations):
             raise UsageError(f"The limit cannot be {limit}; give 0 or more.")
         started = time.perf_counter()
         hits = self._ws.catalog.search(query, limit, deep, Filters(type, tag, folder, since, until))
-        self._searches.add(bool(hits), time.perf_counter() - started)
-        return hits
+        return self._searched(hits, started)
 
     def add(
         self,
@@ -198,17 +190,3 @@ class Wiki(AgentOperations):
 
     def _daemon(self) -> Daemon | None:
         return None
-
-    def _reviewed(self, result: T) -> T:
-        """After a change, so that the review note lists it and what it brought up."""
-        from wikitend.jobs.review import refresh
-
-        with suppress(Paused):  # The change itself was made.
-            refresh(self._ws)
-        return result
-
-    @cached_property
-    def _searches(self) -> "SearchRecord":
-        from wikitend.jobs.searches import SearchRecord
-
-        return SearchRecord(self.root)

@@ -1,0 +1,182 @@
+"""A real daemon process, driven as a user would."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.daemon import WIKITEND, Daemon, cli, configure, eventually, quick_vault
+from wikitend import Wiki, places
+from wikitend.jobs.demo import CLIPS
+from wikitend.service.control import answers
+from wikitend.wiki.wire import socket_path
+
+RECORD = "Voyager Golden Record.md"
+MIXTAPE = "A mixtape for the stars.md"
+NO_MODEL = {"WIKITEND_EMBEDDING_MODEL": ""}
+
+
+def git(root, *words):
+    return subprocess.run(["git", *words], cwd=root, capture_output=True, text=True).stdout
+
+
+def text(file):
+    return file.read_text() if file.exists() else ""
+
+
+def drop(daemon, name, folder="raw"):
+    shutil.copyfile(CLIPS / name, daemon.root / folder / name)
+    daemon.until_said(f"Ingested {folder}/{name}")
+
+
+@pytest.fixture
+def root(tmp_path):
+    return quick_vault(tmp_path / "vault")
+
+
+def test_drop_lint_tick_and_undo(root):
+    review, page = root / "wiki/review.md", root / "wiki/entities" / RECORD
+    with Daemon(root) as daemon:
+        drop(daemon, RECORD)
+        assert f"raw/{RECORD}" in git(root, "log", "--grep=^ingest", "--name-only")
+        drop(daemon, MIXTAPE)
+        findings = cli("lint", "--vault", root, "--json").json
+        [dispute] = [found for found in findings if found["kind"] == "contradiction"]
+        assert set(dispute) == {"id", "kind", "paths", "message", "quotes"}
+        assert "59 languages" in text(page)
+
+        daemon.until(lambda: not Wiki(root).daemon_state().doing)
+        review.write_text(text(review).replace("- [ ] Keep 55", "- [x] Keep 55"))
+        daemon.until_said("Applied a tick")
+        assert "59 languages" not in text(page)
+        assert "- [x]" not in text(review)
+
+        assert cli("undo", "--vault", root, "--json").json["action"] == "undo"
+        assert "59 languages" in text(page)
+
+        with page.open("a") as file:
+            file.write("\nMy own words.\n")
+        daemon.until(lambda: "My own words." in git(root, "show", f"HEAD:wiki/entities/{RECORD}"))
+        daemon.until(lambda: not git(root, "status", "--porcelain"))
+        assert daemon.stop() == 0
+        assert "Traceback" not in daemon.said
+    assert not socket_path(root).exists()
+    assert subprocess.run(["git", "fsck"], cwd=root, capture_output=True).returncode == 0
+    assert (root / "raw" / RECORD).read_bytes() == (CLIPS / RECORD).read_bytes()
+
+
+def test_the_watcher_survives_what_happens_to_files_and_folders(root, tmp_path):
+    configure(root, sources={"settle_seconds": 0.5, "missing_grace_seconds": 600})
+    with Daemon(root) as daemon:
+        # Written slowly, it is read once and whole.
+        with (root / "raw/Titan.md").open("wb", buffering=0) as file:
+            for line in (CLIPS / "Titan.md").read_bytes().splitlines(keepends=True):
+                file.write(line)
+                Wiki(root).search("Titan")
+        daemon.until_said("Ingested raw/Titan.md")
+        assert "Huygens probe" in text(root / "wiki/sources/Titan.md")
+
+        shutil.copytree(root / "raw", tmp_path / "new")
+        (root / "raw").rename(tmp_path / "old")
+        (tmp_path / "new").rename(root / "raw")
+        (root / "raw/later/on").mkdir(parents=True)
+        drop(daemon, "Heliopause.md", "raw/later/on")
+
+        (root / "note.tmp").write_text("Saved by renaming, about axolotls.")
+        (root / "note.tmp").replace(root / "Note.md")
+        daemon.until(lambda: [hit.path for hit in Wiki(root).search("axolotls")] == ["Note.md"])
+
+        shutil.rmtree(places.cache())
+        drop(daemon, "Voyager 2.md")
+        daemon.until(lambda: answers(root))
+        assert daemon.said.count("Ingested raw/Titan.md") == 1
+
+
+def test_a_broken_setting_and_a_foreign_lock_are_named_and_outlasted(root):
+    with Daemon(root) as daemon:
+        configure(root, lint={"schedule": "nightly"})
+        daemon.until_said("The earlier settings stay in force")
+        assert "nightly" in Wiki(root).status().daemon.problems[0]
+
+        (root / "Inbox").mkdir()
+        configure(root, sources={"folders": ["raw", "Inbox"]})
+        drop(daemon, "Titan.md", "Inbox")
+
+        lock = root / ".git/index.lock"
+
+        def locked():
+            try:
+                lock.touch(exist_ok=False)
+            except FileExistsError:
+                return False
+            return True
+
+        eventually(locked)
+        shutil.copy(CLIPS / "Heliopause.md", root / "raw")
+        daemon.until_said("Paused")
+        assert "index.lock" in cli("status", "--vault", root).out
+        lock.unlink()
+        daemon.until_said("Ingested raw/Heliopause.md")
+        daemon.until_said("Resumed")
+
+
+def test_an_unmounted_vault_is_neither_emptied_nor_set_up_afresh(root, tmp_path):
+    with Daemon(root) as daemon:
+        drop(daemon, "Titan.md")
+        daemon.until(lambda: not git(root, "status", "--porcelain"))
+        root.rename(tmp_path / "away")
+        root.mkdir()
+        daemon.until_said("has lost its")
+        assert not list(root.iterdir())
+        (tmp_path / "away").rename(root)
+        drop(daemon, "Heliopause.md")
+    assert "retract" not in git(root, "log", "--format=%s")
+
+
+def test_without_file_events_the_vault_is_polled(root):
+    # The one stand-in: using up the kernel's watches would disturb every other program.
+    without_watches = (
+        "import sys, watchdog.observers as o; from wikitend.cli import main\n"
+        "def full(*_, **__): raise OSError(28, 'inotify watch limit reached')\n"
+        "o.Observer.schedule = full; sys.exit(main())"
+    )
+    with Daemon(root, command=[sys.executable, "-c", without_watches]) as daemon:
+        daemon.until_said("polled")
+        drop(daemon, "Titan.md")
+        assert "max_user_watches" in cli("doctor", "--vault", root).out
+
+
+def test_a_second_daemon_is_refused_by_name_but_a_killed_one_is_replaced(root):
+    with Daemon(root) as first:
+        second = subprocess.run([*WIKITEND, "run", root], capture_output=True, text=True)
+        assert second.returncode == 77
+        assert str(first.process.pid) in second.stderr and str(root) in second.stderr
+        first.process.kill()
+        first.process.wait()
+    assert Wiki(root).daemon_state() is None
+    with Daemon(root, env={"WIKITEND_HOME": os.environ["WIKITEND_HOME"]} | NO_MODEL) as third:
+        drop(third, "Titan.md")
+        third.process.send_signal(signal.SIGINT)
+        assert third.process.wait() == 0
+
+
+def test_systemd_hears_of_readiness_liveness_and_stopping(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # A relative address fits however long the path is.
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("notify")
+        manager.settimeout(40)
+        env = os.environ | {"NOTIFY_SOCKET": "notify", "WATCHDOG_USEC": "600000"}
+        with Daemon(root, env=env, wait=False) as daemon:
+            while manager.recv(99) != b"READY=1":
+                continue
+            assert answers(root)
+            assert manager.recv(99) == b"WATCHDOG=1"
+            daemon.process.terminate()
+            while manager.recv(99) != b"STOPPING=1":
+                continue
+            assert daemon.process.wait() == 0
+    assert "Stopped" in cli("service", "logs", "--vault", root).out
