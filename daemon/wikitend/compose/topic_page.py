@@ -18,6 +18,12 @@ from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties, strings
 
 KEY_FACTS, MORE_FACTS, RELATED = "Key facts", "More facts", "Related"
+# The headings that a model is asked to choose among, in the order of an encyclopedia.
+USUAL_SECTIONS = (
+    *("Description", "Names", "Classification", "Distribution", "How it works", "Life", "Work"),
+    *("History", "Practice", "Uses", "Production", "Economy", "Culture", "Research", "Problems"),
+    "Status",
+)
 MOST_SECTIONS = 8
 MOST_SOURCES_LISTED = 12
 MOST_ALIASES = 16
@@ -179,10 +185,13 @@ def _sections(facts: Sequence[Fact]) -> dict[str, list[Fact]]:
     lone = []
     for fact in ordered:
         key = name_key(section := fact.statement.claim.section)
-        if key and crowded and sizes[key] == 1:
+        if key and crowded and sizes[key] == 1 and section not in USUAL_SECTIONS:
             lone.append(fact)
         else:
             sections.setdefault(spellings.setdefault(key, section), []).append(fact)
+    if sum(name in USUAL_SECTIONS for name in sections) > len(sections) / 2:
+        usual = [name for name in (KEY_FACTS, *USUAL_SECTIONS) if name in sections]
+        sections = {name: sections[name] for name in (*usual, *sections)}
     sections.setdefault(MORE_FACTS, []).extend(lone)
     return sections
 

@@ -9,7 +9,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from wikitend.compose.facts import choose_facts
-from wikitend.editors.offline.compare import compare
+from wikitend.editors.offline import OfflineEditor
 from wikitend.jobs.placement import earns_page, existing_page
 from wikitend.jobs.view import View
 from wikitend.model import layout
@@ -65,7 +65,9 @@ def docket_for(
     budget = _Budget(characters - len(json.encode(names)) * 2 // 3)
     pairs = _likeliest_first(ws, comparisons)
     requests = [found for each in subjects if (found := _overview(ws, view, each, judged))]
-    chosen = {pair for pair in pairs if compare(*pair) and budget.affords(pair)}
+    by_rule = OfflineEditor().reconcile(Docket(reading.title, comparisons=tuple(comparisons)))
+    flagged = {frozenset((verdict.first, verdict.second)) for verdict in by_rule.verdicts}
+    chosen = {p for p in pairs if {p[0].address, p[1].address} in flagged and budget.affords(p)}
     overviews = [request for request in requests[:1] if budget.affords(request.facts)]
     chosen |= {pair for pair in pairs[: len(pairs) // 3] if budget.affords(pair, share=0.6)}
     overviews += [request for request in requests[1:] if budget.affords(request.facts)]

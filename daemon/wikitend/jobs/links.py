@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from wikitend.compose import index, linking
+from wikitend.compose import answer_page, index, linking
 from wikitend.compose.draft import Draft
 from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
@@ -45,8 +45,8 @@ def mend_pages(ws: "Workspace", draft: Draft, paths: Iterable[str]) -> list[tupl
     for path in sorted(paths):
         text = draft.read(path)
         if text and holds_our_blocks(path, text) and not layout.within(path, *ws.source_folders):
-            page = Page(text)
             statements = view.statements(map(address_of, cited_ids(text)))
+            page = Page(answer_page.mended(text, view.resolver(path), statements))
             targets = linking.mend(page, view.resolver(path), statements)
             lost += [(path, target) for target in targets]
             if str(page) != text:

@@ -1,5 +1,6 @@
 """The fixed places in a vault. Paths are relative to its root, with `/`, as spelled on disk."""
 
+from functools import cache
 from posixpath import basename
 
 SCHEMA = "CLAUDE.md"
@@ -22,7 +23,12 @@ REVIEW_PARTS = "wiki/review"
 
 
 def within(path: str, *folders: str) -> bool:
-    return path.startswith(tuple(f"{folder}/" for folder in folders))
+    return path.startswith(_prefixes(folders))
+
+
+@cache
+def _prefixes(folders: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{folder}/" for folder in folders)
 
 
 def is_bookkeeping(path: str) -> bool:

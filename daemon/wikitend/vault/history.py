@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from tempfile import NamedTemporaryFile
+from typing import TypeVar
 
 import msgspec
 import pygit2
@@ -20,6 +21,7 @@ from wikitend.vault.snapshot import Snapshot
 
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames", "--ignore-submodules")
 _MOST_REMEMBERED = 500
+T = TypeVar("T")
 
 
 class _Deletions(Struct):
@@ -40,9 +42,11 @@ class History:
             return []
         scope = self._scope(path or "")
         ids = self.repo.git("rev-list", f"-{min(limit, 10**9)}", "HEAD", *scope).decode().split()
-        known = self._described
+        known = self._described or self._cached("commits.json", dict[str, Commit]) or {}
         if missing := [id for id in ids if id not in known]:
-            self._described = known = known | self._describe(missing)
+            known = known | self._describe(missing)
+            self._cache("commits.json", dict(list(known.items())[-_MOST_REMEMBERED:]))
+        self._described = known
         return [known[id] for id in ids]
 
     def remember(self, commit: Commit) -> None:
@@ -108,12 +112,7 @@ class History:
 
     def _deleted(self, head: str) -> dict[str, Blob]:
         """Cached and extended, since git searches all of history for a path that never existed."""
-        file = places.vault_cache(self.repo.root) / "deletions.json"
-        known = self._deletions
-        if known is None:
-            known = _Deletions()
-            with suppress(OSError, msgspec.DecodeError):
-                known = msgspec.json.decode(file.read_bytes(), type=_Deletions)
+        known = self._deletions or self._cached("deletions.json", _Deletions) or _Deletions()
         if known.head != head:
             raw = self.repo.raw
             if not (known.head and known.head in raw and raw.descendant_of(head, known.head)):
@@ -122,10 +121,20 @@ class History:
             ids = self.repo.git("rev-list", "--topo-order", "--reverse", head, *since, "--")
             deleted = self._changes(ids.decode().split(), "--diff-filter=D")
             known = _Deletions(head, known.files | {path: old for path, old, _ in deleted if old})
-            with suppress(OSError, UnicodeError):
-                folder = places.private_folder(file.parent)
-                with NamedTemporaryFile(dir=folder, delete=False) as draft:
-                    draft.write(msgspec.json.encode(known))
-                os.replace(draft.name, file)
+            self._cache("deletions.json", known)
         self._deletions = known
         return known.files
+
+    def _cached(self, name: str, kind: type[T]) -> T | None:
+        with suppress(OSError, msgspec.DecodeError):
+            content = (places.vault_cache(self.repo.root) / name).read_bytes()
+            return msgspec.json.decode(content, type=kind)
+        return None
+
+    def _cache(self, name: str, value: object) -> None:
+        with suppress(OSError, UnicodeError):
+            content = msgspec.json.encode(value)
+            folder = places.private_folder(places.vault_cache(self.repo.root))
+            with NamedTemporaryFile(dir=folder, delete=False) as draft:
+                draft.write(content)
+            os.replace(draft.name, folder / name)
