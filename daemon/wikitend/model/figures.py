@@ -95,6 +95,9 @@ _PIECE = re.compile(
     # Digits that end a name, as in H2O or COVID-19, are taken with it and so count for nothing.
     r"|(?P<word>[A-Z]{2,}-\d+|[A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ][A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ\d]*)"
 )
+_UNSCALED = re.compile(
+    rf"(?<![\d.,])\d{{1,15}}(?:[.,]\d{{3}})?(?![.,]?\d|\s*(?:{'|'.join(_SCALES)}|{_SCALE}))"
+)
 _NEXT_WORD = re.compile(r"(\s+and\s+|[\s-]*)([^\W\d_]+)")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to|and|or|до)\s*[$€£¥]?")
 _LONGEST = 30  # Digits. A longer run is an identifier.
@@ -152,10 +155,9 @@ def _readings(text: str) -> Iterator[float]:
         if previous > 1000 and figure.value < 100 and text[figure.start - 1] in "-–/":
             yield previous // 100 * 100 + figure.value  # 1960–66
         previous = figure.value
-    for digits in re.findall(r"(?<![\d.,])\d{1,15}(?:[.,]\d{3})?(?![.,]?\d)", text):
+    for digits in _UNSCALED.findall(text):
         # "1,234" is a thousand or a fraction, by language; "3 100" may be two numbers.
-        if not re.search(rf"{re.escape(digits)}\s*(?:{'|'.join(_SCALES)}|{_SCALE})", text):
-            yield from (float(digits.replace(",", ".")), float(re.sub("[.,]", "", digits)))
+        yield from (float(digits.replace(",", ".")), float(re.sub("[.,]", "", digits)))
     words = set(re.findall(r"\w+", text.lower()))
     yield from (value for word, value in _HINTS if word in words)
 

@@ -104,6 +104,7 @@ Ada Lind | Ada Lind was born in 1901. | Ada Lind's son was born in 1930.
 Norvia | Norvia was founded by Ada Lind and Per Holm. | Norvia was founded by Per Holm.
 Norvia | Norvia was founded by Ada Lind. | Norvia was founded by A. Lind.
 Water | Water boils at 100 °C. | Water boils at 212 °F.
+Water | A litre of water weighs 1,000 g at 4 °C. | A litre of water weighs 965 g at 90 °C.
 Water | Water boils at 100 °C. | Water boils at 70 °C on high mountains.
 Water | At 4 °C, a litre of water weighs 1,000 g. | At 90 °C, a litre of water weighs 965 g.
 Tolic acid | Tolic acid is toxic to cats. | Tolic acid is not toxic to dogs.

@@ -20,6 +20,7 @@ from wikitend.model.names import name_key
 from wikitend.model.terms import terms_in
 
 _LONGEST = 1500  # Characters. The rules are quadratic, and no sentence is this long.
+_MOST_VALUES = 50  # Names and numbers. More make a table, not a sentence.
 
 
 def compare(new: Statement, old: Statement) -> Verdict | None:
@@ -33,6 +34,8 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     subject = _subject(new, a, old, b)
     if subject is not None and same_fact(a, b):
         return Verdict(new.address, "repeats", old.address)
+    if any(sum(bool(t.amount or t.name) for t in s.terms) > _MOST_VALUES for s in (a, b)):
+        return None
     if new.path == old.path and not (new.corrected or old.corrected):
         return None  # A source that gives two figures means two things.
     if any(map(lexicon.REPORTED.search, texts)):

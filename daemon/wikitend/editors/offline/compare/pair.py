@@ -135,6 +135,6 @@ def _echoed(own: Parsed, term: Term, other: Parsed, clash: Term) -> bool:
         # Two dates that differ are weighed later, as change over time.
         timeless = own.event(term) or lexicon.AS_OF.search(own.text) or not term.lead
         return bool(other.dates or timeless)
-    if term.setting or term.amount.dimension == RANK:
+    if term.setting or term.lead == "at" or term.amount.dimension == RANK:
         return any(t.amount and agree(term.amount, t.amount) for t in other.terms)
     return True
