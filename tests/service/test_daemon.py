@@ -90,7 +90,7 @@ def test_the_watcher_survives_what_happens_to_files_and_folders(root, tmp_path):
         (root / "note.tmp").replace(root / "Note.md")
         daemon.until(lambda: [hit.path for hit in Wiki(root).search("axolotls")] == ["Note.md"])
 
-        shutil.rmtree(places.cache())
+        places.cache().rename(tmp_path / "cleared")
         drop(daemon, "Voyager 2.md")
         daemon.until(lambda: answers(root))
         assert daemon.said.count("Ingested raw/Titan.md") == 1

@@ -25,7 +25,7 @@ class Changes:
         self.questions = Hints()  # The same, with a longer wait: a question takes time to type.
         self.departures = Hints()  # Pages that are gone, perhaps to another place.
         self.edits = Hints()  # To commit once quiet, if it was the user who changed them.
-        self.scanned = False
+        self._scanned = False
         self.behind = True  # Events were lost, so only a scan will do.
         self._indexing = threading.RLock()
 
@@ -41,8 +41,8 @@ class Changes:
             self.ticks.touch(saved)
             self.questions.touch(saved)
 
-    def scan(self, progress: Progress | None = None) -> None:
-        """Find what no event told of."""
+    def scan(self, progress: Progress | None = None) -> bool:
+        """Find what no event told of, and say whether there was any."""
         with self._indexing:
             self.behind = False
             try:
@@ -51,10 +51,13 @@ class Changes:
                 self.behind = True
                 raise
             self._follow(changed)
-            if self.scanned:
+            if self._scanned:
                 self.edits.touch(changed)
                 self.review_saved(changed)
-            self.scanned = True
+                # A job's own refresh may have seen the save first.
+                self.ticks.put_back([layout.REVIEW])
+            self._scanned = True
+            return bool(changed)
 
     def index_notes(self, quiet: float) -> None:
         with self._indexing:
@@ -80,6 +83,14 @@ class Changes:
             if 0 < len(self.sources) <= SOURCES_AT_ONCE:
                 self._ws.catalog.refresh(sorted(self.sources.paths()))
 
+    def unsettled(self, path: str) -> bool:
+        """Whether a source may be half written. If no event has said so, its wait starts now."""
+        if path not in self.sources and (found := stamp(self._ws.root, path)):
+            age = time.time() - found[2] / 1e9  # By ctime, which a copy cannot set back.
+            if abs(age) < self._ws.config.sources.settle_seconds:
+                self.sources.touch([path])
+        return path in self.sources
+
     def _index(self, hints: Hints, paths: list[str]) -> None:
         try:
             self._follow(self._ws.catalog.refresh(paths))
@@ -88,12 +99,9 @@ class Changes:
             raise
 
     def _follow(self, changed: list[str]) -> None:
-        recently = time.time_ns() - self._ws.config.sources.settle_seconds * 1e9
         for path in changed:
             if self._is_source(path):
-                # By ctime, which a copy cannot set back. It may be half written, so it waits.
-                if (found := stamp(self._ws.root, path)) and found[2] > recently:
-                    self.sources.touch([path])
+                self.unsettled(path)
             elif layout.is_page(path) and not self._ws.catalog.exists(path):
                 self.departures.touch([path])
         self._indexed(changed)

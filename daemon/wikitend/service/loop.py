@@ -135,9 +135,9 @@ class Loop:
     def _scan_vault(self) -> None:
         if self._rewatch:
             self._watch()
-        started, first = time.thread_time(), not self._changes.scanned
-        self._changes.scan(self._on_progress)
-        cost = 0.0 if first else time.thread_time() - started
+        started = time.thread_time()
+        found = self._routine.scan(self._on_progress)
+        cost = 0.0 if found else time.thread_time() - started  # Of looking, not of indexing.
         if self._watcher.problem:
             self._agenda.plan(self._scan, min(max(POLL_SECONDS, cost / POLL_SHARE), 60.0))
         else:

@@ -83,6 +83,10 @@ class Routine:
         self.agenda.plan(self._intake)
         self._after_commits()
 
+    def scan(self, progress: Progress) -> bool:
+        self.agenda.plan(self._intake)  # Also for what a job's own refresh saw first.
+        return self.changes.scan(progress)
+
     def restate(self, delay: float = 0.0) -> None:
         self.agenda.plan(self._review, delay)
 
@@ -138,7 +142,7 @@ class Routine:
 
     def _take_in(self) -> None:
         ws = self._ws
-        if ws.intake.step(self.changes.sources.__contains__):
+        if ws.intake.step(self.changes.unsettled):
             self._tally.advance()
             self._sweep = True
             self.look_again()
