@@ -1,5 +1,6 @@
 """`contradiction` and `outdated`: two statements that cannot both stand, and how to settle them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -127,7 +128,8 @@ def _half(reason: str, own: Statement, other: Statement) -> str:
         figures = figures_in(part)
         return figures <= figures_in(said.claim.text) if figures else part in said.claim.text
 
-    parts = reason.split(" or ")
+    # In "17 or 21 species", the noun belongs to both.
+    parts = re.sub(r"^([\d.,]+)( or [\d.,]+)( \D+)$", r"\1\3\2\3", reason).split(" or ")
     fitting = [part for part in parts if is_in(part, own) and not is_in(part, other)]
     clear = len(parts) == 2 and len(fitting) == 1 and "not" not in parts
     return fitting[0] if clear and len(fitting[0]) <= _LONGEST_FIGURE else ""
