@@ -30,11 +30,14 @@ def commands(page):
     return [step for step in steps if re.search(r"(^|\| )wikitend ", step)]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page)], ids=lambda page: page.name
+)
 def test_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     assert cli("demo", tmp_path / "Notes").code == 0
+    monkeypatch.chdir(tmp_path / "Notes")
     for command in commands(page):
         words = shlex.split(command.replace("~", str(tmp_path)), comments=True)
         if ONLY_PARSED.search(command):
@@ -43,9 +46,7 @@ def test_commands_run(page, tmp_path, monkeypatch):
             with Daemon(words[2]) as daemon:
                 assert daemon.stop() == 0
         else:
-            done = subprocess.run(
-                command, shell=True, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True
-            )
+            done = subprocess.run(command, shell=True, input=b"", capture_output=True)
             assert done.returncode == 0, (command, done.stderr)
 
 
