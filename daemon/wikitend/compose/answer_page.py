@@ -7,6 +7,7 @@ comment at the page's end records a checksum of each line that we wrote, and the
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from wikitend.compose.formatted import Resolver
 from wikitend.compose.splice import Page, Wanted
@@ -67,43 +68,36 @@ def revised(text: str, wanted: Sequence[Piece], evidence: Iterable[str]) -> str:
         for new in wanted
         if _checksum(new) not in unwanted
     ]
-    stretches = _stretches_of_users(pieces, record, {_checksum(line) for line in lines})
+    groups = _grouped(lines)
+    wrote = tuple(_checksum(line) for group in groups for line in group if _has_words(line))
+    stretches = _stretches_of_users(pieces, record, wrote)
     parts = stretches.pop("", [])
-    for group in _grouped(lines):
+    for group in groups:
         parts.append(_joined(group, page.newline))
         parts += (text for line in group for text in stretches.pop(_checksum(line), []))
-    parts += (text for rest in stretches.values() for text in rest)
-    wrote = tuple(_checksum(line) for line in lines if _has_words(line))
     parts.append(str(Record(wrote, tuple(unwanted), tuple(evidence))))
     return page.pieces[0].text + (page.newline * 2).join(parts) + page.newline
 
 
 def _stretches_of_users(
-    pieces: Sequence[Piece], record: Record, staying: set[str]
+    pieces: Sequence[Piece], record: Record, staying: Sequence[str]
 ) -> dict[str, list[str]]:
-    """By the line of ours that they follow: "" for the top, and "end" where that line goes."""
+    """By the checksum of the nearest line of ours above them that stays; "" for the top."""
     stretches: dict[str, list[str]] = {}
-    after, stretch = "", ""
-    for at, piece in enumerate(pieces):
-        if _is_ours(piece, record) or _is_our_scaffold(pieces, at, record):
-            if stretch.strip():
-                stretches.setdefault(after, []).append(stretch.strip("\r\n"))
-            stretch = ""
-            after = _checksum(piece) if _has_words(piece) and _checksum(piece) in staying else "end"
-        else:
-            stretch += piece.text
-    if stretch.strip():
-        stretches.setdefault(after, []).append(stretch.strip("\r\n"))
-    return {
-        after: [_with_table_head(text, pieces) for text in texts]
-        for after, texts in stretches.items()
-    }
+    after = ""
+    for ours, run in groupby(range(len(pieces)), lambda at: _is_laid_by_us(pieces, at, record)):
+        if ours:
+            stays = [each for at in run if (each := _checksum(pieces[at])) in staying]
+            after = [*staying[:1], *filter(None, [after]), *stays][-1] if staying else ""
+        elif (stretch := "".join(pieces[at].text for at in run)).strip():
+            stretches.setdefault(after, []).append(_with_table_head(stretch.strip("\r\n"), pieces))
+    return stretches
 
 
 def _with_table_head(stretch: str, pieces: Sequence[Piece]) -> str:
     """A row that the user wrote in our table becomes a table of their own."""
     first, *rest = stretch.splitlines()
-    if not first.startswith("|") or (rest and not words(rest[0])):
+    if not first.startswith("|") or (rest and rest[0].startswith("|") and not words(rest[0])):
         return stretch
     at = start = next(at for at, piece in enumerate(pieces) if piece.text.startswith(first))
     while start and _is_row(pieces[start - 1]):
@@ -111,9 +105,10 @@ def _with_table_head(stretch: str, pieces: Sequence[Piece]) -> str:
     return "".join(piece.text for piece in pieces[start : min(at, start + 2)]) + stretch
 
 
-def _is_our_scaffold(pieces: Sequence[Piece], at: int, record: Record) -> bool:
-    """The rule before a slide of ours, or under the head of a table of ours."""
-    piece = pieces[at]
+def _is_laid_by_us(pieces: Sequence[Piece], at: int, record: Record) -> bool:
+    """A line of ours, or the rule before our slide or under our table's head."""
+    if _is_ours(piece := pieces[at], record):
+        return True
     if piece.text.strip() == RULE:
         following = next((each for each in pieces[at + 1 :] if each.text.strip()), piece)
         return bool(following.heading) and _is_ours(following, record)
@@ -145,7 +140,21 @@ def mended(text: str, resolve: Resolver, statements: Mapping[str, Statement]) ->
             wrote = wrote - {_checksum(piece)} | ({_checksum(new)} if new.text else set())
     if str(page) == text:
         return text
-    return _RECORD.sub(str(replace(record, wrote=tuple(wrote))), str(page))
+    record = replace(record, wrote=tuple(wrote))
+    text = _RECORD.sub(str(record), str(page))
+    pieces = Page(text).pieces
+    left = [piece for at, piece in enumerate(pieces) if at and _is_laid_by_us(pieces, at, record)]
+    return revised(text, _without_empty_sections(left), record.evidence)
+
+
+def _without_empty_sections(lines: Sequence[Piece]) -> list[Piece]:
+    kept: list[Piece] = []
+    for line in reversed([line for group in _grouped(lines) for line in group]):
+        below = kept[-1].text if kept else RULE
+        is_empty = line.text.startswith("## ") and below.startswith((RULE, "## "))
+        if not is_empty and not (line.text.startswith(RULE) and not below.startswith("## ")):
+            kept.append(line)
+    return kept[::-1]
 
 
 def _mended_line(
@@ -205,7 +214,7 @@ def _is_row(piece: Piece) -> bool:
 
 
 def _words(piece: Piece) -> str:
-    return words(plain(_GROUP.sub("", piece.body or piece.text).replace(r"\|", "|")))
+    return words(plain((piece.body or piece.text).replace(r"\|", "|")))
 
 
 def _has_words(piece: Piece) -> bool:

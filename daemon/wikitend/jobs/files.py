@@ -9,6 +9,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.filenames import safe_name
 from wikitend.compose.formatted import Resolver, closing_fence, formatted
 from wikitend.compose.inert import label, linkable
+from wikitend.compose.linking import linkable_names
 from wikitend.compose.properties import Value, newline_of, with_properties
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.jobs.placement import free_path
@@ -17,6 +18,7 @@ from wikitend.model import layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import version_of
 from wikitend.model.link import fold
+from wikitend.model.names import name_key
 from wikitend.model.properties import read_properties, strings
 from wikitend.model.shared import Listing, PageText, Written
 from wikitend.privacy import mask_secrets
@@ -35,8 +37,7 @@ WRITABLE = {layout.MEMORY: "memory", layout.SYNTHESES: "synthesis"}
 def shared_path(ws: "Workspace", name: str) -> str:
     """The visible file that a path or a link's target means."""
     path = checked_path(ws.root, name)
-    found = next(filter(ws.gate.visible, filter(None, (path, ws.catalog.resolve(path, "")))), None)
-    if not found:
+    if not (found := path if ws.gate.visible(path) else _meant(ws, path, "")):
         raise Refused(f"{path} does not exist or is not shared; search for what is.")
     return found
 
@@ -180,10 +181,12 @@ def _with_given_properties(head: str, given: str) -> str:
 
 
 def _resolver(ws: "Workspace", path: str) -> Resolver:
-    """A link to what is not shared stays plain text, or it would tell that the note exists."""
+    return cache(lambda target: _meant(ws, target, path))
 
-    def resolve(target: str) -> str | None:
-        found = ws.catalog.resolve(target, path)
-        return found if found and ws.gate.visible(found) else None
 
-    return cache(resolve)
+def _meant(ws: "Workspace", name: str, from_path: str) -> str | None:
+    """The topic with that name or alias, else where a link would lead. Never what is not shared."""
+    key = name_key(name)
+    topic = linkable_names(ws.catalog.knowledge.names(key.split()[:1])).get(key)
+    paths = (topic.path if topic else None, ws.catalog.resolve(name, from_path))
+    return next((path for path in paths if path and ws.gate.visible(path)), None)

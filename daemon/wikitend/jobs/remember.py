@@ -20,9 +20,10 @@ from wikitend.jobs.links import link_pages
 from wikitend.jobs.pages import record_verdicts
 from wikitend.jobs.placement import free_path
 from wikitend.model import layout
-from wikitend.model.block import new_address, pieces_of, plain, words
+from wikitend.model.block import new_address, plain, words
 from wikitend.model.claim import Claim, Reading, Statement, Verdict
 from wikitend.model.link import fold
+from wikitend.model.memory import dated_memories
 from wikitend.model.shared import Remembered
 from wikitend.privacy import mask_secrets
 
@@ -51,10 +52,10 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
 
     def plan(draft: Draft) -> None:
         pages.append(path := _page(ws, draft, mask_secrets(topic), ws.now().strftime("%Y-%m")))
-        heading = f"## {draft.today}" + (f", from {inert(agent)}" if agent else "")
+        dated = Wanted(block.address, body, (f"## {draft.today}",))
         standing = draft.read(path) or with_properties("", {"type": "memory"})
         page = Page(standing + (f"\n{fence}\n" if (fence := closing_fence(standing)) else ""))
-        page.insert(Wanted(block.address, body, (heading,)), later=[Wanted("", "", (COMPARED,))])
+        page.insert(dated, later=[Wanted("", "", (COMPARED,))])
         draft.write(path, str(page))
         link_pages(ws, draft, [path], ())
         if verdicts:
@@ -129,12 +130,8 @@ def newest_memories(ws: "Workspace", characters: int) -> list[str]:
     dated: list[tuple[str, str]] = []
     for note in sorted(ws.catalog.notes(layout.MEMORY), key=lambda note: -note.modified):
         if sum(len(text) for _, text in dated) < 2 * characters and ws.gate.visible(note.path):
-            day = ""
-            for piece in pieces_of(ws.gate.note(note.path)):
-                if piece.heading[3:4].isdigit():
-                    day = piece.heading[3:13]
-                elif piece.kind == "m" and not piece.struck:
-                    dated.append((day, plain(piece.body)))
+            memories = dated_memories(ws.gate.note(note.path))
+            dated += [(day, plain(piece.body)) for day, piece in memories if not piece.struck]
     lines = [f"{day} {text}".strip() for day, text in sorted(dated, key=lambda each: each[0])]
     while sum(map(len, lines)) > characters:
         del lines[0]

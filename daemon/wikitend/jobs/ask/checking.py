@@ -112,7 +112,7 @@ class Checker:
 def _support(witness: Witness) -> str:
     said, claim = witness.said, witness.said.claim
     parts = (claim.text, claim.quote, claim.topic, claim.section, said.title, said.published)
-    return " . ".join((*parts, *witness.subjects))
+    return " . ".join((*parts, witness.day, *witness.subjects))
 
 
 def _borne_out(text: str, cites: Sequence[Witness], in_table: bool) -> bool:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.facts import choose_facts
 from wikitend.compose.linking import linkable_names
-from wikitend.jobs.survey import file_of
 from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.answer import Citation
@@ -19,6 +18,7 @@ from wikitend.model.claim import Claim, Statement
 from wikitend.model.decision import IGNORED
 from wikitend.model.figures import figures_in
 from wikitend.model.hit import Excerpt
+from wikitend.model.memory import dated_memories
 from wikitend.model.names import mentions_in, word_keys
 from wikitend.model.sentences import split_sentences
 from wikitend.model.terms import terms_in
@@ -51,6 +51,7 @@ class Witness:
     found: float = 0.0  # How well search rated the passage around it, from 0 to 1.
     coverage: float = 0.0  # How much of the question its words hold, from 0 to 1.
     score: float = 0.0
+    day: str = ""  # On which a memory was made.
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -84,7 +85,7 @@ def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
     ]
     witnesses = [each for each in _merged(found) if not each.said.id or shown(each.said)]
     scored = _scored(ws, query, bool(_WANTS_FIGURE.search(question)), witnesses)
-    return _with_rivals(ws, scored, shown)
+    return _dated(ws, _with_rivals(ws, scored, shown))
 
 
 def _is_evidence(ws: "Workspace", path: str) -> bool:
@@ -123,17 +124,17 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
         if wording and wording in passage:
             claimed += f" {wording}"
             yield Witness(said, found=found)
+    if source and not raw:
+        return  # A source page's other lines are a summary and a list of topics.
     if not raw:  # What we wrote on a page is only ever a claim over again.
         text = (ws.vault.read(path) or b"").decode(errors="replace")
         ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in "cm")
         claimed += " ".join(words(plain(piece.body)) for piece in ours)
-    if source and not raw and file_of(ws, source):
-        return
     for line in excerpt.text.splitlines():
         if gated:
             line = ws.gate.text(path, line)
         for sentence in split_sentences(line):
-            is_prose = len(terms_in(sentence)) > 2 and len(sentence) <= LONGEST_SENTENCE
+            is_prose = len(terms_in(sentence)) > 1 and len(sentence) <= LONGEST_SENTENCE
             if is_prose and words(sentence) not in claimed:
                 place = excerpt.text.find(sentence)
                 claim = Claim(sentence, "", section=excerpt.heading)
@@ -182,6 +183,13 @@ def _with_rivals(
         replace(each, rivals=tuple(filter(shown, rivals.get(each.said.address, ()))))
         for each in witnesses
     ]
+
+
+def _dated(ws: "Workspace", witnesses: Sequence[Witness]) -> list[Witness]:
+    pages = {each.said.path for each in witnesses if each.said.id[:1] == "m"}
+    texts = ((ws.vault.read(path) or b"").decode(errors="replace") for path in pages)
+    days = {piece.id: day for text in texts for day, piece in dated_memories(text)}
+    return [replace(each, day=days.get(each.said.id, "")) for each in witnesses]
 
 
 def rivals_of(ws: "Workspace", statements: Iterable[Statement]) -> dict[str, list[Statement]]:

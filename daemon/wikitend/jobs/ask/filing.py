@@ -27,11 +27,11 @@ LONGEST_NAME = 80
 
 def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
     """Where this question was filed before, or ""."""
-    key = name_key(label(question))
+    key = name_key(label(question).lower())
     same = (
         note.path
         for note in ws.catalog.notes(layout.SYNTHESES)
-        if note.type == TYPES[format] and name_key(note.title) == key
+        if note.type == TYPES[format] and name_key(note.title.lower()) == key
     )
     return next(same, "")
 

@@ -81,7 +81,11 @@ def _listed(evidence: Sequence[Witness]) -> str:
         for place, each in enumerate(group):
             said = each.said
             if not place:
-                origin = "The owner's memory" if layout.within(path, layout.MEMORY) else "From"
+                origin = (
+                    "The owner's memories, oldest first"
+                    if layout.within(path, layout.MEMORY)
+                    else "From"
+                )
                 dated = f" (published {said.published})" if said.published else ""
                 listed.append(f"\n{origin}: {said.title}{dated}")
             if not said.id and said.claim.section != section:
@@ -89,7 +93,7 @@ def _listed(evidence: Sequence[Witness]) -> str:
             notes = [
                 f"conflicts with {numbers[rival]}" for rival in each.rivals if rival in numbers
             ]
-            notes += ["corrected by the owner"] * said.corrected
+            notes += ["corrected by the owner"] * said.corrected + [each.day] * bool(each.day)
             listed.append(
                 f"[{numbers[said]}] {said.claim.text}" + "".join(f" ({n})" for n in notes)
             )
@@ -97,7 +101,7 @@ def _listed(evidence: Sequence[Witness]) -> str:
 
 
 def best_passages(question: str, witnesses: Sequence[Witness]) -> list[Line]:
-    """None if nothing holds enough of the question's words. A comparison gets a row a subject."""
+    """Empty if nothing holds enough of the question's words. A comparison gets a row a subject."""
     subjects = _by_subject(witnesses)
     if COMPARING.search(question) and len(subjects) > 1:
         head = Line("head", ((Span("Topic"),), (Span("What the sources say"),)))
@@ -105,8 +109,9 @@ def best_passages(question: str, witnesses: Sequence[Witness]) -> list[Line]:
             Line("row", ((Span(subject),), tuple(_quoted(facts, PASSAGES_A_SUBJECT))))
             for subject, facts in subjects.items()
         ]
-    enough = [each for each in witnesses if each.coverage >= ENOUGH_COVERAGE]
-    near = [each for each in enough if each.score >= NEAR_THE_BEST * enough[0].score]
+    whole = (each for each in witnesses if not each.said.claim.text.endswith((":", "：")))
+    enough = [each for each in whole if each.coverage >= ENOUGH_COVERAGE]
+    near = [each for each in enough if each.score >= NEAR_THE_BEST * min(enough[0].score, 1.6)]
     return [line_of("item", span.text, *span.cites) for span in _quoted(near, MOST_PASSAGES)]
 
 
