@@ -150,6 +150,7 @@ def test_a_page_moved_outside_obsidian_has_its_links_repaired(vault, committed):
         vault.git("commit", "-m", "Tidy up")
     vault.ws.catalog.refresh()
     assert repair_moves(vault.ws)
+    assert vault.git("status", "--porcelain", "wiki") == ""
     assert vault.read("Journal.md") == "[[wiki/Dam.md|dam]]\n"
     vault.catch_up()
     assert "24 turbines" in vault.read("wiki/Dam.md")

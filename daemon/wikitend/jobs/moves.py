@@ -33,11 +33,16 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
 
     def plan(draft: Draft) -> None:
         mend_after(ws, draft, moves)
+        for path in (*moves, *moves.values()) if draft.changed else ():
+            if layout.is_page(path) and path not in draft.changed:
+                draft.carry(path)
         (old, new), *others = moves.items()
         more = f" and {len(others):,} more" if others else ""
         draft.describe(MOVE, f"Follow {layout.stem(old)} to {new}{more}")
 
-    return ws.commit(plan)
+    if repair := ws.commit(plan):
+        ws.report(f"Repaired links: {repair.subject}")
+    return repair
 
 
 def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:

@@ -126,6 +126,7 @@ def test_a_contradiction_shows_after_its_ingest_without_a_lint(vault):
     vault.lint()
     vault.tick("Keep 1966")
     assert "###" not in vault.note
+    assert vault.actions(1) == ["review"]
     assert "1967" not in vault.read(vault.page("Orvane barrage"))
     assert vault.lint("contradiction") == []
     vault.assert_sound()
@@ -235,3 +236,9 @@ def test_a_name_or_a_link_forges_no_tick_and_no_question(vault):
     assert items_in(vault.note) == {finding.id for finding in found}
     assert not ticks_in(vault.note)
     assert review.answer_questions(vault.ws) == 0
+
+
+def test_the_note_of_a_new_vault_needs_no_rewriting(vault):
+    head = vault.head()
+    assert vault.lint() == []
+    assert vault.head() == head

@@ -44,8 +44,8 @@ _SUGGESTING: dict[str, Callable[["Workspace"], list[Finding]]] = {
 }
 # Run whenever the review note is refreshed, so their findings are never stored.
 QUICK = "quick"
-# Their findings can be settled in a note that they do not name, by a link or by a new page.
-SETTLED_FROM_AFAR = ("answers", "broken", "orphans", "mentions")
+# Their findings can be settled in a note that they do not name, and are quick to check.
+SETTLED_FROM_AFAR = ("answers", "broken", "orphans")
 
 INTENTS: dict[str, Callable[..., object]] = {
     verb: plan

@@ -13,12 +13,14 @@ from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.model import layout
+from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 MOST_SUGGESTED = 3
+_MOST_HELPED = 300  # Each costs a search. The others get their turn as these are settled.
 _TOO_COMMON = 60  # A name in more passages than this is a common word, and no sign of a topic.
 
 
@@ -31,7 +33,16 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
         "AND file != f.id) AND path NOT IN (SELECT path FROM sources) ORDER BY path",
         params,
     )
-    return [_finding(ws, *row) for row in rows if _needs_links(row[0], row[2])]
+    dismissed = ws.decisions.all(DISMISSED)
+    orphans = sorted(
+        (kind not in ("entity", "concept"), path, title)
+        for path, title, kind in rows
+        if _needs_links(path, kind) and finding_id("orphan", path) not in dismissed
+    )
+    return [
+        _finding(path, title, _hosts(ws, path, title) if at < _MOST_HELPED else {}, not is_other)
+        for at, (is_other, path, title) in enumerate(orphans)
+    ]
 
 
 def _needs_links(path: str, kind: str) -> bool:
@@ -43,21 +54,22 @@ def _needs_links(path: str, kind: str) -> bool:
     )
 
 
-def _finding(ws: "Workspace", path: str, title: str, kind: str) -> Finding:
-    hosts = _hosts(ws, path, title) if linkable(path) else {}
+def _finding(path: str, title: str, hosts: dict[str, str], is_topic: bool) -> Finding:
     choices = [
         Choice(f"Link it from {layout.stem(host)}, {why}", Intent("link-from", (host, path)))
         for host, why in hosts.items()
     ]
     choices.append(Choice("Archive it", Intent("archive", (path,))))
     message = f"Nothing links to {shortened(title, 80)}"
-    weight = 1.0 + bool(hosts) + (kind in ("entity", "concept"))
+    weight = 1.0 + bool(hosts) + is_topic
     identity = finding_id("orphan", path)
     return Finding(identity, "orphan", (path,), message, choices=tuple(choices), weight=weight)
 
 
 def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
     """The pages that could link to it, best first, each with the reason."""
+    if not linkable(path):
+        return {}
     names = dict.fromkeys((title, layout.stem(path)))
     phrases = " OR ".join('"{}"'.format(spelled(name).replace('"', '""')) for name in names)
     mentioning = ws.catalog.query(

@@ -1,6 +1,6 @@
 """What to read or ask next: thin topics, clusters that nothing joins, and open disputes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,11 @@ def unanswered(ws: "Workspace", asked: list[Finding]) -> list[Finding]:
     """Without those about a dispute that has been settled since."""
     disputed = {finding.id for finding in _disputed(ws)}
     return [finding for finding in asked if finding.detail != _DISPUTED or finding.id in disputed]
+
+
+def is_echo(finding: Finding, contested: Container[str]) -> bool:
+    """Whether it only asks again what a contradiction on one of these pages does."""
+    return finding.detail == _DISPUTED and any(path in contested for path in finding.paths)
 
 
 def _choices(finding: Finding) -> tuple[Choice, ...]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 KEPT_OF_A_KIND = 120  # More than the notes list, so that settled findings are replaced at once.
 _MOST_SETTLED = 100
 _MOST_PAGES_FOLLOWED = 200
+_MOST_MISSING_FOLLOWED = 5  # About as many as the first page shows.
 _TAKING_OUT = ("forget", "retract", "undo")
 
 
@@ -35,6 +36,7 @@ class Agenda(Struct):
     unkept_elsewhere: dict[FindingKind, int] = {}
     settled: list[Entry] = []  # They ceased to hold, and an undo may bring them back.
     versions: dict[str, bytes] = {}  # Of the notes that the entries are about, as last checked.
+    names: int = 0  # How many the notes answered to then. A new one may be a missing page's.
     seen: str = ""  # The newest commit that it reflects.
 
     @classmethod
@@ -56,6 +58,7 @@ class Agenda(Struct):
         paths = json.dumps([path for entry in self.entries for path in entry.finding.paths])
         sql = "SELECT path, hash FROM files WHERE path IN (SELECT value FROM json_each(?))"
         self.versions = dict(ws.catalog.query(sql, (paths,)))
+        [(self.names,)] = ws.catalog.query("SELECT count(*) FROM page_names")
 
     def verify(self, ws: "Workspace", ids: Collection[str]) -> dict[str, Finding]:
         """Checks these findings again, and sets aside those that no longer hold."""
@@ -82,10 +85,13 @@ class Agenda(Struct):
         ids = [commit.id for commit in history]
         news = history[: ids.index(self.seen)] if self.seen in ids else history
         self.seen = ids[0] if ids else ""
-        known = self.versions
+        known, names = self.versions, self.names
         self.note_versions(ws)
         touched = {path for path, _ in known.items() ^ self.versions.items()}
         due = {e.finding.id for e in self.entries if not touched.isdisjoint(e.finding.paths)}
+        if names != self.names:
+            missing = [e.finding.id for e in self.entries if e.finding.kind == "missing-page"]
+            due.update(missing[:_MOST_MISSING_FOLLOWED])
         if any(commit.action == "undo" for commit in news):
             due |= {entry.finding.id for entry in self.settled}
             self.entries, self.settled = self.entries + self.settled, []

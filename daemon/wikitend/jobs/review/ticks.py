@@ -69,7 +69,10 @@ def choose(ws: "Workspace", item: str, letter: str) -> Commit | None:
         raise Paused(ws.blocked())
     with ws.vault.lock():
         board = Board(ws)
+        listed = [options(entry.finding) for entry in board.entries if entry.finding.id == item]
         choices = board.choices(item)
+        if listed and choices and listed[0].get(letter.lower()) != choices.get(letter.lower()):
+            raise UsageError(f"The choices of {item} have changed; `wikitend review` shows them.")
         if not choices:
             found = (entry.finding for entry in checks.run_all(ws) if entry.finding.id == item)
             choices = next(map(options, found), {})
