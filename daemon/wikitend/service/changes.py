@@ -1,13 +1,15 @@
 """From hints to a catalog that is up to date, and to the paths that each job should look at."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.service.hints import Hints
-from wikitend.vault.files import is_clutter, stamp
+from wikitend.vault.files import is_clutter
 from wikitend.wiki.operation import Progress
 
 NOTES_AT_ONCE = 200
@@ -85,9 +87,10 @@ class Changes:
 
     def unsettled(self, path: str) -> bool:
         """Whether a source may be half written. If no event has said so, its wait starts now."""
-        if path not in self.sources and (found := stamp(self._ws.root, path)):
-            age = time.time() - found[2] / 1e9  # By ctime, which a copy cannot set back.
-            if abs(age) < self._ws.config.sources.settle_seconds:
+        with suppress(OSError):
+            # By ctime, which a copy cannot set back.
+            age = time.time() - os.stat(f"{self._ws.root}/{path}").st_ctime
+            if abs(age) < self._ws.config.sources.settle_seconds and path not in self.sources:
                 self.sources.touch([path])
         return path in self.sources
 
