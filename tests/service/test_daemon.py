@@ -6,9 +6,11 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from tests.support.claude_server import ClaudeServer
 from tests.support.daemon import WIKITEND, Daemon, cli, configure, eventually, quick_vault
 from wikitend import Wiki, places
 from wikitend.jobs.demo import CLIPS
@@ -96,6 +98,25 @@ def test_the_watcher_survives_what_happens_to_files_and_folders(root, tmp_path):
         assert daemon.said.count("Ingested raw/Titan.md") == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="overflows inotify's queue")
+def test_a_drop_whose_event_was_lost_is_still_ingested(root):
+    room = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    if room > 20_000:
+        pytest.skip("this system's queue takes too long to fill")
+    noise = [root / "a.tmp", root / "b.tmp"]  # Two, as the kernel merges repeats.
+    for file in noise:
+        file.touch()
+    with Daemon(root) as daemon:
+        drop(daemon, "Titan.md")
+        daemon.until(lambda: "note:" in git(root, "log", "--format=%s"))
+        daemon.process.send_signal(signal.SIGSTOP)
+        for number in range(room + 100):
+            os.utime(noise[number % 2])
+        shutil.copy(CLIPS / "Heliopause.md", root / "raw")
+        daemon.process.send_signal(signal.SIGCONT)
+        daemon.until_said("Ingested raw/Heliopause.md")
+
+
 def test_a_broken_setting_and_a_foreign_lock_are_named_and_outlasted(root):
     with Daemon(root) as daemon:
         configure(root, lint={"schedule": "nightly"})
@@ -180,3 +201,20 @@ def test_systemd_hears_of_readiness_liveness_and_stopping(root, tmp_path, monkey
                 continue
             assert daemon.process.wait() == 0
     assert "Stopped" in cli("service", "logs", "--vault", root).out
+
+
+def test_a_model_that_fails_or_hangs_holds_up_neither_commands_nor_a_stop(root):
+    with ClaudeServer() as server, Daemon(root, env=os.environ | server.environment) as daemon:
+        server.script("529")
+        drop(daemon, "Titan.md")
+        assert "Sources are waiting" in daemon.said
+        assert "editor: claude" in text(root / "wiki/sources/Titan.md")
+        assert "cap" in cli("status", "--vault", root).out
+
+        server.open.clear()
+        calls = len(server.requests)
+        shutil.copy(CLIPS / "Heliopause.md", root / "raw")
+        daemon.until(lambda: len(server.requests) > calls)
+        assert Wiki(root).search("heliosphere")[0].path == "raw/Heliopause.md"
+        assert Wiki(root).forget("Titan") and Wiki(root).status().waiting == 1
+        assert daemon.stop() == 0

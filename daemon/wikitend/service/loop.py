@@ -12,6 +12,7 @@ from wikitend.jobs.catch_up import Progress
 from wikitend.jobs.workspace import Workspace
 from wikitend.model.status import Daemon
 from wikitend.service.agenda import Chore
+from wikitend.service.log import explain
 from wikitend.service.routine import LULL_SECONDS, Routine
 from wikitend.service.server import Server
 from wikitend.service.settings import Settings
@@ -95,7 +96,10 @@ class Loop:
         if not is_vault(self._ws.root):
             self._blocked = str(absent(self._ws.root))
         elif chore.writes or self._blocked:
-            self._blocked = self._ws.blocked()
+            try:
+                self._blocked = self._ws.blocked()
+            except Exception as error:  # Such as a folder that may no longer be read.
+                self._blocked = explain(error)
         if self._may_run(chore):
             self._doing = chore.name, time.monotonic()
             self._agenda.attempt(chore)

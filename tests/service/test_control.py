@@ -1,0 +1,61 @@
+"""Installing a service, against a stand-in for systemctl that runs the real unit's command."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.support.daemon import cli, quick_vault
+from wikitend import Wiki
+
+SYSTEMCTL = """
+import os, shlex, subprocess, sys
+from pathlib import Path
+
+verb, name = sys.argv[2:]
+unit = Path(os.environ["XDG_CONFIG_HOME"], "systemd/user", name)
+started = Path(__file__).with_name("pid")
+if verb == "start" and not started.exists():
+    lines = [line.partition("=") for line in unit.read_text().replace("%%", "%").splitlines()]
+    [(program, *words)] = [shlex.split(value) for key, _, value in lines if key == "ExecStart"]
+    variables = [shlex.split(value)[0] for key, _, value in lines if key == "Environment"]
+    env = dict(variable.split("=", 1) for variable in variables)
+    quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    started.write_text(str(subprocess.Popen([program[1:], *words], env=env, cwd="/", **quiet).pid))
+elif verb == "stop" and started.exists():
+    os.kill(int(started.read_text()), 15)
+    started.unlink()
+sys.exit(verb == "is-active" and not started.exists())
+"""
+
+
+@pytest.fixture
+def units(tmp_path, monkeypatch):
+    program = tmp_path / "bin/systemctl"
+    program.parent.mkdir()
+    program.write_text(f"#!{sys.executable}{SYSTEMCTL}")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    yield tmp_path / "config/systemd/user"
+    with suppress(FileNotFoundError):
+        os.kill(int(program.with_name("pid").read_text()), signal.SIGKILL)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="launchd has no stand-in")
+def test_install_confirms_that_the_daemon_answers_and_uninstall_removes_it(
+    units, tmp_path, monkeypatch
+):
+    root = quick_vault(tmp_path / "100% $MY notes")
+    assert cli("service", "start").code == 2
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "only-in-this-shell")
+    installed = cli("service", "install", "--json")
+    assert installed.json["answers"] and "mode 600" in installed.err
+    assert Wiki(root).status().editor == "offline"
+    assert cli("service", "status").code == 0
+
+    assert cli("service", "uninstall").code == 0
+    assert cli("service", "status").code == 3
+    assert not list(units.iterdir())
