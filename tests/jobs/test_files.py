@@ -1,9 +1,11 @@
 import pytest
 
 from tests.support.asking import TOKEN, add_private_things, stock
+from tests.support.wiki import RIVAL, clip
 from wikitend.errors import Refused, Stale, UsageError
-from wikitend.jobs import files
+from wikitend.jobs import files, sharing
 from wikitend.jobs.remember import remember
+from wikitend.model.hit import Filters
 
 PLAN = "wiki/syntheses/Plan.md"
 
@@ -99,3 +101,16 @@ def test_long_pages_and_folders_come_in_parts(tended):
     listed = files.list_folder(tended.ws, "wiki/memory/")
     more = files.list_folder(tended.ws, "wiki/memory", listed.next_offset)
     assert (len(listed.files), len(more.files), more.next_offset) == (files.MOST_LISTED, 1, None)
+
+
+def test_text_that_is_marked_private_stays_so(tended):
+    text = "---\nprivate: true\n---\nThe **Sluice** is a gate that Quillon keeps.\n"
+    files.write(tended.ws, PLAN, text)
+    sharing.add(tended.ws, text, "Sluice", "scout")
+    assert sharing.search(tended.ws, "Quillon", 10, False, Filters()) == []
+
+
+def test_an_agents_source_cannot_pass_for_a_new_version_of_the_users(tended):
+    claims = stock(tended).said("wiki/sources/Barrage.md")
+    assert sharing.add(tended.ws, clip("Barrage", RIVAL), "", "scout").status == "ingested"
+    assert tended.said("wiki/sources/Barrage.md") == claims

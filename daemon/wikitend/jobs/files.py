@@ -19,7 +19,7 @@ from wikitend.model.block import properties_end
 from wikitend.model.change import version_of
 from wikitend.model.link import fold
 from wikitend.model.names import name_key
-from wikitend.model.properties import read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.shared import Listing, PageText, Written
 from wikitend.privacy import mask_secrets
 from wikitend.vault.files import checked_path, is_clutter
@@ -170,9 +170,9 @@ def _blank_page(path: str) -> str:
 
 
 def _with_given_properties(head: str, given: str) -> str:
-    """Only those that describe a page. Others could pass it off as a source, or hide it."""
+    """Only those that describe a page. Others could pass it off as a source."""
     old, new = read_properties(head)[0], read_properties(given)[0]
-    changed: dict[str, Value] = {}
+    changed: dict[str, Value] = {"private": True} if is_private(new) else {}
     for name in ("title", "description", "tags", "aliases"):
         if name in new and new[name] != old.get(name):
             values = [label(value) for value in strings(new[name])]

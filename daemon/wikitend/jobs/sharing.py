@@ -16,7 +16,7 @@ from wikitend.model.change import Commit
 from wikitend.model.finding import Finding
 from wikitend.model.hit import Filters, Hit
 from wikitend.model.link import links_in
-from wikitend.model.properties import read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.shared import Links
 from wikitend.privacy import mask_secrets
 
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 MOST_LINKS = 100
 MOST_PATHS = 10
-SOURCE_PROPERTIES = ("title", "source", "author", "published")
+# Not its address: a source with the address of another is taken for a new version of that one.
+SOURCE_PROPERTIES = ("title", "author", "published")
 COMMITS_LOOKED_AT = 5  # For each one asked for.
 
 
@@ -109,6 +110,7 @@ def add(ws: "Workspace", text: str, title: str, agent: str) -> Added:
         name: label(" ".join(strings(properties.get(name)))) for name in SOURCE_PROPERTIES
     }
     kept["title"] = label(mask_secrets(title)) or kept["title"]
+    kept["private"] = is_private(properties) or None
     body = formatted(given[start:], lambda _: None)
     source = with_properties("", kept | {"added_by": label(agent)}) + body
     added = add_text(ws, source, Manner(agent=agent))

@@ -30,11 +30,12 @@ def test_offline_comparison_is_a_table(wiki):
 
 
 def test_it_says_when_the_wiki_does_not_know(wiki, monkeypatch):
-    assert ask(wiki.ws, "Who painted the lighthouse mural?").kind == "unknown"
+    answer = ask(wiki.ws, "Who painted the lighthouse mural?")
+    assert answer.kind == "unknown" and "does not know" in answer.text
     with answering(wiki, monkeypatch, "? Nothing says who designed it."):
         answer = ask(wiki.ws, "Who designed the Orvane barrage?")
     assert (answer.kind, answer.page) == ("unknown", "")
-    assert "does not know" in answer.text
+    assert answer.text == "*Nothing says who designed it.*"
 
 
 def test_a_dispute_is_shown_even_if_the_model_gives_one_side(wiki, monkeypatch):
@@ -81,6 +82,8 @@ def test_what_a_model_writes_is_only_text(wiki, monkeypatch):
 def test_the_model_sees_nothing_private_and_no_earlier_answer(wiki, monkeypatch):
     add_private_things(wiki)
     question = "Does the Orvane barrage have a door?"
+    wiki.edit("wiki/sources/Haven.md", "type: source", "type: source\nprivate: true")
+    assert ask(wiki.ws, "Which harbour dries out?", agent="helper").kind == "unknown"
     assert "secret door" in ask(wiki.ws, question).text
     assert "Quillon" not in repr(ask(wiki.ws, question, agent="helper"))
     with answering(wiki, monkeypatch, "The barrage was inaugurated in 1966. <<1966>>") as server:
@@ -104,13 +107,13 @@ def test_a_source_that_waits_to_be_read_already_answers(wiki):
     assert ask(wiki.ws, "When does the ferry leave?").citations[0].path == "raw/Ferry.md"
 
 
-@pytest.mark.parametrize("fault", ["401", "ends_early"])
+@pytest.mark.parametrize("fault", ["401", "ends_early", "Words that cite nothing."])
 def test_a_failing_model_gives_way_to_passages_and_the_filed_answer_stays(wiki, monkeypatch, fault):
     with answering(wiki, monkeypatch, OPENED) as server:
         server.script(fault)
         head, answer = wiki.head(), ask(wiki.ws, WHEN)
     assert (answer.kind, answer.page, wiki.head()) == ("passages", "", head)
-    assert "Claude" in answer.text and "1966" in answer.text
+    assert "1966" in answer.text and ("Claude" in answer.text or answer.dropped)
 
 
 @pytest.mark.parametrize("question", ["", " ? ", "why " * 600])

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.answer_page import laid_out
 from wikitend.editors.offline import OfflineEditor
-from wikitend.errors import ModelUnavailable, Paused, UsageError
+from wikitend.errors import ModelUnavailable, UsageError
 from wikitend.jobs.ask.evidence import gather
-from wikitend.jobs.ask.filing import INTENTS, findings, page_for, plan_filing
+from wikitend.jobs.ask.filing import INTENTS, Filing, file_answer, findings, page_for
 from wikitend.jobs.ask.lines import Lines, line_of, page_pieces, slide_pieces
 from wikitend.jobs.ask.wording import best_passages, word_with_model
 from wikitend.model.answer import Answer, AnswerFormat, AnswerKind
@@ -36,56 +36,55 @@ def ask(
 ) -> Answer:
     """`on_text` gets the Markdown as it is checked. Unless `file` says, a good answer is filed."""
     question = _checked(question)
-    model = ws.model
-    witnesses = gather(ws, question, gated=bool(model or agent))
-    lines, dropped = Lines(on_text if format == "markdown" else None), 0
-    if model and witnesses:
-        try:
-            schema = ws.gate.schema()
-            dropped = word_with_model(model.client, schema, question, witnesses, format, lines)
-        except ModelUnavailable as fault:
-            lines.add(line_of("note", str(fault)))
-            model, file = None, False
-    if not model and (passages := best_passages(question, witnesses)):
-        for line in (line_of("note", QUOTED), *passages):
-            lines.add(line)
-
-    cites = list({each.said: each for line in lines for each in line.cites}.values())
-    if not cites:
-        lines.add(line_of("note", UNKNOWN))
-        if on_text and format == "marp":
-            on_text(lines.text)
-        return Answer(question, "unknown", lines.text, dropped=dropped)
-    disputed = any(each.rivals for each in cites)
-    if disputed and "**disputed**" in lines.text:
-        lines.add(line_of("note", DISAGREE))
-    pieces = list(slide_pieces(question, lines) if format == "marp" else page_pieces(lines))
-    text = lines.text
+    lines = Lines(on_text if format == "markdown" else None)
+    kind, dropped = _word(ws, question, format, lines, gated=bool(ws.model or agent))
+    pieces, text = list(page_pieces(lines)), lines.text
     if format == "marp":
-        text = f"---\nmarp: true\n---\n\n{laid_out(pieces)}"
+        pieces = list(slide_pieces(question, lines))
+        text = text if kind == "unknown" else f"---\nmarp: true\n---\n\n{laid_out(pieces)}"
         if on_text:
             on_text(text)
-
-    page = page_for(ws, question, format)
-    if file is None:
-        sound = sum(bool(line.cites) for line in lines) > dropped
-        file = sound if model else _was_offline(ws, page)
-    filed = [""]
-    if file and not (agent and page and not ws.gate.visible(page)):
-        editor, cited = (model or OfflineEditor).name, [each.said for each in cites]
-        try:
-            ws.commit(
-                lambda draft: filed.append(
-                    plan_filing(ws, draft, question, format, editor, pieces, cited)
-                ),
-                agent,
-            )
-        except Paused as pause:
-            ws.report(f"The answer was not filed. {pause}")
-            filed.append("")
+    cites = list({each.said: each for line in lines for each in line.cites}.values())
+    if file is None and kind == "answer":
+        file = sum(bool(line.cites) for line in lines) > dropped
+    elif file is None:
+        file = not ws.model and _holds_passages(ws, page_for(ws, question, format))
+    page = ""
+    if file and cites:
+        editor = ws.model.name if ws.model and kind == "answer" else OfflineEditor.name
+        filing = Filing(question, format, editor, pieces, [each.said for each in cites])
+        page = file_answer(ws, filing, agent)
     citations = tuple(each.citation for each in cites)
-    kind: AnswerKind = "answer" if model else "passages"
-    return Answer(question, kind, text, citations, disputed, dropped, filed[-1])
+    return Answer(question, kind, text, citations, any(e.rivals for e in cites), dropped, page)
+
+
+def _word(
+    ws: "Workspace", question: str, format: AnswerFormat, lines: Lines, gated: bool
+) -> tuple[AnswerKind, int]:
+    """Fills `lines`. Passages stand in for a model that fails, or none of whose words hold."""
+    witnesses = gather(ws, question, gated)
+    kind: AnswerKind = "passages"
+    dropped = 0
+    if ws.model and witnesses:
+        try:
+            schema = ws.gate.schema()
+            dropped = word_with_model(ws.model.client, schema, question, witnesses, format, lines)
+        except ModelUnavailable as fault:
+            lines.add(line_of("note", str(fault)))
+        else:
+            if any(line.cites for line in lines):
+                kind = "answer"
+            elif lines:  # It has said what the wiki lacks.
+                return "unknown", dropped
+    if kind == "passages":
+        if not (passages := best_passages(question, witnesses)):
+            lines.add(line_of("note", UNKNOWN))
+            return "unknown", dropped
+        for line in (line_of("note", QUOTED), *passages):
+            lines.add(line)
+        if "**disputed**" in lines.text:
+            lines.add(line_of("note", DISAGREE))
+    return kind, dropped
 
 
 def _checked(question: str) -> str:
@@ -96,7 +95,7 @@ def _checked(question: str) -> str:
     return mask_secrets(" ".join(question.encode(errors="replace").decode().split()))
 
 
-def _was_offline(ws: "Workspace", page: str) -> bool:
+def _holds_passages(ws: "Workspace", page: str) -> bool:
     """Passages renew a page of passages, and never replace a model's answer unasked."""
     text = (ws.vault.read(page) or b"").decode(errors="replace") if page else ""
     return read_properties(text)[0].get("editor") == OfflineEditor.name

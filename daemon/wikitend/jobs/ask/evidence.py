@@ -117,6 +117,8 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
     copies = knowledge.sources_like(digest=raw.digest) if raw else []
     source = next(iter(copies), None) or knowledge.source(path)
     page, title = (source.path, source.title) if source else (path, excerpt.title)
+    if gated and not ws.gate.visible(page):
+        return
     statements, passage = knowledge.statements_on(page), words(excerpt.text)
     claimed = ""
     for said in statements:

@@ -1,13 +1,14 @@
 """Keeps answers in `wiki/syntheses/`, and notices when their evidence has changed."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wikitend.compose import answer_page
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import counted, label, shortened
 from wikitend.compose.properties import Value, with_properties
 from wikitend.compose.review_note import with_question
+from wikitend.errors import Paused
 from wikitend.jobs.ask.evidence import rivals_of
 from wikitend.jobs.links import link_pages, mend_pages
 from wikitend.jobs.placement import free_path
@@ -25,6 +26,14 @@ TYPES: dict[AnswerFormat, str] = {"markdown": "answer", "marp": "slides"}
 LONGEST_NAME = 80
 
 
+class Filing(NamedTuple):
+    question: str
+    format: AnswerFormat
+    editor: str
+    pieces: Sequence[Piece]
+    cited: Sequence[Statement]
+
+
 def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
     """Where this question was filed before, or ""."""
     key = name_key(label(question).lower())
@@ -36,15 +45,22 @@ def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
     return next(same, "")
 
 
-def plan_filing(
-    ws: "Workspace",
-    draft: Draft,
-    question: str,
-    format: AnswerFormat,
-    editor: str,
-    pieces: Sequence[Piece],
-    cited: Sequence[Statement],
-) -> str:
+def file_answer(ws: "Workspace", filing: Filing, agent: str) -> str:
+    """Its page, or "" if it cannot be filed. The answer is worth having either way."""
+    standing = page_for(ws, filing.question, filing.format)
+    if agent and standing and not ws.gate.visible(standing):
+        return ""
+    pages: list[str] = []
+    try:
+        ws.commit(lambda draft: pages.append(_plan(ws, draft, filing)), agent)
+    except Paused as pause:
+        ws.report(f"The answer was not filed. {pause}")
+        return ""
+    return pages[-1]
+
+
+def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:
+    question, format, editor, pieces, cited = filing
     name = shortened(question, LONGEST_NAME).removesuffix("…") + " (slides)" * (format == "marp")
     path = page_for(ws, question, format) or free_path(ws, draft, layout.SYNTHESES, name)
     what: dict[str, Value] = {"type": TYPES[format], "title": label(question)}
