@@ -1,6 +1,7 @@
 """Keeps `wiki/index.md`. A large index is cut into alphabetical parts, so a change stays small."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, link_to, linkable, shortened
@@ -144,6 +145,7 @@ def _entry_key(body: str) -> str:
     return _sort_key(_target(body))
 
 
+@lru_cache(maxsize=1024)
 def _sort_key(path: str) -> str:
     """Fit to be part of a file name."""
     return "".join(word_keys(name_of(path))).replace("#", "")[:40]

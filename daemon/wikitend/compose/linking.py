@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from wikitend.compose.citations import cited_spans
 from wikitend.compose.inert import inert, label, link_to, linkable
@@ -11,15 +12,15 @@ from wikitend.model import layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids
 from wikitend.model.claim import Statement, address_of
 from wikitend.model.link import links_in
-from wikitend.model.names import Mention, mentions_in
+from wikitend.model.names import Mention, mentions_in, word_keys
 from wikitend.model.page import PageName
 
 PROSE = "scdofma"  # The kinds of block that hold sentences.
 _WIKILINK = re.compile(r"\[\[([^\[\]|#]*)(#[^\[\]|]*)?(?:\|([^\[\]]*))?\]\]")
-_OFF_LIMITS = re.compile(
-    rf"{CITATION_GROUP.pattern}|\[\[.*?\]\]|\[[^\[\]]*\]\(.*?\)|(?<!\\)`.*?`|\w+://\S+|\S+@\S+"
-    r"|(?<!\\)\$[^$]*\$"
+_MARKED_UP = re.compile(
+    rf"{CITATION_GROUP.pattern}|\[\[.*?\]\]|\[[^\[\]]*\]\(.*?\)|(?<!\\)`.*?`|(?<!\\)\$[^$]*\$"
 )
+_MARKED_UP_OR_ADDRESS = re.compile(rf"{_MARKED_UP.pattern}|\w+://\S+|\S+@\S+")  # Far slower.
 _NAME_GOES_ON = re.compile(r" [A-Z]|[-_./]\w")
 _NAME_BEGAN = re.compile(r"(?:[^.!?] [A-Z]\w* |\w[-_./]|[!#\\])$")
 
@@ -44,13 +45,14 @@ def linkable_names(names: Iterable[PageName]) -> dict[str, PageName]:
 
 def link_mentions(
     page: Page,
+    blocks: Iterable[Piece],
     names: Mapping[str, PageName],
     linked: set[str],
     is_due: Callable[[Piece, str], bool],
 ) -> None:
     """Links a block to a page where that is due. `linked` holds the pages that need no link."""
     heads = {key.partition(" ")[0] for key in names}
-    for piece in page.blocks(PROSE):
+    for piece in blocks:
         body, chosen = piece.body, []
         for mention in linkable_mentions(body, names, heads):
             target = names[mention.key].path
@@ -63,10 +65,21 @@ def link_mentions(
             page.replace(piece, piece.with_body(body))
 
 
+def _free_text(body: str) -> str:
+    """With what can hold no link blanked out."""
+    off_limits = _MARKED_UP_OR_ADDRESS if "@" in body or "://" in body else _MARKED_UP
+    return off_limits.sub(lambda found: "\0" * len(found[0]), body)
+
+
+@lru_cache(maxsize=256)
+def linkable_words(body: str) -> frozenset[str]:
+    return frozenset(word_keys(_free_text(body)))
+
+
 def linkable_mentions(
     body: str, names: Mapping[str, PageName], heads: set[str]
 ) -> Iterator[Mention]:
-    text = _OFF_LIMITS.sub(lambda found: "\0" * len(found[0]), body)
+    text = _free_text(body)
     for mention in mentions_in(text, names, heads):
         written = text[mention.start : mention.end]
         before = text[max(0, mention.start - 30) : mention.start]

@@ -19,7 +19,7 @@ from wikitend.errors import ModelUnavailable, Paused, Unreadable, UsageError
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.consult import Consultation, consult
 from wikitend.jobs.ingest import ingest, plan_ingest
-from wikitend.jobs.intake import Route
+from wikitend.jobs.intake import Route, suits_model
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.retract import restored
 from wikitend.jobs.survey import page_of
@@ -155,7 +155,7 @@ def _reason_to_wait(ws: "Workspace", document: Document, manner: Manner) -> str:
 
 def _consult(ws: "Workspace", document: Document, manner: Manner) -> Consultation:
     asked = manner.discuss and not document.private
-    model = ws.model if asked or ws.intake.suits_model(document) else None
+    model = ws.model if asked or suits_model(document, ws.decisions) else None
     editor: Editor = model.for_one_source(None) if model else OfflineEditor()
     if not manner.discuss:
         return restored(ws, document) or consult(ws, document, editor)

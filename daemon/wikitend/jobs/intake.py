@@ -18,7 +18,7 @@ from wikitend.jobs.ingest import follow_move, ingest
 from wikitend.jobs.retract import plan_retraction, restored
 from wikitend.jobs.survey import Survey, survey
 from wikitend.model import layout
-from wikitend.model.decision import APPROVED, READ_OFFLINE, RETRACTED
+from wikitend.model.decision import APPROVED, READ_OFFLINE, RETRACTED, Decisions
 from wikitend.model.document import Document
 from wikitend.model.source_page import Source
 
@@ -35,6 +35,11 @@ class Route(Enum):
     NEEDS_TICK = auto()
     NEEDS_MODEL = auto()
     FAILED = auto()
+
+
+def suits_model(file: RawFile | Document, decisions: Decisions) -> bool:
+    """A bare line may be whatever was on the clipboard, so it stays on this machine."""
+    return not (file.private or file.form == "note" or decisions.has(READ_OFFLINE, file.digest))
 
 
 class Intake:
@@ -62,29 +67,28 @@ class Intake:
         return self._survey[1]
 
     def route(self, file: RawFile | Document) -> Route:
+        return self._route(file, self._ws.decisions)
+
+    def _route(self, file: RawFile | Document, decisions: Decisions) -> Route:
         ws = self._ws
         if file.digest in self.failures:
             return Route.FAILED
-        if ws.decisions.has(RETRACTED, file.digest):
+        if decisions.has(RETRACTED, file.digest):
             return Route.OFFLINE
-        if ws.config.sources.approve_each and not ws.decisions.has(APPROVED, file.digest):
+        if ws.config.sources.approve_each and not decisions.has(APPROVED, file.digest):
             return Route.NEEDS_TICK
-        if self.suits_model(file) and ws.model:
+        if suits_model(file, decisions) and ws.model:
             return Route.MODEL
         if file.form == "picture":
             document = file if isinstance(file, Document) else ws.catalog.document(file.path)
             return Route.OFFLINE if document.text.strip() else Route.NEEDS_MODEL
         return Route.OFFLINE
 
-    def suits_model(self, file: RawFile | Document) -> bool:
-        """A bare line may be whatever was on the clipboard, so it stays on this machine."""
-        chose_offline = self._ws.decisions.has(READ_OFFLINE, file.digest)
-        return not (file.private or file.form == "note" or chose_offline)
-
     def routed(self, *routes: Route) -> list[RawFile]:
         if not self.survey.unread or awaits_adoption(self._ws):
             return []
-        return [file for file in self.survey.unread if self.route(file) in routes]
+        decisions = self._ws.decisions
+        return [file for file in self.survey.unread if self._route(file, decisions) in routes]
 
     def waiting(self) -> list[str]:
         """The sources that an editor has yet to read."""

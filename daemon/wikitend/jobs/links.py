@@ -11,7 +11,6 @@ from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import Piece, cited_ids
 from wikitend.model.claim import address_of
-from wikitend.model.names import word_keys
 from wikitend.model.page import GUEST_HEADING
 
 if TYPE_CHECKING:
@@ -38,21 +37,37 @@ def mend_links_to(ws: "Workspace", draft: Draft, paths: Collection[str]) -> None
         mend_pages(ws, draft, linking_to(ws, paths) | draft.changed.keys())
 
 
-def mend_pages(ws: "Workspace", draft: Draft, paths: Iterable[str]) -> list[tuple[str, str]]:
-    """Returns each link that led nowhere, as its page and target."""
+def mend_pages(
+    ws: "Workspace", draft: Draft, paths: Iterable[str], following: bool = False
+) -> list[tuple[str, str]]:
+    """Returns each link that led nowhere, as its page and target.
+
+    A link that the user broke is the sign of a deletion or a move, so it stays until `following`.
+    """
     view = View(ws.catalog, draft.changed)
     lost = []
     for path in sorted(paths):
         text = draft.read(path)
         if text and holds_our_blocks(path, text) and not layout.within(path, *ws.source_folders):
             statements = view.statements(map(address_of, cited_ids(text)))
-            page = Page(answer_page.mended(text, view.resolver(path), statements))
-            targets = linking.mend(page, view.resolver(path), statements)
+            resolve = _sparing(view, path, "" if following else draft.original(path) or "")
+            page = Page(answer_page.mended(text, resolve, statements))
+            targets = linking.mend(page, resolve, statements)
             lost += [(path, target) for target in targets]
             if str(page) != text:
                 page.drop_empty_headings([COMPARED, *index.HEADINGS])
                 draft.write(path, str(page))
     return lost
+
+
+def _sparing(view: View, path: str, was: str) -> linking.Resolver:
+    """A resolver by which links that were already broken in the text `was` still lead somewhere."""
+    resolve = view.resolver(path)
+
+    def spared(target: str) -> str | None:
+        return target if target in was and not view.catalog.resolve(target, path) else None
+
+    return lambda target: resolve(target) or spared(target)
 
 
 def link_pages(ws: "Workspace", draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
@@ -66,17 +81,26 @@ def link_pages(ws: "Workspace", draft: Draft, paths: Iterable[str], new: Collect
 def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) -> str:
     def linked_in(blocks: list[Piece]) -> set[str]:
         targets = {target for piece in blocks for target in linking.link_targets(piece.body)}
-        return set(filter(None, map(view.resolver(path), targets)))
+        return set(filter(None, map(resolve, targets)))
 
-    page = Page(text)
+    page, resolve = Page(text), view.resolver(path)
     blocks, old_blocks = page.blocks(linking.PROSE), Page(was).blocks(linking.PROSE)
     old = {piece.id for piece in old_blocks}
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
-    words = {key for piece in blocks for key in word_keys(piece.body)}
+    linked = {path, *linked_in(blocks)}
+    # An old block is read only if it has the words of a page that is due.
+    names = [{*name.key.split()} for target in due - linked for name in view.names_of(target)]
+    blocks = [
+        piece
+        for piece in blocks
+        if piece.id not in old or any(name <= linking.linkable_words(piece.body) for name in names)
+    ]
+    words = {word for piece in blocks for word in linking.linkable_words(piece.body)}
     linking.link_mentions(
         page,
+        blocks,
         linking.linkable_names(view.names(words)),
-        {path, *linked_in(blocks)},
+        linked,
         lambda piece, target: piece.id not in old or target in due,
     )
     return str(page)

@@ -10,10 +10,10 @@ Kinds: s summary, t topic, c claim, v verdict (source pages); d lead, o overview
 import hashlib
 import re
 import unicodedata
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import pyromark
+from msgspec import Struct
 
 from wikitend.model.claim import address_of
 
@@ -34,8 +34,11 @@ _QUOTE = re.compile(r"[“\"](.*)[”\"](?: \((?:p\. (\d+))?(?:; )?(unverified)?
 _HEADING = re.compile(r"#{1,6}[ \t]")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
 _PROPERTIES = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
-_WORDS = re.compile(r"[^\W_]|[\u0300-\u036f\u0900-\u0eff+%<>$€£¥°±≤≥≈×→]|[-−.,](?=\d)|(?<!=)=(?!=)")
+_WORDS = re.compile(
+    r"[^\W_]+|[\u0300-\u036f\u0900-\u0eff+%<>$€£¥°±≤≥≈×→]|[-−.,](?=\d)|(?<!=)=(?!=)"
+)
 _MARKUP = re.compile(r"[\\\[*_~`<&]")
+_LONGEST_KEPT = 100_000  # Characters.
 _INLINE = pyromark.Markdown(
     options=pyromark.Options.ENABLE_WIKILINKS | pyromark.Options.ENABLE_STRIKETHROUGH
 )
@@ -71,22 +74,25 @@ def new_address(kind: str, *identity: str) -> str:
 
 def block_id(address: str, body: str, quote: str = "") -> str:
     """The id of a block with this Markdown, and for a claim the line that holds its quote."""
-    return f"{address}-{_hash(words(plain(body)), words(plain(quote)))[:4]}"
+    return f"{address}-{_checksum(body, quote)}"
+
+
+@lru_cache(maxsize=1024)
+def _checksum(body: str, quote: str) -> str:
+    return _hash(words(plain(body)), words(plain(quote)))[:4]
 
 
 def cited_ids(markdown: str) -> list[str]:
     return _CITED.findall(markdown)
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(Struct, frozen=True):
     text: str
     page: int | None
     verified: bool
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True, gc=False):
     """Part of a page, exactly as written: the properties, one line, or a block with an id."""
 
     text: str
@@ -104,7 +110,7 @@ class Piece:
     def address(self) -> str:
         return address_of(self.id)
 
-    @cached_property
+    @property
     def ours(self) -> bool:
         return bool(self.id) and block_id(self.address, self.body, self.quote_line) == self.id
 
@@ -133,6 +139,12 @@ def properties_end(text: str) -> int:
 
 def pieces_of(text: str) -> list[Piece]:
     """Joined again, they give `text`. The first is always the properties, if only empty."""
+    return list(_pieces(text)) if len(text) <= _LONGEST_KEPT else _pieces.__wrapped__(text)
+
+
+# One change looks at each of its pages many times.
+@lru_cache(maxsize=32)
+def _pieces(text: str) -> list[Piece]:
     body_start = properties_end(text)
     pieces = [Piece(text[:body_start])]
     lines = re.findall(r".*\n|.+", text[body_start:])
@@ -147,7 +159,7 @@ def pieces_of(text: str) -> list[Piece]:
             pieces.append(Piece(line))
         elif _HEADING.match(line):
             pieces.append(Piece(line, heading=" ".join(line.split())))
-        elif "^" in line and (found := _ENDS_IN_ID.search(line)):
+        elif found := _ENDS_IN_ID.match(line, line.rfind("^") - 1):
             below = _quote_lines(lines, at) if found[1][0] == "c" else []
             at += len(below)
             pieces.append(_block(pieces, line, found, "".join(below)))

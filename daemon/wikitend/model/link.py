@@ -187,7 +187,10 @@ def resolve(target: str, from_path: str, files_named: Callable[[str], Sequence[s
     """The file that Obsidian opens. `files_named` gives the paths with a certain `name_of`."""
     if not target:
         return from_path
-    namesakes = [("/" + fold(path), path) for path in files_named(name_of(target))]
+    paths = files_named(name_of(target))
+    if len(paths) == 1 and paths[0] == f"{target}.md":  # As all of ours are written.
+        return paths[0]
+    namesakes = [("/" + fold(path), path) for path in paths]
     wanted = fold(target)
     for extension in ("", ".md") if "." in wanted.rpartition("/")[2] else (".md",):
         ending = "/" + (wanted + extension).rpartition("/")[2]

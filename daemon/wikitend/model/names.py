@@ -9,7 +9,7 @@ from typing import NamedTuple
 # Scripts without spaces, or with attached particles, are matched character by character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?")
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?")
 _JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
 _ACRONYM = re.compile(r"([A-Z]{2,5})s?")
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=ss|sh|ch)es$|(?<=\wx)es$|(?<=\w\w[^siu])s$")
@@ -37,9 +37,10 @@ def words_in(text: str) -> list[Mention]:
 
 
 def word_keys(text: str) -> list[str]:
-    return [_fold(word) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
+    return list(map(_fold, _WORD.findall(unicodedata.normalize("NFC", text))))
 
 
+@lru_cache(maxsize=2048)
 def name_key(name: str) -> str:
     """Equal for spellings that differ in case, accents, hyphens, plural or a leading "the"."""
     keys = word_keys(name)
@@ -48,19 +49,19 @@ def name_key(name: str) -> str:
 
 def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:
     """The longest names among `keys`, left to right. `heads` holds their first words."""
-    words = words_in(text)
+    words = list(_WORD.finditer(text))
     taken = 0
     for at, first in enumerate(words):
-        if first.key not in heads or first.start < taken:
+        if (key := _fold(first[0])) not in heads or first.start() < taken:
             continue
-        key, found = first.key, None
+        found = None
         for step in range(at, min(at + LONGEST_NAME, len(words))):
             if step > at:
-                if not _JOINER.fullmatch(text, words[step - 1].end, words[step].start):
+                if not _JOINER.fullmatch(text, words[step - 1].end(), words[step].start()):
                     break
-                key = f"{key} {words[step].key}"
+                key = f"{key} {_fold(words[step][0])}"
             if key in keys:
-                found = Mention(key, first.start, words[step].end)
+                found = Mention(key, first.start(), words[step].end())
         if found:
             taken = found.end
             yield found

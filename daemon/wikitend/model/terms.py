@@ -8,7 +8,7 @@ from Stemmer import Stemmer
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LETTER = rf"[^\W_{UNSPACED}]"
-WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]|_(?=\w))*"
+WORD = rf"{_LETTER}(?:{_LETTER}++|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]|_(?=\w))*"
 _RUN = re.compile(rf"([{UNSPACED}]+)|({WORD})")
 
 

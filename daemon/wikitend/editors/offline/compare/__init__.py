@@ -5,6 +5,7 @@ sentences to say the same thing.
 """
 
 from dataclasses import replace
+from functools import lru_cache
 
 from wikitend.editors.offline.compare import lexicon
 from wikitend.editors.offline.compare.amounts import Amount, agree, moment
@@ -74,13 +75,23 @@ def has_verb(text: str) -> bool:
 
 def _could_meet(new: Statement, old: Statement) -> bool:
     """Turns most candidates away before they are parsed."""
-    a, b = ({*terms_in(said.claim.text)} for said in (new, old))
-    topic_a, topic_b = ({*terms_in(said.claim.topic)} for said in (new, old))
+    a, b = _terms(new.claim.text), _terms(old.claim.text)
+    topic_a, topic_b = _terms(new.claim.topic), _terms(old.claim.topic)
     if 2 * len((a | topic_a) & (b | topic_b)) >= min(len(a), len(b)):
         return bool(a & b)
     # Two figures for one thing can clash in sentences that share little else.
     related = topic_a == topic_b or topic_a <= b or topic_b <= a
-    return related and bool(a & b) and all(read_figures(said.claim.text) for said in (new, old))
+    return related and bool(a & b) and _has_figure(new.claim.text) and _has_figure(old.claim.text)
+
+
+@lru_cache(maxsize=256)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms_in(text))
+
+
+@lru_cache(maxsize=256)
+def _has_figure(text: str) -> bool:
+    return bool(read_figures(text))
 
 
 def _word_clashes(pair: Pair) -> list[Clash]:
