@@ -78,7 +78,7 @@ def test_the_official_client_drives_a_real_server(tended):
 
 def test_no_tool_tells_of_anything_private(tended):
     add_private_things(stock(tended))
-    tended.write("wiki/memory/Keys.md", f"The barrage key is {TOKEN}\n")
+    tended.write("wiki/memory/Keys.md", f"- The barrage key is {TOKEN} ^m-0123456789-abcd\n")
     tended.catch_up()
     pages = ("Orvane barrage", "wiki/index.md", "wiki/log.md", "wiki/memory/Keys.md")
     folders = ("", "raw", "wiki", "wiki/sources", "wiki/memory")
@@ -93,6 +93,7 @@ def test_no_tool_tells_of_anything_private(tended):
             *((tool, {"path": page}) for tool in ("read", "links", "history") for page in pages),
             *(("list", {"folder": folder}) for folder in folders),
             ("ask", {"question": "Who hides the ledger at the Orvane barrage?"}),
+            ("ask", {"question": "What is the barrage key?"}),
             ("lint", {}),
             ("history", {}),
         )

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ from wikitend.model.memory import dated_memories
 from wikitend.model.names import mentions_in, word_keys
 from wikitend.model.sentences import split_sentences
 from wikitend.model.terms import terms_in
+from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -65,16 +66,12 @@ class Witness:
 
 def citation_of(said: Statement) -> Citation:
     quote = said.claim.text if said.corrected else said.claim.quote or said.claim.text
-    return Citation(said.path, said.id, said.title, quote)
+    return Citation(said.path, said.id, mask_secrets(said.title), mask_secrets(quote))
 
 
 def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
     """Best first. If `gated`, only what a model or an agent may see."""
     visible = cache(ws.gate.visible) if gated else lambda _: True
-
-    def shown(said: Statement) -> bool:
-        return not said.superseded and (not gated or bool(ws.gate.text(said.path, said.claim.text)))
-
     query = COMPARING.sub(" ", _ASKING.sub(" ", question)).strip(" ?？.") or question
     excerpts = ws.catalog.passages(query, PASSAGES, lambda p: _is_evidence(ws, p) and visible(p))
     alike = ws.catalog.knowledge.similar([Statement("", "", Claim(query, ""))], SIMILAR_CLAIMS)[0]
@@ -83,9 +80,18 @@ def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
         *(each for excerpt in excerpts for each in _within(ws, excerpt, excerpts[0].score, gated)),
         *map(Witness, alike),
     ]
-    witnesses = [each for each in _merged(found) if not each.said.id or shown(each.said)]
+    merged = _merged(found)
+    rivals = rivals_of(ws, [each.said for each in merged])
+    claims = {each.said for each in merged if each.said.id}.union(*rivals.values())
+    usable = {said for said in claims if not said.superseded}
+    usable = _cleared_statements(ws, usable) if gated else usable
+    witnesses = [
+        replace(each, rivals=tuple(r for r in rivals.get(each.said.address, ()) if r in usable))
+        for each in merged
+        if each.said in usable or not each.said.id
+    ]
     scored = _scored(ws, query, bool(_WANTS_FIGURE.search(question)), witnesses)
-    return _dated(ws, _with_rivals(ws, scored, shown))
+    return _dated(ws, scored)
 
 
 def _is_evidence(ws: "Workspace", path: str) -> bool:
@@ -132,9 +138,8 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
         text = (ws.vault.read(path) or b"").decode(errors="replace")
         ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in "cm")
         claimed += " ".join(words(plain(piece.body)) for piece in ours)
-    for line in excerpt.text.splitlines():
-        if gated:
-            line = ws.gate.text(path, line)
+    lines = excerpt.text.splitlines()
+    for line in _cleared(ws, path, lines) if gated else lines:
         for sentence in split_sentences(line):
             is_prose = len(terms_in(sentence)) > 1 and len(sentence) <= LONGEST_SENTENCE
             if is_prose and words(sentence) not in claimed:
@@ -177,14 +182,19 @@ def _scored(
     return sorted(scored, key=lambda each: (-each.score, each.said.path, each.said.position))
 
 
-def _with_rivals(
-    ws: "Workspace", witnesses: Sequence[Witness], shown: Callable[[Statement], bool]
-) -> list[Witness]:
-    rivals = rivals_of(ws, [each.said for each in witnesses])
-    return [
-        replace(each, rivals=tuple(filter(shown, rivals.get(each.said.address, ()))))
-        for each in witnesses
-    ]
+def _cleared_statements(ws: "Workspace", statements: Collection[Statement]) -> set[Statement]:
+    cleared = {
+        path: _cleared(ws, path, [said.claim.text for said in statements if said.path == path])
+        for path in {said.path for said in statements}
+    }
+    return {said for said in statements if said.claim.text in cleared[said.path]}
+
+
+def _cleared(ws: "Workspace", path: str, texts: list[str]) -> list[str]:
+    """Those that the gate passes unchanged. It reads the file each time, so first try them all."""
+    if ws.gate.text(path, together := " … ".join(texts)) == together:
+        return texts
+    return [text for text in texts if ws.gate.text(path, text) == text]
 
 
 def _dated(ws: "Workspace", witnesses: Sequence[Witness]) -> list[Witness]:
