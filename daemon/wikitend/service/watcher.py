@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -25,15 +26,8 @@ WANTED: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
-LONGEST_FLUSH_SECONDS = 0.25
+LONGEST_FLUSH_SECONDS = 2.0
 MOST_WATCHED_APART = 48  # Each costs a thread.
-
-if sys.platform == "linux":
-    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
-
-    # watchdog holds all events back for half a second to pair the two halves of a move. A hint
-    # needs no pair, and a search must see a note that an editor has just saved by renaming.
-    InotifyMoveEventGrouper.delay = 0
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -63,14 +57,16 @@ class Watcher(events.FileSystemEventHandler):
             for folder, recursive in self._folders():
                 with suppress(FileNotFoundError, PermissionError):
                     self._observer.schedule(self, folder, recursive=recursive, event_filter=WANTED)
-            self._hang_bell(self._observer)
+            if sys.platform == "linux":  # FSEvents keeps no order between folders, and is slower.
+                self._hear_in_order(self._observer)
             self.problem = ""
         except OSError as error:
             self.stop()
             self.problem = error.strerror or str(error)
 
     def stop(self) -> None:
-        self._hears_bell = False
+        with self._ringing:
+            self._hears_bell = False
         if self._observer:
             self._observer.stop()
             if self._observer.is_alive():
@@ -83,7 +79,8 @@ class Watcher(events.FileSystemEventHandler):
             if self._hears_bell:
                 self._rung.clear()
                 os.utime(self._bell)
-                self._rung.wait(LONGEST_FLUSH_SECONDS)
+                if not self._rung.wait(LONGEST_FLUSH_SECONDS):
+                    self._lost()
 
     @property
     def deaf(self) -> bool:
@@ -97,26 +94,48 @@ class Watcher(events.FileSystemEventHandler):
         if isinstance(event, events.EventsLostEvent):
             self._lost()
             return
-        if event.src_path == self._bell:
-            self._rung.set()
-            return
         for absolute in filter(None, (event.src_path, event.dest_path)):
-            path = os.fsdecode(absolute).removeprefix(self._prefix)
-            if path == places.MARKER:
-                self._changed(path)
-            elif path != os.path.dirname(places.MARKER) and "/." in f"/{path}":
-                continue
-            elif not event.is_directory:
-                self._changed(path)
-            elif "/" not in path or not isinstance(event, events.DirCreatedEvent):
-                self._lost()
+            self._hear(os.fsdecode(absolute), event.is_directory, event.event_type == "created")
 
-    def _hang_bell(self, observer: BaseObserver) -> None:
-        if sys.platform == "linux":  # FSEvents keeps no order between folders, and is slower.
-            folder = places.private_folder(Path(self._bell).parent)
-            Path(self._bell).touch(mode=0o600)
-            observer.schedule(self, os.fspath(folder), event_filter=WANTED)
-            self._hears_bell = True
+    def _hear(self, absolute: str, is_folder: bool, is_new: bool) -> None:
+        path = absolute.removeprefix(self._prefix)
+        if absolute == self._bell:
+            self._rung.set()
+        elif path == places.MARKER:
+            self._changed(path)
+        elif path != os.path.dirname(places.MARKER) and "/." in f"/{path}":
+            return
+        elif not is_folder:
+            self._changed(path)
+        elif "/" not in path or not is_new:
+            self._lost()
+
+    def _hear_in_order(self, observer: BaseObserver) -> None:
+        """Takes events from the one thread that reads inotify.
+
+        Beyond it, watchdog gives each watch a thread, so the bell could overtake a save. It also
+        holds a move back for half a second to pair its halves, which a hint does not need.
+        """
+
+        def tap(grouper: Any) -> None:
+            pass_on = grouper.put_event
+
+            def put_event(event: Any) -> None:
+                raw = event.ev
+                if raw.is_directory or not raw.name:
+                    pass_on(event)  # For watchdog's own record of its watches.
+                if raw.name and not (raw.is_directory and raw.is_attrib):
+                    self._hear(os.fsdecode(event.path), raw.is_directory, raw.is_create)
+
+            grouper.put_event = put_event
+
+        folder = places.private_folder(Path(self._bell).parent)
+        Path(self._bell).touch(mode=0o600)
+        observer.schedule(self, os.fspath(folder), event_filter=WANTED)
+        emitters: set[Any] = observer.emitters
+        for group in filter(None, (emitter._inotify for emitter in emitters)):
+            tap(group._move_event_grouper)
+        self._hears_bell = True
 
     def _folders(self) -> list[tuple[str, bool]]:
         """inotify takes a watch a folder, and would report each object that git writes."""
