@@ -66,7 +66,8 @@ def statements_for(
     known = {key: said.address for key, said in zip(keys, standing, strict=True)}
     statements = []
     for at, (key, claim) in enumerate(zip(claim_keys(reading.claims), reading.claims, strict=True)):
-        address = known.get(key) or new_address("c", path, *map(str, key))
+        # Not by the page's path if it can be helped: a deleted claim must be known after a rename.
+        address = known.get(key) or new_address("c", document.url or path, *map(str, key))
         identity = block_id(address, inert(claim.text), _quote_line(claim))
         statements.append(
             Statement(

@@ -47,7 +47,7 @@ def headings_for(dossier: Dossier) -> set[str]:
 @dataclass(frozen=True)
 class Revision:
     text: str
-    deleted: list[str]  # Addresses of facts that we had placed and the user has since removed.
+    absent: list[str]  # Addresses of facts that should have been there before, and were not.
 
 
 class TopicPage:
@@ -82,7 +82,7 @@ class TopicPage:
             if not any(address in self._found for address in (block.address, *block.also))
         ]
         wanted = self._blocks(after, overview, related)
-        deleted = {address for block in missing for address in (block.address, *block.also)}
+        deleted = {block.address for block in missing if block.address in (_OVERVIEW, _RELATED)}
         deleted |= {a for b in wanted for a in (b.address, *b.also) if a in self._removed}
         placed = {address for block in self._placed for address in (block.address, *block.also)}
         ours_to_choose = {
@@ -98,9 +98,7 @@ class TopicPage:
         regrouped = page.standing_under(self._placed) - page.standing_under(wanted)
         page.remove(lambda piece: piece.address in regrouped)
         page.sync(wanted, deleted, removable, headings)
-        facts = [
-            b.address for b in missing if b.address[0] == "f" and b.address not in self._removed
-        ]
+        facts = [b.address for b in missing if b.address[0] == "f" and b.address not in deleted]
         return Revision(str(page) if self._guest else self._described(str(page), after), facts)
 
     def _blocks(

@@ -33,7 +33,8 @@ def refresh_health(ws: "Workspace") -> Commit | None:
     old = draft.read(path)
     if old is None and ws.vault.last_version(path) is not None:
         return None  # The user deleted it.
-    if ws.blocked() or f"\nAs of {today}." in (old or "") or not _has_news(ws, path, old):
+    is_fresh = f"\nAs of {today}." in (old or "") and not has_dead_links(ws)
+    if ws.blocked() or is_fresh or not _has_news(ws, path, old):
         return None
     health = _measure(ws, draft, today)
 
@@ -42,6 +43,11 @@ def refresh_health(ws: "Workspace") -> Commit | None:
         draft.describe("health", "Update the health note", logged=False)
 
     return ws.commit(plan)
+
+
+def has_dead_links(ws: "Workspace") -> bool:
+    links = (*ws.catalog.links_from(layout.HEALTH), *ws.catalog.links_from(SPARE_PATH))
+    return any(found.target is None for found in links)
 
 
 def _place(ws: "Workspace", draft: Draft) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wikitend.compose.decisions import decide, revoke
+from wikitend.compose.decisions import revoke
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import counted
 from wikitend.compose.properties import with_properties
@@ -19,6 +19,7 @@ from wikitend.compose.source_page import (
 from wikitend.compose.splice import Page
 from wikitend.jobs.adopt import their_source_note
 from wikitend.jobs.consult import Consultation
+from wikitend.jobs.hand import BY_HAND, addresses_in, removed_blocks
 from wikitend.jobs.pages import bind, open_topic_page, write_verdicts
 from wikitend.jobs.placement import earns_page, existing_page, free_path, naming_topic
 from wikitend.jobs.survey import page_of
@@ -28,7 +29,7 @@ from wikitend.model import layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading, Statement
-from wikitend.model.decision import COMMIT_SECRET, IGNORED, REMOVED, RETRACTED
+from wikitend.model.decision import COMMIT_SECRET, IGNORED, RETRACTED
 from wikitend.model.document import Document
 from wikitend.model.source_page import Contribution, Source
 
@@ -62,7 +63,7 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
     source = page_of(ws, document)
     path, text = _page_for(ws, draft, document, reading, source)
     standing = evidence_in(path, text).statements
-    deleted = _deleted_by_user(ws, draft, path, text) if source else set()
+    deleted = {*removed_blocks(ws, draft), *(_deleted_lines(ws, path, text) if source else ())}
     statements = statements_for(path, reading, document, standing)
     pages = _place_topics(ws, draft, path, consultation, statements)
 
@@ -138,24 +139,14 @@ def _with_source_properties(
     return with_properties(text, {**values, "retracted": None})
 
 
-def _deleted_by_user(ws: "Workspace", draft: Draft, path: str, text: str) -> set[str]:
-    """The blocks that have left the page by another hand than ours, in any commit or since."""
-
-    def addresses(content: bytes | None) -> set[str]:
-        blocks = blocks_of((content or b"").decode(errors="replace"))
-        return {piece.address for piece in blocks if piece.kind in "stc"}
-
-    placed = addresses(ws.vault.committed(path))
+def _deleted_lines(ws: "Workspace", path: str, text: str) -> set[str]:
+    """The summary and topics that the user deleted. Other pages share their addresses."""
+    placed = addresses_in(ws.vault.committed(path), "st")
     for commit in ws.vault.history(HISTORY_SEARCHED, path):
-        before, after = ws.vault.versions(commit.id).get(path, (None, None))
-        if commit.action in ("", "edit"):
-            placed |= addresses(before) - addresses(after)
-        if before is None:
-            break
-    deleted = placed - {piece.address for piece in blocks_of(text)}
-    for address in sorted(deleted):
-        decide(draft, REMOVED, address, f"Keep a line that you deleted off {layout.stem(path)}.")
-    return deleted | ws.decisions.all(REMOVED).keys()
+        if commit.action in BY_HAND:
+            before, after = ws.vault.versions(commit.id).get(path, (None, None))
+            placed |= addresses_in(before, "st") - addresses_in(after, "st") if after else set()
+    return placed - {piece.address for piece in blocks_of(text)}
 
 
 def _place_topics(

@@ -144,4 +144,4 @@ def hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
     page.replace(piece, block.piece(page.newline, piece.marker))
     draft.write(path, str(page))
     settle(ws, draft, [path])
-    mend_pages(ws, draft, [path])
+    mend_pages(ws, draft, [path], following=True)

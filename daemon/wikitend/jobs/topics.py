@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose import topic_page
 from wikitend.compose.citations import cited_text
-from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.facts import Dossier, deserves_page
 from wikitend.compose.inert import linkable
@@ -15,12 +14,12 @@ from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page
 from wikitend.compose.topic_page import TopicPage
 from wikitend.jobs.adopt import may_extend
+from wikitend.jobs.hand import record_removal, removed_blocks
 from wikitend.jobs.links import link_pages, linking_to, mend_links_to, mend_pages, pages_mentioning
 from wikitend.jobs.placement import is_wanted
 from wikitend.jobs.view import View, evidence_in
 from wikitend.model import layout
 from wikitend.model.claim import Sentence
-from wikitend.model.decision import REMOVED
 from wikitend.model.names import name_key
 from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties
@@ -44,7 +43,7 @@ def settle(
 
     `were` holds the earlier text of source pages that the user changed, as the catalog lacks it.
     """
-    were = were or {}
+    were, removed = were or {}, removed_blocks(ws, draft)
     before, after = View(ws.catalog, were), View(ws.catalog, draft.changed)
 
     def edited() -> dict[str, tuple[str | None, str | None]]:
@@ -61,7 +60,7 @@ def settle(
     # Their lists of related pages and of sources name what has gone.
     touched |= {path for path in linking_to(ws, gone) if layout.is_page(path)}
     for page in sorted(touched - gone):
-        _refresh(ws, draft, before, after, page, (overviews or {}).get(page, ()))
+        _refresh(ws, draft, before, after, page, (overviews or {}).get(page, ()), removed)
     mend_links_to(ws, draft, gone | recited)
     written = [
         path for path, text in draft.changed.items() if text and not layout.is_bookkeeping(path)
@@ -104,10 +103,12 @@ def _has_new_name(before: View, after: View, path: str) -> bool:
     return any(name.key not in known for name in after.names_of(path))
 
 
-def _reviser(ws: "Workspace", draft: Draft, before: Dossier, page: str, title: str) -> TopicPage:
+def _reviser(
+    draft: Draft, before: Dossier, page: str, title: str, removed: Collection[str] = ()
+) -> TopicPage:
     found = draft.original(page)
     found = (draft.read(page) or "") if found is None else found
-    return TopicPage(title, found, before, ws.decisions.all(REMOVED))
+    return TopicPage(title, found, before, removed)
 
 
 def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, page: str) -> bool:
@@ -124,7 +125,7 @@ def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, pag
     has_claims = any(said.statements for said in left)
     if has_claims and (not deserves_page(had) or _linked_by_user(ws, page)):
         return False
-    reviser = _reviser(ws, draft, before.dossier(had), page, after.title(page))
+    reviser = _reviser(draft, before.dossier(had), page, after.title(page))
     rest = reviser.revised(text, Dossier((), (), {}), ()).text
     if Page(rest).has_words_of_users() or read_properties(rest)[0].get("aliases"):
         return False
@@ -143,6 +144,7 @@ def _refresh(
     after: View,
     page: str,
     overview: Sequence[Sentence],
+    removed: Collection[str],
 ) -> None:
     text = draft.read(page)
     if text is None or not page.endswith(".md") or evidence_in(page, text).source:
@@ -152,13 +154,21 @@ def _refresh(
         return
     now = after.dossier(after.contributions_to(page))
     title = after.title(page)
-    reviser = _reviser(ws, draft, before.dossier(before.contributions_to(page)), page, title)
+    was = before.dossier(before.contributions_to(page))
     standing = {address: said for address, said in now.statements.items() if not said.superseded}
     related = _related(after, page, now.contributions)
-    revision = reviser.revised(text, now, related, cited_text(overview, standing))
+    opening = cited_text(overview, standing)
+    revision = _reviser(draft, was, page, title, removed).revised(text, now, related, opening)
+    if revision.absent and _is_outside_git(ws, page):  # With no history, absence must do as proof.
+        for address in revision.absent:
+            record_removal(draft, address, page)
+        removed = {*removed, *revision.absent}
+        revision = _reviser(draft, was, page, title, removed).revised(text, now, related, opening)
     draft.write(page, revision.text)
-    for address in revision.deleted:
-        decide(draft, REMOVED, address, f"Keep a fact that you deleted off {layout.stem(page)}.")
+
+
+def _is_outside_git(ws: "Workspace", page: str) -> bool:
+    return ws.vault.committed(page) is None and not ws.vault.uncommitted([layout.WIKI], [page])
 
 
 def _related(view: View, page: str, own: Collection[Contribution]) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.catalog.knowledge import Unfollowed
 from wikitend.compose.draft import Draft
+from wikitend.jobs.hand import removed_blocks
 from wikitend.jobs.ingest import may_commit
 from wikitend.jobs.links import linking_to, mend_pages
 from wikitend.jobs.pages import ban
@@ -80,20 +81,10 @@ def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
 def plan_follow(
     ws: "Workspace", draft: Draft, paths: Collection[str], most_gone: int | None = None
 ) -> list[str]:
-    dependants = {*paths, *linking_to(ws, paths)}
-    dependants = {path for path in dependants if ws.catalog.exists(path)}
-    lost = mend_pages(ws, ws.draft(), dependants)
-    gone = sorted({f"{t}.md" for _, t in lost if layout.is_page(f"{t}.md")})
-    gone = sorted(
-        {
-            *gone,
-            *(
-                p
-                for p in paths
-                if name_of(p) in {name_of(t) for _, t in lost} and not ws.catalog.exists(p)
-            ),
-        }
-    )
+    absent = {path for path in paths if not ws.catalog.exists(path)}
+    dependants = {*paths, *linking_to(ws, paths)} - absent
+    lost = mend_pages(ws, ws.draft(), dependants, following=True)
+    gone = _gone(ws, absent, {target for _, target in lost})
     if most_gone is not None and len(gone) > most_gone:
         return gone
     were = {
@@ -102,14 +93,33 @@ def plan_follow(
     for path in gone:
         _respect_deletion(ws, draft, path, evidence_in(path, were.get(path, "")).source)
     stale = {path for path in dependants if _out_of_step(ws, draft, path)} | {p for p, _ in lost}
+    # Git has these as they stand: the user committed them, or they have returned from a sync.
+    seen_changing = {row.path for row in ws.catalog.knowledge.unfollowed() if row.since}
+    view = View(ws.catalog, {})
+    stale |= set(filter(None, map(view.page_of, view.linked_topics(seen_changing - were.keys()))))
     if stale or were:
         settle(ws, draft, filter(layout.is_page, stale), were=were)
-        mend_pages(ws, draft, dependants)
-    changed = [*gone, *sorted(were), *sorted(stale)]
-    subject = layout.stem(changed[0]) if changed else "links"
+        mend_pages(ws, draft, dependants, following=True)
+    else:
+        removed_blocks(ws, draft)
+    changed = [*gone, *sorted(were), *sorted(stale), *sorted(seen_changing)]
+    subject = layout.stem(changed[0]) if changed else "your edits"
     details = "You deleted it, so it will not come back." if gone else "Pages follow your edit."
     draft.describe("follow", subject + f" and {len(gone) - 1} more" * (len(gone) > 1), details)
     return []
+
+
+def _gone(ws: "Workspace", absent: set[str], targets: set[str]) -> list[str]:
+    """The pages that dead links led to, and source pages that nothing linked to."""
+    knowledge, names = ws.catalog.knowledge, {name_of(target) for target in targets}
+    gone = {f"{target}.md" for target in targets if layout.is_page(f"{target}.md")}
+    gone |= {path for path in absent if name_of(path) in names}
+    gone |= {
+        row.path
+        for row in knowledge.unfollowed()
+        if row.path in absent and row.digest and not knowledge.sources_like(digest=row.digest)
+    }
+    return sorted(gone)
 
 
 def _earlier_text(ws: "Workspace", path: str, gone: bool) -> str:

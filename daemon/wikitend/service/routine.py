@@ -4,7 +4,7 @@ import time
 
 from wikitend.jobs import bookkeeping, holds, review, upkeep
 from wikitend.jobs.catch_up import Progress, Tally
-from wikitend.jobs.health import refresh_health
+from wikitend.jobs.health import has_dead_links, refresh_health
 from wikitend.jobs.lint import lint
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.workspace import Workspace
@@ -192,6 +192,8 @@ class Routine:
             found = lint(self._ws)
             self.schedule.record()
             self._ws.report(f"Linted: {len(found):,} finding{'s' * (len(found) != 1)}")
+            self.agenda.plan(self._health)
+        elif has_dead_links(self._ws):
             self.agenda.plan(self._health)
         self._count_lines = False
 
