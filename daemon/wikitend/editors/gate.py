@@ -83,19 +83,17 @@ class Gate:
 
     def visible(self, path: str) -> bool:
         """Whether the file exists, and its name and at least some of its text may be shown."""
-        try:
-            if checked_path(self._root, path) != path:
+        # By its place first: that needs no file, and settles most of a large vault.
+        if not layout.within(path, *self._source_folders):
+            shared = self._other_notes or path == layout.SCHEMA or layout.within(path, layout.WIKI)
+            for_the_user = path in _FOR_THE_USER or layout.within(path, layout.REVIEW_PARTS)
+            if for_the_user or not (shared and is_note(path)):
                 return False
+        try:
+            is_plain = checked_path(self._root, path) == path
         except Refused:
             return False
-        if not self._is_file(path) or self._withheld(path):
-            return False
-        if layout.within(path, *self._source_folders):
-            return True
-        if path in _FOR_THE_USER or layout.within(path, layout.REVIEW_PARTS):
-            return False
-        allowed = self._other_notes or path == layout.SCHEMA or layout.within(path, layout.WIKI)
-        return allowed and is_note(path)
+        return is_plain and self._is_file(path) and not self._withheld(path)
 
     def note(self, path: str) -> str:
         """A note's Markdown, or a source's text, without what is private or secret."""
