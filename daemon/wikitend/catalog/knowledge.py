@@ -17,7 +17,7 @@ from wikitend.model.link import name_of
 from wikitend.model.names import name_key
 from wikitend.model.note import Note
 from wikitend.model.page import PageName, has_our_blocks, names_of
-from wikitend.model.source_page import Contribution, Evidence, Source, read_evidence
+from wikitend.model.source_page import Contribution, Evidence, Source, evidence_in
 from wikitend.model.terms import terms_in
 
 SCHEMA = (
@@ -87,7 +87,7 @@ def add(db: sqlite3.Connection, note: Note) -> None:
             db.execute(
                 "INSERT INTO unfollowed VALUES (?, NULL, 0) ON CONFLICT DO NOTHING", (note.path,)
             )
-        _store(db, note.path, read_evidence(note.path, note.text, note.properties))
+        _store(db, note.path, evidence_in(note.path, note.text))
     db.execute("DELETE FROM page_names WHERE path = ?", (note.path,))
     db.executemany(
         "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?)",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from posixpath import basename
 
 from wikitend.model.claim import Statement
@@ -28,6 +29,7 @@ def _one_line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
+@lru_cache(maxsize=512)
 def inert(text: str) -> str:
     """One line that holds no link, task, tag, block id, HTML, comment or code."""
     text = _ACTIVE.sub(r"\\\g<0>", _one_line(text))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
 
 from wikitend.compose.citations import cited_spans
 from wikitend.compose.inert import inert, label, link_to, linkable
@@ -71,9 +70,8 @@ def _free_text(body: str) -> str:
     return off_limits.sub(lambda found: "\0" * len(found[0]), body)
 
 
-@lru_cache(maxsize=256)
-def linkable_words(body: str) -> frozenset[str]:
-    return frozenset(word_keys(_free_text(body)))
+def linkable_words(body: str) -> set[str]:
+    return set(word_keys(_free_text(body)))
 
 
 def linkable_mentions(

@@ -9,13 +9,12 @@ from wikitend.compose.source_page import claim_keys, statements_for
 from wikitend.editors import Editor
 from wikitend.jobs.docket import docket_for
 from wikitend.jobs.survey import page_of
-from wikitend.jobs.view import evidence_in
 from wikitend.model.claim import Reading, Sentence
 from wikitend.model.docket import Docket, Rulings
 from wikitend.model.document import Document
 from wikitend.model.figures import unsupported_figures
 from wikitend.model.quote import Quotes, checked
-from wikitend.model.source_page import Evidence
+from wikitend.model.source_page import Evidence, evidence_in
 from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:

@@ -24,14 +24,14 @@ from wikitend.jobs.pages import bind, open_topic_page, write_verdicts
 from wikitend.jobs.placement import earns_page, existing_page, free_path, naming_topic
 from wikitend.jobs.survey import page_of
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import View, evidence_in
+from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading, Statement
 from wikitend.model.decision import COMMIT_SECRET, IGNORED, RETRACTED
 from wikitend.model.document import Document
-from wikitend.model.source_page import Contribution, Source
+from wikitend.model.source_page import Contribution, Source, evidence_in
 
 if TYPE_CHECKING:
     from wikitend.catalog import RawFile

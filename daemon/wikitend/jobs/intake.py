@@ -9,12 +9,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
-from wikitend.editors.offline import OfflineEditor
 from wikitend.errors import Paused, WikitendError
 from wikitend.jobs import upkeep
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.consult import Consultation, consult
 from wikitend.jobs.ingest import follow_move, ingest
+from wikitend.jobs.read_ahead import ReadAhead
 from wikitend.jobs.retract import plan_retraction, restored
 from wikitend.jobs.survey import Survey, survey
 from wikitend.model import layout
@@ -48,6 +48,7 @@ class Intake:
         self._survey: tuple[object, Survey] = (None, Survey())
         self._queue: deque[RawFile] = deque()
         self._queued_at = 0.0
+        self._editor = ReadAhead(ws.root)
         self._missing_since: dict[str, float] = {}
         self._followed: object = None
         self.failures: dict[str, str] = {}  # By digest. A restart tries again.
@@ -119,6 +120,7 @@ class Intake:
                 )
         offline = [file for file in self.routed(Route.OFFLINE) if not unsettled(file.path)]
         self._queue, self._queued_at = deque(offline), time.monotonic()
+        self._editor.expect([file.path for file in offline])
         done: list[Consultation] = []
         if self._ws.model:
             paths = [file.path for file in self.routed(Route.MODEL) if not unsettled(file.path)]
@@ -147,7 +149,7 @@ class Intake:
     def _read_offline(self, file: RawFile, unsettled: Unsettled) -> bool:
         def read() -> None:
             document = self._ws.catalog.document(file.path)
-            said = restored(self._ws, document) or consult(self._ws, document, OfflineEditor())
+            said = restored(self._ws, document) or consult(self._ws, document, self._editor)
             self._ingest(said)
 
         catalog = self._ws.catalog

@@ -11,6 +11,7 @@ from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import Piece, cited_ids
 from wikitend.model.claim import address_of
+from wikitend.model.names import may_mention
 from wikitend.model.page import GUEST_HEADING
 
 if TYPE_CHECKING:
@@ -88,13 +89,8 @@ def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) ->
     old = {piece.id for piece in old_blocks}
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
     linked = {path, *linked_in(blocks)}
-    # An old block is read only if it has the words of a page that is due.
-    names = [{*name.key.split()} for target in due - linked for name in view.names_of(target)]
-    blocks = [
-        piece
-        for piece in blocks
-        if piece.id not in old or any(name <= linking.linkable_words(piece.body) for name in names)
-    ]
+    keys = [name.key for target in due - linked for name in view.names_of(target)]
+    blocks = [piece for piece in blocks if piece.id not in old or may_mention(piece.body, keys)]
     words = {word for piece in blocks for word in linking.linkable_words(piece.body)}
     linking.link_mentions(
         page,

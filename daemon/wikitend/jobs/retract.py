@@ -11,7 +11,6 @@ from wikitend.errors import UsageError
 from wikitend.jobs.consult import Consultation
 from wikitend.jobs.survey import file_of
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import evidence_in
 from wikitend.model import layout
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading
@@ -20,7 +19,7 @@ from wikitend.model.docket import Rulings
 from wikitend.model.document import Document
 from wikitend.model.link import name_of
 from wikitend.model.properties import read_properties
-from wikitend.model.source_page import Source
+from wikitend.model.source_page import Source, evidence_in
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -17,13 +17,13 @@ from wikitend.jobs.adopt import may_extend
 from wikitend.jobs.hand import record_removal, removed_blocks
 from wikitend.jobs.links import link_pages, linking_to, mend_links_to, mend_pages, pages_mentioning
 from wikitend.jobs.placement import is_wanted
-from wikitend.jobs.view import View, evidence_in
+from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.claim import Sentence
 from wikitend.model.names import name_key
 from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties
-from wikitend.model.source_page import Contribution
+from wikitend.model.source_page import Contribution, evidence_in
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -12,12 +12,13 @@ from wikitend.jobs.pages import bind
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import View, evidence_in
+from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
 from wikitend.model.claim import Topic
 from wikitend.model.page import has_our_blocks
+from wikitend.model.source_page import evidence_in
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

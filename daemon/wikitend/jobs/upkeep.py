@@ -12,13 +12,13 @@ from wikitend.jobs.links import linking_to, mend_pages
 from wikitend.jobs.pages import ban
 from wikitend.jobs.retract import ignore
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import View, evidence_in
+from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import blocks_of, cited_ids, plain, words
 from wikitend.model.change import Commit
 from wikitend.model.claim import address_of
 from wikitend.model.link import name_of
-from wikitend.model.source_page import Source
+from wikitend.model.source_page import Source, evidence_in
 from wikitend.places import MARKER
 from wikitend.privacy import has_secret
 

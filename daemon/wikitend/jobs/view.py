@@ -10,9 +10,7 @@ from wikitend.model.link import name_of, resolve
 from wikitend.model.names import name_key
 from wikitend.model.page import PageName, names_of
 from wikitend.model.properties import read_properties
-from wikitend.model.source_page import Contribution, Evidence, read_evidence
-
-evidence_in = lru_cache(maxsize=128)(read_evidence)
+from wikitend.model.source_page import Contribution, Evidence, evidence_in
 
 
 @lru_cache(maxsize=128)

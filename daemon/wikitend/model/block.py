@@ -143,7 +143,7 @@ def pieces_of(text: str) -> list[Piece]:
 
 
 # One change looks at each of its pages many times.
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=48)
 def _pieces(text: str) -> list[Piece]:
     body_start = properties_end(text)
     pieces = [Piece(text[:body_start])]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,6 +45,17 @@ def name_key(name: str) -> str:
     """Equal for spellings that differ in case, accents, hyphens, plural or a leading "the"."""
     keys = word_keys(name)
     return " ".join(keys[1:] if len(keys) > 1 and keys[0] == "the" else keys)
+
+
+def may_mention(text: str, keys: Sequence[str]) -> bool:
+    """Far quicker than `mentions_in`, and false only where that finds none of these names."""
+    if not keys:
+        return False
+    folded = text.lower() if text.isascii() else " ".join(word_keys(text)).lower()
+    # A key's "y" may stand for "ies".
+    return any(
+        all(word.removesuffix("y") in folded for word in key.lower().split()) for key in keys
+    )
 
 
 def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:

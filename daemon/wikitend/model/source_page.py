@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -79,9 +80,9 @@ def source_of(path: str, properties: Mapping[str, object]) -> Source | None:
     )
 
 
-def read_evidence(path: str, text: str, properties: Mapping[str, object] | None = None) -> Evidence:
-    if properties is None:
-        properties = read_properties(text)[0]
+@lru_cache(maxsize=128)  # A plan asks often, and then the catalog asks.
+def evidence_in(path: str, text: str) -> Evidence:
+    properties = read_properties(text)[0]
     source = source_of(path, properties)
     if not source and not layout.within(path, layout.MEMORY):
         return Evidence()

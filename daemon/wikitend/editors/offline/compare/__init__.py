@@ -108,7 +108,7 @@ def _same_scope(new: Statement, old: Statement) -> bool:
     if new.scope and old.scope:
         return name_key(new.scope) == name_key(old.scope)
     scoped, other = (new, old) if new.scope else (old, new)
-    return {*terms_in(scoped.scope)} <= {*terms_in(f"{other.claim.topic} {other.claim.text}")}
+    return _terms(scoped.scope) <= _terms(other.claim.topic) | _terms(other.claim.text)
 
 
 def _subject(new: Statement, a: Parsed, old: Statement, b: Parsed) -> frozenset[str] | None:
