@@ -87,7 +87,7 @@ def _hash(entry: Entry, file: str) -> bytes:
     """Set the entry's hash, and return what there is to parse."""
     size, data = entry.stamp[0], b""
     if can_hold_links(entry.path):
-        with open(file, "rb") as opened:
+        with open(file, "rb", buffering=0) as opened:
             data = opened.read(-1 if size <= MAX_NOTE_BYTES else _HEAD_BYTES)
     if can_hold_links(entry.path) and size <= MAX_NOTE_BYTES:
         entry.hash = hashlib.sha256(data).digest()[:16]

@@ -9,17 +9,24 @@ from wikitend.catalog.second_process import in_second_process
 
 _BATCH_SECONDS = 0.2
 _WORTH_A_PROCESS = 500
+_OWN_SHARE = 8
 
 
 def batches(root: Path, jobs: Sequence[Job], pause: Callable[[], None]) -> Iterator[list[Entry]]:
-    """An entry for each job, in order. `pause` is called between files."""
-    done = 0
+    """An entry for each job. `pause` is called between files."""
+    done, end = 0, len(jobs)
     if len(jobs) >= _WORTH_A_PROCESS:
         for batch in in_second_process(_read, root, jobs):
+            del batch[end - done :]
             done += len(batch)
+            # Storing is quicker than reading, so this process takes a share from the far end.
+            share = jobs[max(done, end - len(batch) // _OWN_SHARE) : end]
+            end -= len(share)
             pause()
-            yield batch
-    yield from _read(root, jobs[done:], pause)
+            yield batch + [read_entry(root, job) for job in share]
+            if done == end:
+                return
+    yield from _read(root, jobs[done:end], pause)
 
 
 def _read(

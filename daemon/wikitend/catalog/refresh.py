@@ -73,6 +73,8 @@ class Refresher:
         for entries in batches(self._root, jobs, self._give_way):
             done += len(entries)
             changed += self._store(entries, [])
+            if done < len(jobs):  # While a second process reads on.
+                self.embed(everything=False, may_defer=True)
             if progress:
                 progress(done, len(jobs))
         if not complete:

@@ -4,7 +4,8 @@ import builtins
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 from wikitend.errors import Paused
 from wikitend.model.added import Added
@@ -14,6 +15,9 @@ from wikitend.model.finding import Finding
 from wikitend.model.hit import Filters, Hit
 from wikitend.model.shared import Conversation, Links, Listing, PageText, Remembered, Written
 from wikitend.wiki.operation import Caller, operation
+
+if TYPE_CHECKING:
+    from wikitend.jobs.searches import SearchRecord
 
 OnText = Callable[[str], None]
 T = TypeVar("T")
@@ -140,11 +144,15 @@ class AgentOperations(Caller):
         return result
 
     def _searched(self, hits: builtins.list[Hit], started: float) -> builtins.list[Hit]:
-        from wikitend.jobs.searches import SearchRecord
-
-        SearchRecord(self.root).add(bool(hits), time.perf_counter() - started)
+        self._searches.add(bool(hits), time.perf_counter() - started)
         self._used(*(hit.path for hit in hits[:1]))
         return hits
+
+    @cached_property
+    def _searches(self) -> "SearchRecord":
+        from wikitend.jobs.searches import SearchRecord
+
+        return SearchRecord(self.root)
 
     def _used(self, *paths: str) -> None:
         from wikitend.jobs.usage import note_use
