@@ -117,10 +117,10 @@ def test_a_source_its_copy_and_its_page_are_one_result(tmp_path):
     assert hit.snippet == "The barrage is old."
 
 
-def test_two_hits_do_not_show_one_sentence_if_there_is_another(tmp_path):
-    files = {"a.md": "Herons wade.", "b.md": "Herons wade.\n\n# Food\nThey eat eels."}
+def test_two_hits_do_not_show_one_sentence_if_another_matches(tmp_path):
+    files = dict.fromkeys(["a.md", "b.md"], "Herons wade.\n\n# Food\nHerons eat eels.")
     hits = catalog_of(tmp_path, files).search("herons")
-    assert [hit.snippet for hit in hits] == ["Herons wade.", "They eat eels."]
+    assert [hit.snippet for hit in hits] == ["Herons wade.", "Herons eat eels."]
 
 
 def test_linked_notes_rank_higher_and_archived_ones_last(tmp_path):

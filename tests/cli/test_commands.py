@@ -29,8 +29,13 @@ def test_the_demo_shows_a_dispute_and_a_second_run_changes_nothing(tmp_path):
     assert cli("vaults", "--json").json == []
     before = head(root)
     shutil.rmtree(places.cache())
-    assert cli("run", root, "--once").code == 0
+    again = cli("run", root, "--once")
+    assert again.code == 0 and "For review" not in again.out
     assert head(root) == before
+    assert "For review: Voyager Golden Record: 55 or 59" in shown.out
+    linted = len(cli("lint", "--vault", root, "--json").json)
+    assert f"{linted} findings wait" in again.out
+    assert "Never make" not in cli("review", "--vault", root).out
 
     status = cli("status", "--vault", root, "--json").json
     assert status["contents"]["sources"] == status["growth"][0]["sources"] == 8
@@ -39,6 +44,25 @@ def test_the_demo_shows_a_dispute_and_a_second_run_changes_nothing(tmp_path):
     assert cli("review", dispute["id"], "a", "--vault", root).code == 0
     assert dispute["id"] not in cli("review", "--vault", root).out
     assert cli("demo", root).code == 2
+
+
+def test_a_run_names_what_it_cannot_read_and_counts_only_what_the_note_lists(tmp_path):
+    root = quick_vault(tmp_path / "vault")
+    (root / "Mine.md").write_text("See [[Nowhere]].")
+    assert "Nothing waits" in cli("run", root, "--once").out
+    (root / "raw/scan.pdf").write_bytes(b"%PDF-1.7 and no more")
+    said = cli("run", root, "--once").out
+    assert "scan.pdf cannot be read" in said and "1 finding waits" in said
+
+
+def test_a_repeated_passage_is_printed_once_and_never_swapped_for_an_unrelated_one(tmp_path):
+    root = quick_vault(tmp_path / "vault")
+    for name in "AB":
+        lines = [f"{name} is about tea.", "", "# Facts", "", "Axolotls regrow their limbs."]
+        (root / f"{name}.md").write_text("\n".join(lines))
+    hits = cli("search", "axolotls limbs", "--json").json
+    assert [hit["snippet"] for hit in hits] == ["Axolotls regrow their limbs."] * 2
+    assert cli("search", "axolotls limbs").out.count("Axolotls") == 1
 
 
 def test_every_command_has_examples_that_parse():
@@ -61,7 +85,7 @@ def test_bad_input_gets_one_line_and_its_exit_code(tmp_path, monkeypatch):
         return outcome.err
 
     assert "wikitend init" in fails(2, "status")
-    fails(2, "serach", "x")
+    assert "`search`?" in fails(2, "serach", "x")
     fails(2, "search", "x", "--limit", "-3")
     fails(2, "run", "no/such/place", "--once")
     fails(78, "lint", "--vault", tmp_path)

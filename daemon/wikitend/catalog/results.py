@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from wikitend.catalog.passages import HEADING, sections
 from wikitend.catalog.search import Candidate
-from wikitend.catalog.snippet import snippet_of
+from wikitend.catalog.snippet import shows_most, snippet_of
 from wikitend.model.hit import Excerpt, Hit
 from wikitend.model.note import is_note
 
@@ -35,11 +35,12 @@ def hits(root: Path, matches: list[Match]) -> list[Hit]:
     for match in matches:
         hit = _hit(root, match)
         if any(hit.snippet == earlier.snippet for earlier in shown):
-            # A topic page repeats its source's claim, so the second of them shows something else.
+            # A topic page repeats its source's claim, so the second shows another match, if any.
             opening = hit.snippet.strip("…")[:40]
             rest = "\n".join(line for line in match.piece.split("\n") if opening not in line)
             other = _hit(root, replace(match, piece=rest))
-            hit = other if other.snippet != other.heading else hit
+            if other.snippet != other.heading and shows_most(other.snippet, match.words):
+                hit = other
         shown.append(hit)
     return shown
 

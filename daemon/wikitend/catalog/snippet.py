@@ -26,6 +26,10 @@ def snippet_of(piece: str, words: Sequence[str]) -> tuple[str, str]:
     return heading, _cut(text, start) or heading
 
 
+def shows_most(snippet: str, words: Sequence[str]) -> bool:
+    return 2 * sum(_stem(word) in snippet.lower() for word in words) > len(words)
+
+
 def _stem(word: str) -> str:
     word = word.replace("plusplus", "++")
     return word[: max(4, len(word) - 3)]

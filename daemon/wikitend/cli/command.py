@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from argparse import (
     SUPPRESS,
     Action,
@@ -88,6 +89,11 @@ def count(text: str) -> int:
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if unknown := re.match("argument COMMAND: invalid choice: '(.*?)'", message):
+            from difflib import get_close_matches
+
+            like = "".join(f" (`{name}`?)" for name in get_close_matches(unknown[1], COMMANDS, 1))
+            message = f"there is no command `{unknown[1]}`{like}"
         raise UsageError(f"{message[0].upper()}{message[1:]}; see `{self.prog} --help`.")
 
 

@@ -45,9 +45,15 @@ def search(args: Namespace) -> None:
 
 
 def show_hits(hits: list[dict[str, Any]]) -> None:
-    for number, hit in enumerate(hits):
-        say(("\n" if number else "") + hit["title"], "bold", end="  ")
+    shown: list[str] = []
+    for hit in hits:
+        say(("\n" if shown else "") + hit["title"], "bold", end="  ")
         say(hit["path"] + (f" › {hit['heading']}" if hit["heading"] else ""), "dim")
-        say("  " + " ".join(hit["snippet"].split()))
+        snippet = " ".join(hit["snippet"].split())
+        if snippet in shown:
+            say("  (the same passage as above)", "dim")
+        else:
+            say(f"  {snippet}")
+        shown.append(snippet)
     if not hits:
         warn("Nothing was found.")

@@ -34,6 +34,8 @@ def add(args: Namespace) -> int:
 
     One that fails does not stop the rest; the exit code is then that of the first failure.
     """
+    from wikitend.model.finding import awaiting
+
     if args.discuss and "-" in args.sources:
         raise UsageError("--discuss needs standard input for your steer; save the text as a file.")
     results: list[Added] = []
@@ -56,7 +58,7 @@ def add(args: Namespace) -> int:
         if not args.dry_run and any(added.status != "known" for added in results):
             findings = sum(item.kind != "offer" for item in wiki.review())
             if findings and not args.json:
-                say(f"The review note has {counted(findings, 'finding')}.", "dim")
+                say(awaiting(findings), "dim")
     if args.json:
         say_json(results)
     return exit_code

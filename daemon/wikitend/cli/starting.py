@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from wikitend.cli.command import argument, command
-from wikitend.cli.terminal import ProgressBar, counted, say, say_json, warn
+from wikitend.cli.terminal import ProgressBar, say, say_json, warn
 from wikitend.errors import ConfigError, Refused, UsageError
 from wikitend.wiki.vaults import Vaults, absolute, find_vault, folder_for, is_vault
 
@@ -29,6 +29,7 @@ def run(args: Namespace) -> int:
 
     A new folder or an existing Obsidian vault is set up first. Nothing in it is overwritten.
     """
+    from wikitend.model.finding import awaiting
     from wikitend.service.daemon import Process
 
     def echo(line: str) -> None:
@@ -49,9 +50,9 @@ def run(args: Namespace) -> int:
         warn(f"wikitend: {error}")
         return 0  # launchd would start it again after any other code.
     if args.json:
-        say_json({"vault": str(root), "findings": len(findings)})
+        say_json({"vault": str(root), "findings": findings})
     else:
-        say(f"Up to date, with {counted(len(findings), 'finding')}.")
+        say(f"Done. {awaiting(findings)}")
     return 0
 
 

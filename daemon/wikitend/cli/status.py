@@ -18,9 +18,13 @@ def status_rows(status: Status) -> Iterator[tuple[str, str]]:
     sizes += [counted(has.claims, "claim"), counted(has.answers, "answer")]
     yield "Wiki", ", ".join([*sizes, counted(has.memories, "memory", "memories")])
     yield "In all", f"{counted(has.notes, 'note')}, {counted(has.links, 'link')}"
+    periods: dict[str, int] = {}
     for grown in status.growth:
-        more = f"{grown.sources:+,} sources, {grown.topics:+,} topics, {grown.answers:+,} answers"
-        yield "Growth" if grown is status.growth[0] else "", f"{more} in {grown.days} days"
+        more = {"source": grown.sources, "topic": grown.topics, "answer": grown.answers}
+        said = ", ".join("+" * (n > 0) + counted(n, noun) for noun, n in more.items() if n)
+        periods.setdefault(said, grown.days)
+    if growth := "; ".join(f"{said} in {days} days" for said, days in periods.items() if said):
+        yield "Growth", growth
     if status.waiting:
         yield "Waiting", counted(status.waiting, "source")
     for notice in status.notices:

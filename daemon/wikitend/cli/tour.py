@@ -34,6 +34,7 @@ def show_demo(demo: Demo) -> None:
     say(f"Open {root} as a vault in Obsidian, and leave this running:")
     say(f"  wikitend run {shlex.quote(str(root))}", "bold")
     say(f"Then tick a box in {layout.REVIEW}, or drop a clip of your own in {layout.RAW}/.")
+    say("In that folder, try `wikitend search titan`, `wikitend status` and `wikitend undo`.")
 
 
 def _heading(text: str) -> None:

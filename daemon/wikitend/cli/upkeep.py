@@ -34,8 +34,8 @@ def lint(args: Namespace) -> None:
         say(f"{found.kind:<13}", "cyan", end=" ")
         say(found.message, end=" ")
         say(f"({found.paths[0]})" if found.paths else "", "dim")
-    hint = "; `wikitend review` has the choices" if findings else ""
-    say(f"{counted(len(findings), 'finding')}{hint}.")
+    hint = " `wikitend review` asks about those in the wiki." if findings else ""
+    say(f"{counted(len(findings), 'finding')}.{hint}")
 
 
 @command(
@@ -72,11 +72,14 @@ def _list(items: list[ReviewItem]) -> None:
         _show_item(item)
     if len(offers) == len(items):
         say("No findings are waiting.\n")
-    for offer in offers:
+    # Each recent page has a box, which would bury the rest.
+    for offer in offers if len(items) == 1 else [offer for offer in offers if not offer.paths]:
         say(f"{offer.id} a", "yellow", end="  ")
         say(offer.message)
     if items:
         say("\nTo apply one: wikitend review ID CHOICE", "dim")
+    if len(items) > 1 and any(offer.paths for offer in offers):
+        say("The boxes that drop, restore or hand back a page are listed with --json.", "dim")
 
 
 def _show_item(item: ReviewItem) -> None:

@@ -36,7 +36,7 @@ def begin(ws: "Workspace") -> Commit | None:
             sign(draft)
             if draft.read(layout.INDEX) is None and not awaits_adoption(ws, draft):
                 draft.write(layout.INDEX, index.OPENING)
-            draft.describe("init", "begin the wiki")
+            draft.describe("init", "Begin the wiki")
 
     return ws.commit(plan)
 

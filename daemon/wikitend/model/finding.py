@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from wikitend.model.layout import REVIEW
+
 FindingKind = Literal[
     "contradiction",
     "outdated",
@@ -47,6 +49,13 @@ class Finding(Struct, frozen=True):
     excerpts: tuple[Excerpt, ...] = ()  # The quotes, with where each stands.
     choices: tuple[Choice, ...] = ()  # Every finding can also be dismissed.
     weight: float = 1.0  # Orders findings of one kind, heaviest first.
+
+
+def awaiting(findings: int) -> str:
+    """How many the review note has. Those in the user's other notes are not among them."""
+    if not findings:
+        return f"Nothing waits in {REVIEW}."
+    return f"{findings:,} finding{'s wait' if findings > 1 else ' waits'} in {REVIEW}."
 
 
 def finding_id(kind: FindingKind, *evidence: str) -> str:

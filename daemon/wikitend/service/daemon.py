@@ -12,8 +12,8 @@ from typing import NoReturn, TypeVar
 from wikitend.errors import Paused, WikitendError
 from wikitend.jobs.catch_up import Progress, catch_up
 from wikitend.jobs.model_queue.work import in_background
+from wikitend.jobs.review import open_counts
 from wikitend.jobs.workspace import Workspace
-from wikitend.model.finding import Finding
 from wikitend.service.changes import Changes
 from wikitend.service.lock import sole_daemon
 from wikitend.service.log import log, start_log
@@ -47,7 +47,8 @@ class Process:
         """Until a signal, which ends the process."""
         self._supervise(self._serve, exit_code=0)
 
-    def once(self) -> list[Finding]:
+    def once(self) -> int:
+        """Returns how many findings the review note has."""
         return self._supervise(self._once, exit_code=128 + signal.SIGINT)
 
     def _serve(self) -> None:
@@ -62,15 +63,15 @@ class Process:
             self._loop = Loop(ws, self._settings, self._indexing, self._ingesting)
             self._loop.serve(ready)
 
-    def _once(self) -> list[Finding]:
+    def _once(self) -> int:
         with closing(self._open()) as ws:
             changes = Changes(ws, lambda changed: None)
             changes.scan(self._indexing)
             changes.settle()
-            findings = catch_up(ws, self._ingesting, changes.sources.__contains__)
+            catch_up(ws, self._ingesting, changes.sources.__contains__)
             LintSchedule(ws).record()
             ws.vault.tidy()
-            return findings
+            return open_counts(ws).total()
 
     def _open(self) -> Workspace:
         if set_up(self._root):

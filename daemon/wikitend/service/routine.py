@@ -9,6 +9,7 @@ from wikitend.jobs.lint import lint
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
+from wikitend.model.finding import awaiting
 from wikitend.service.agenda import Agenda, Chore
 from wikitend.service.changes import Changes
 from wikitend.service.schedule import LintSchedule
@@ -189,9 +190,9 @@ class Routine:
             self._count_lines and self.schedule.enough_has_changed()
         ):
             self.changes.freshen()
-            found = lint(self._ws)
+            lint(self._ws)
             self.schedule.record()
-            self._ws.report(f"Linted: {len(found):,} finding{'s' * (len(found) != 1)}")
+            self._ws.report(f"Linted. {awaiting(review.open_counts(self._ws).total())}")
             self.agenda.plan(self._health)
         elif has_dead_links(self._ws):
             self.agenda.plan(self._health)

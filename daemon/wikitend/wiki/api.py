@@ -121,10 +121,10 @@ class Wiki(AgentOperations):
             choices = {letter: choice.label for letter, choice in review.options(found).items()}
             evidence = found.detail, found.paths, found.excerpts
             items.append(ReviewItem(found.id, found.kind, found.message, choices, *evidence))
-        return items + [
-            ReviewItem(offer.id, "offer", offer.choice.label, {"a": offer.choice.label})
-            for offer in review.open_offers(self._ws)
-        ]
+        for offer in review.open_offers(self._ws):
+            label, paths = offer.choice.label, (offer.path,) if offer.path else ()
+            items.append(ReviewItem(offer.id, "offer", label, {"a": label}, paths=paths))
+        return items
 
     @operation()
     def choose(self, item: str, letter: str) -> Commit | None:

@@ -102,6 +102,12 @@ def run_again(ws: "Workspace", entries: Iterable[Entry]) -> dict[str, Finding]:
     return holding
 
 
+def without_echoes(entries: list[Entry]) -> list[Entry]:
+    """A question about a dispute waits until its contradiction has been answered."""
+    contested = {e.finding.paths[0] for e in entries if e.finding.kind == "contradiction"}
+    return [entry for entry in entries if not questions.is_echo(entry.finding, contested)]
+
+
 def still_open(ws: "Workspace", entries: Iterable[Entry]) -> list[Entry]:
     """Once each, without the dismissed ones, in an order that depends on nothing but themselves."""
     dismissed = ws.decisions.all(DISMISSED)

@@ -11,7 +11,7 @@ from wikitend.compose.checklist import Section, has_typing, is_sealed, items_in,
 from wikitend.compose.draft import Draft
 from wikitend.compose.review_note import KINDS, OTHER_NOTES_PART, PAGES_PART, Offer, part_for
 from wikitend.jobs import holds
-from wikitend.jobs.lint import checks, questions
+from wikitend.jobs.lint import checks
 from wikitend.jobs.lint.checks import Entry
 from wikitend.jobs.lint.scope import MINOR
 from wikitend.jobs.review import agenda, offers
@@ -101,8 +101,7 @@ class Board:
     @property
     def entries(self) -> list[Entry]:
         entries = checks.still_open(self._ws, [*self._quick, *self._agenda.entries])
-        contested = {e.finding.paths[0] for e in entries if e.finding.kind == "contradiction"}
-        return [entry for entry in entries if not questions.is_echo(entry.finding, contested)]
+        return checks.without_echoes(entries)
 
     def counts(self, entries: Sequence[Entry], elsewhere: bool = False) -> Counter[FindingKind]:
         unkept = self._agenda.unkept_elsewhere if elsewhere else self._agenda.unkept

@@ -1,13 +1,13 @@
 """Keeps the review note, and the notes behind it, up to date."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import items_in
 from wikitend.compose.draft import Draft
 from wikitend.compose.review_note import Offer, tally, with_pause
-from wikitend.jobs.lint.checks import Entry
+from wikitend.jobs.lint.checks import QUICK, Entry
 from wikitend.jobs.review.board import NOTES, Board
 from wikitend.jobs.tending import tended_elsewhere
 from wikitend.model.change import Commit
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 NOTE = "note"  # The action of a commit that only brings these notes up to date.
+MOST_TOLD = 5
 
 
 def refresh(ws: "Workspace") -> Commit | None:
@@ -31,8 +32,7 @@ def refresh(ws: "Workspace") -> Commit | None:
             board.write(draft)
             draft.describe(NOTE, "Update the review note", logged=False)
 
-        board.save()
-        return ws.commit(plan)
+        return _commit(ws, board, plan)
 
 
 def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
@@ -52,8 +52,21 @@ def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
             else:
                 draft.describe(NOTE, "Update the review note", logged=False)
 
-        board.save()
-        ws.commit(plan)
+        _commit(ws, board, plan)
+
+
+def _commit(ws: "Workspace", board: Board, plan: Callable[[Draft], None]) -> Commit | None:
+    """Also tells of the disputes and held sources that the notes did not list before."""
+    known = _listed(ws.draft())
+    board.save()
+    if commit := ws.commit(plan):
+        listed = _listed(ws.draft()) - known
+        new = [e.finding for e in board.entries if e.check == QUICK and e.finding.id in listed]
+        for finding in new[:MOST_TOLD]:
+            ws.report(f"For review: {finding.message}")
+        if len(new) > MOST_TOLD:
+            ws.report(f"For review: more in {REVIEW}")
+    return commit
 
 
 def _listed(draft: Draft) -> set[str]:

@@ -108,7 +108,9 @@ def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str
         planned.clear()
         if _ticks(draft).get(item) == ticks:  # Else it was taken back this very moment.
             _plan(ws, draft, board, item, choice, refusals)
-            planned.append(f"{draft.action}: {draft.subject}")
+            planned.append(
+                draft.subject if draft.action == "review" else f"{draft.action} {draft.subject}"
+            )
 
     ws.commit(plan)
     for subject in planned:
