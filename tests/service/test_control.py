@@ -14,7 +14,9 @@ SYSTEMCTL = """
 import os, shlex, subprocess, sys
 from pathlib import Path
 
-verb, name = sys.argv[2:]
+if "NO_BUS" in os.environ:
+    sys.exit("Failed to connect to bus")
+verb, name = sys.argv[2], sys.argv[-1]
 unit = Path(os.environ["XDG_CONFIG_HOME"], "systemd/user", name)
 started = Path(__file__).with_name("pid")
 if verb == "start" and not started.exists():
@@ -59,3 +61,14 @@ def test_install_confirms_that_the_daemon_answers_and_uninstall_removes_it(
     assert cli("service", "uninstall").code == 0
     assert cli("service", "status").code == 3
     assert not list(units.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="launchd has no stand-in")
+def test_without_a_user_manager_install_says_what_to_do_and_leaves_nothing(
+    units, tmp_path, monkeypatch
+):
+    quick_vault(tmp_path / "vault")
+    monkeypatch.setenv("NO_BUS", "")
+    refused = cli("service", "install")
+    assert refused.code == 1 and "connect to bus" in refused.err and "wikitend run" in refused.err
+    assert not units.exists()

@@ -37,6 +37,7 @@ def install(root: Path) -> Service:
     check_settings(root)
     manager = manager_for(root)
     definition = manager.definition()
+    manager.check()
     _refuse_rival(manager)
     _stop(manager)
     manager.file.parent.mkdir(parents=True, exist_ok=True)
@@ -56,6 +57,7 @@ def uninstall(root: Path) -> Service:
 
 def start(root: Path) -> Service:
     manager = _installed(root)
+    manager.check()
     _refuse_rival(manager)
     manager.start()
     if not _eventually(lambda: answers(root)):

@@ -42,6 +42,10 @@ class Manager(ABC):
     def definition(self) -> bytes: ...
 
     @abstractmethod
+    def check(self) -> None:
+        """Raises unless the manager answers."""
+
+    @abstractmethod
     def enable(self) -> None:
         """Take up the file, for this and every later login."""
 
@@ -68,7 +72,9 @@ class Manager(ABC):
                 carried[name] = os.path.abspath(path)
         return carried
 
-    def _run(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+    def _run(
+        self, *arguments: str, check: bool = True, remedy: str = "see `wikitend service logs`"
+    ) -> subprocess.CompletedProcess[str]:
         try:
             done = subprocess.run(
                 [self.program, *arguments], capture_output=True, text=True, errors="replace"
@@ -77,10 +83,8 @@ class Manager(ABC):
             done = subprocess.CompletedProcess(arguments, 127, "", error.strerror or "")
         if check and done.returncode:
             cause = done.stderr.strip().partition("\n")[0].rstrip(".")
-            raise WikitendError(
-                f"`{self.program} {' '.join(arguments)}` failed ({cause}); see `wikitend service "
-                "logs`, or use `wikitend run` where there is no service manager."
-            )
+            command = " ".join([self.program, *arguments])
+            raise WikitendError(f"`{command}` failed ({cause}); {remedy}.")
         return done
 
 
@@ -103,6 +107,10 @@ class Systemd(Manager):
             command=" ".join(map(unit_word, [f":{program}", *arguments])),
             environment="\n".join(f"Environment={unit_word(line)}" for line in variables),
         ).encode()
+
+    def check(self) -> None:
+        remedy = "log in directly or run `loginctl enable-linger`, or else use `wikitend run`"
+        self._run("--user", "daemon-reload", remedy=f"no user manager answers, so {remedy}")
 
     def enable(self) -> None:
         # By path, since the manager may not share the shell's XDG_CONFIG_HOME.
@@ -152,6 +160,10 @@ class Launchd(Manager):
                 f"launchd cannot name {str(self.root)!r}; rename the folder that holds a control "
                 "character."
             ) from error
+
+    def check(self) -> None:
+        remedy = "log in at the Mac's own screen, or else use `wikitend run`"
+        self._run("print", f"gui/{os.getuid()}", remedy=remedy)
 
     def enable(self) -> None:
         self._run("enable", self._target)
