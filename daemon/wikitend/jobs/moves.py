@@ -7,11 +7,14 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
+from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
+from wikitend.jobs.topics import settle
 from wikitend.model import layout
 from wikitend.model.block import blocks_of, properties_end
 from wikitend.model.change import Commit
 from wikitend.model.link import name_of
+from wikitend.model.page import has_our_blocks
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -33,6 +36,11 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
 
     def plan(draft: Draft) -> None:
         mend_after(ws, draft, moves)
+        # While its links were cut, sources may have come and gone without the page.
+        pages = [new for new in moves.values() if has_our_blocks(draft.read(new) or "", "dfl")]
+        if pages:
+            bind_newcomers(ws, draft, pages)
+            settle(ws, draft, pages)
         for path in (*moves, *moves.values()) if draft.changed else ():
             if layout.is_page(path) and path not in draft.changed:
                 draft.carry(path)
@@ -71,7 +79,7 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
         alike = [
             path
             for path in {path for holding in rarest for path in holding}
-            if len(had & parts[path]) >= _SHARED_TO_BE_SAME * max(len(had), len(parts[path]))
+            if _is_alike(had, parts[path], ws.vault.read(path) or b"")
         ]
         alike = _newer_than(ws, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
         # With two copies there is no telling; lint then offers each as the likely target.
@@ -79,6 +87,13 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
         if len(alike) == 1 and alike[0] not in moves.values():
             moves[old] = alike[0]
     return moves
+
+
+def _is_alike(had: set[str], has: set[str], content: bytes) -> bool:
+    """A topic page may have lost most of its facts since, with their source."""
+    is_topic_page = has_our_blocks(content.decode(errors="replace"), "l")
+    size = (min if is_topic_page else max)(len(had), len(has))
+    return len(had & has) >= _SHARED_TO_BE_SAME * size
 
 
 def _newer_than(ws: "Workspace", old: str, paths: list[str]) -> list[str]:

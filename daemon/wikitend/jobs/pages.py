@@ -52,6 +52,19 @@ def bind(draft: Draft, contributions: Iterable[Contribution], page: str) -> None
         draft.write(said.source, str(source))
 
 
+def bind_newcomers(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> bool:
+    """Sources that were read while a topic had no page join it, now that it is back."""
+    view, bound = View(ws.catalog, draft.changed), False
+    for page in pages:
+        names = [name.name for name in view.names_of(page)[:1]]
+        for name in {*names, *(said.topic.name for said in view.contributions_to(page))}:
+            alike = view.contributions_like(Topic(name, "concept"))
+            if newcomers := [said for said in alike if not view.page_of(said)]:
+                bind(draft, newcomers, page)
+                bound = True
+    return bound
+
+
 def make_page(ws: "Workspace", draft: Draft, name: str) -> str | None:
     """A page that the user asked for. None if no source has a claim about that topic."""
     view = View(ws.catalog, draft.changed)

@@ -12,6 +12,7 @@ from wikitend.compose.merging import merged, with_aliases
 from wikitend.errors import UsageError
 from wikitend.jobs.bookkeeping import is_index
 from wikitend.jobs.links import mend_pages
+from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.relink import relink
 from wikitend.jobs.topics import settle
 from wikitend.model import layout
@@ -31,6 +32,7 @@ RENAME = "rename"
 
 def rename(ws: "Workspace", old: str, new: str) -> Moved:
     """`old` is a path or a name. A bare `new` stays in the folder; one ending in / is a folder."""
+    repair_moves(ws)  # Links that are still cut would not follow.
     path = find_file(ws, old)
     destination = _destination(ws, path, new)
     stranded: list[str] = []
@@ -47,6 +49,7 @@ def rename(ws: "Workspace", old: str, new: str) -> Moved:
 
 
 def merge(ws: "Workspace", old: str, into: str) -> Moved:
+    repair_moves(ws)
     path, destination = find_file(ws, old), find_file(ws, into)
     stranded: list[str] = []
 

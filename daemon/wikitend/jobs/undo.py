@@ -1,22 +1,24 @@
 """Takes a change back with a new one. Later edits stay, and so do the sources and the log."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.revert import reverted
 from wikitend.compose.review_note import READING_LIST
+from wikitend.compose.splice import Page
 from wikitend.errors import UsageError
-from wikitend.jobs.pages import bind
+from wikitend.jobs.hand import removed_blocks
+from wikitend.jobs.links import mend_pages
+from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import View
 from wikitend.model import layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
-from wikitend.model.claim import Topic
+from wikitend.model.decision import REMOVED, Decisions
 from wikitend.model.page import has_our_blocks
 from wikitend.model.source_page import evidence_in
 
@@ -150,6 +152,7 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
         versions = versions | {gone[0]: (versions[gone[0]][0], versions[made[0]][1])}
         del versions[made[0]]
 
+    removed = removed_blocks(ws, ws.draft())
     changed_since = [path for path, (_, after) in versions.items() if draft.read(path) != after]
     of_evidence = any(evidence_in(p, t or "").source for p, ts in versions.items() for t in ts)
     for path, (before, after) in versions.items():
@@ -163,22 +166,26 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
             draft.write(path, None if is_spent and (after or "").startswith(text.strip()) else text)
         elif not (of_evidence and has_our_blocks(current, "dofl")):  # Those are refreshed below.
             raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
+    _keep_deletions(ws, draft, removed)
     if moves:
         mend_after(ws, draft, moves)
-    if of_evidence and (_bind_newcomers(ws, draft, gone) or changed_since):
-        settle(ws, draft)
+    if of_evidence and (bind_newcomers(ws, draft, gone) or changed_since):
+        settle(ws, draft, filter(layout.is_page, versions))
+        mend_pages(ws, draft, list(draft.changed))
 
 
-def _bind_newcomers(ws: "Workspace", draft: Draft, restored: Sequence[str]) -> bool:
-    """Sources that were read while a topic had no page join it, now that it is back."""
-    view, bound = View(ws.catalog, draft.changed), False
-    for page in restored:
-        for name in view.names_of(page)[:1]:
-            alike = view.contributions_like(Topic(name.name, "concept"))
-            if newcomers := [said for said in alike if not view.page_of(said)]:
-                bind(draft, newcomers, page)
-                bound = True
-    return bound
+def _keep_deletions(ws: "Workspace", draft: Draft, removed: Collection[str]) -> None:
+    """An earlier version of a page, or of the decisions, knows nothing of later deletions."""
+    for path, text in list(draft.changed.items()) if removed else ():
+        page, standing = Page(text or ""), draft.original(path) or ""
+        if back := [b for b in page.blocks("cdf") if b.address in removed and b.id not in standing]:
+            page.remove(back.__contains__)
+            draft.write(path, str(page))
+    for line in (draft.original(layout.DECISIONS) or "").splitlines(keepends=True):
+        if Decisions(line).all(REMOVED) and line not in (
+            text := draft.read(layout.DECISIONS) or ""
+        ):
+            draft.write(layout.DECISIONS, text + line)
 
 
 def _without_change(

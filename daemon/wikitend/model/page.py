@@ -54,5 +54,7 @@ def has_our_blocks(text: str, kinds: str = "") -> bool:
 def is_tended(text: str, properties: Mapping[str, object]) -> bool:
     """A topic page of ours, or a note that took our facts. One pasted fact does not make it so."""
     if properties.get("type") in ("entity", "concept") or GUEST_HEADING in text:
-        return has_our_blocks(text, "dofl")
+        # One whose last source has gone stays for the user's words, and waits for the next.
+        emptied = properties.get("sources") == 0 and properties.get("disputed") is False
+        return emptied or has_our_blocks(text, "dofl")
     return has_our_blocks(text, "l")
