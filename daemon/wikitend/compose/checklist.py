@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from wikitend.compose.properties import newline_of
+from wikitend.model.text import newline_of
 
 KEPT_HEADING = "## Your notes"
 

@@ -4,9 +4,9 @@ import re
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert
-from wikitend.compose.properties import newline_of
 from wikitend.model.decision import record
 from wikitend.model.layout import DECISIONS
+from wikitend.model.text import appended
 
 _OPENING = "# Decisions\n\nWhat you decided, oldest first. Delete a line to take it back.\n\n"
 
@@ -16,12 +16,8 @@ def decide(draft: Draft, verb: str, key: str, words: str, value: str = "") -> No
     if record(verb, key, value) in (draft.read(DECISIONS) or ""):
         return
     revoke(draft, verb, key)
-    text = draft.read(DECISIONS) or _OPENING
-    newline = newline_of(text)
-    text += "" if text.endswith("\n") else newline
-    draft.write(
-        DECISIONS, f"{text}- {draft.today} {inert(words)} {record(verb, key, value)}{newline}"
-    )
+    line = f"- {draft.today} {inert(words)} {record(verb, key, value)}\n"
+    draft.write(DECISIONS, appended(draft.read(DECISIONS) or _OPENING, line))
 
 
 def revoke(draft: Draft, verb: str, key: str) -> None:

@@ -4,11 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from wikitend.model.change import Change, Edit, version_of
-
-
-def _text(content: bytes | None) -> str | None:
-    # Surrogates carry any byte that is not UTF-8 through a splice unchanged.
-    return None if content is None else content.decode(errors="surrogateescape")
+from wikitend.model.text import exact_bytes, exact_text
 
 
 class Draft:
@@ -33,7 +29,7 @@ class Draft:
     def original(self, path: str) -> str | None:
         if path not in self._found:
             self._found[path] = self._read(path)
-        return _text(self._found[path])
+        return exact_text(self._found[path])
 
     def read(self, path: str) -> str | None:
         return self._written[path] if path in self._written else self.original(path)
@@ -54,7 +50,7 @@ class Draft:
         self.write(new, text)
 
     def add_file(self, path: str, content: bytes) -> None:
-        self.write(path, _text(content))
+        self.write(path, exact_text(content))
 
     def carry(self, path: str) -> None:
         """Have a file of the user's join the commit as it is, or as gone."""
@@ -76,7 +72,7 @@ class Draft:
             Edit(
                 path,
                 version_of(self._found[path]),
-                None if text is None else text.encode(errors="surrogateescape"),
+                None if text is None else exact_bytes(text),
             )
             for path, text in sorted(self._written.items())
         )

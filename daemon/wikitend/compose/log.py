@@ -4,10 +4,10 @@ from itertools import count
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert
-from wikitend.compose.properties import newline_of
 from wikitend.compose.splice import Wanted
 from wikitend.model.block import Piece, joined, new_address, pieces_of
 from wikitend.model.layout import LOG, LOG_PARTS
+from wikitend.model.text import appended, ends_in_blank_line
 
 OPENING = "# Log\n\nWhat changed, oldest first. Earlier entries are in the `log` folder.\n"
 ROLL_AT_CHARACTERS = 40_000
@@ -22,8 +22,8 @@ def append_to_log(draft: Draft) -> None:
     heading = f"## [{draft.today}] {draft.action} | {inert(draft.subject)}"
     said = inert(f"{draft.now:%H:%M} {draft.details}")
     entry = Wanted(new_address("g", heading, draft.now.isoformat()), said, bullet=False).piece()
-    gap = "\n" * (not text.endswith("\n")) + "\n" * (not text.endswith(("\n\n", "\n\r\n")))
-    draft.write(LOG, text + f"{gap}{heading}\n{entry.text}".replace("\n", newline_of(text)))
+    gap = "" if ends_in_blank_line(text) else "\n"
+    draft.write(LOG, appended(text, f"{gap}{heading}\n{entry.text}"))
 
 
 def _rolled(draft: Draft, text: str) -> str:

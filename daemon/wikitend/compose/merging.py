@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from wikitend.compose.inert import inert
-from wikitend.compose.properties import newline_of, with_properties
+from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page
 from wikitend.compose.topic_page import RELATED
 from wikitend.model.block import properties_end
 from wikitend.model.layout import stem
 from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties, strings
+from wikitend.model.text import appended, newline_of
 
 _ENTRY = re.compile(r"^(?![\s#-])[\"']?(.+?)[\"']?[ \t]*:.*\n(?:(?:[ \t]|- ).*\n)*", re.M)
 _DERIVED = ("type", "sources", "updated", "disputed")  # On a topic page of ours.
@@ -51,7 +52,7 @@ def merged(old: str, text: str, into: str, host: str) -> str:
     if not any(parts):
         return host
     carried = "\n\n".join(filter(None, [f"## From {inert(stem(old))}", *parts]))
-    return host + _like(host, "\n" * (not host.endswith("\n")) + f"\n{carried}\n")
+    return appended(host, f"\n{carried}\n".replace("\r\n", "\n"))
 
 
 def _words(text: str) -> str:

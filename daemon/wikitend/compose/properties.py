@@ -6,12 +6,9 @@ from datetime import date
 
 from wikitend.compose.inert import yaml_text
 from wikitend.model.block import properties_end
+from wikitend.model.text import newline_of
 
 Value = str | int | bool | date | Sequence[str] | None
-
-
-def newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
 
 
 def with_properties(text: str, values: Mapping[str, Value], only_present: bool = False) -> str:

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from wikitend.compose.checklist import Section, box, lines_under
 from wikitend.compose.inert import LONGEST_CITATION, inert, link_to, shortened
-from wikitend.compose.properties import newline_of
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent
 from wikitend.model.layout import REVIEW_PARTS, stem
+from wikitend.model.text import newline_of
 
 ASK = "## Ask"
 NOT_APPLIED = "## Not applied"

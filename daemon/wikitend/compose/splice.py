@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass, replace
 
-from wikitend.compose.properties import newline_of
 from wikitend.model.block import CITATION_GROUP, Piece, block_id, joined, pieces_of
+from wikitend.model.text import newline_of
 
 
 @dataclass(frozen=True)

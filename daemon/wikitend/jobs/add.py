@@ -31,6 +31,7 @@ from wikitend.model.decision import IGNORED
 from wikitend.model.document import Document
 from wikitend.model.properties import read_properties, strings
 from wikitend.model.quote import checked
+from wikitend.model.text import decoded
 from wikitend.privacy import mask_secrets
 from wikitend.sources import is_source_name, read_source
 
@@ -170,7 +171,7 @@ def _preview(ws: "Workspace", said: Consultation) -> Added:
     change = ws.preview(lambda draft: page.append(plan_ingest(ws, draft, said)))
 
     def lines(content: bytes | None) -> list[str]:
-        return (content or b"").decode(errors="replace").splitlines(keepends=True)
+        return decoded(content).splitlines(keepends=True)
 
     diff = "".join(
         line

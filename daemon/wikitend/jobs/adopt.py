@@ -57,8 +57,7 @@ def source_notes(ws: "Workspace") -> dict[str, str]:
     for note in their_pages(ws):
         about_source = "source" in f"{note.type} {dirname(note.path)}".lower()
         if about_source and not ws.catalog.knowledge.source(note.path):
-            content = ws.vault.read(note.path) or b""
-            properties = read_properties(content.decode(errors="replace"))[0]
+            properties = read_properties(ws.vault.text(note.path))[0]
             named = [strings(properties.get(name)) for name in ("sources", "source", "raw", "url")]
             cited = [values[0] for values in named if len(values) == 1]
             for name in (layout.stem(note.path), note.title, *note.aliases):

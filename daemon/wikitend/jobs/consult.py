@@ -15,6 +15,7 @@ from wikitend.model.document import Document
 from wikitend.model.figures import unsupported_figures
 from wikitend.model.quote import Quotes, checked
 from wikitend.model.source_page import Evidence, evidence_in
+from wikitend.model.text import exact_text
 from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:
@@ -34,10 +35,9 @@ class Consultation:
 def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = "") -> Consultation:
     reading = checked(editor.read(document, steer), document)
     source = page_of(ws, document)
-    content = ws.vault.read(source.path) if source else None
     standing = Evidence()
-    if source and content:
-        standing = evidence_in(source.path, content.decode(errors="surrogateescape"))
+    if source and (text := exact_text(ws.vault.read(source.path))):
+        standing = evidence_in(source.path, text)
     same_editor = bool(source and source.editor == reading.editor and not steer)
     if same_editor and editor.is_model:
         reading = _with_standing_claims(reading, standing, document)

@@ -10,7 +10,7 @@ from wikitend.compose.filenames import safe_name
 from wikitend.compose.formatted import Resolver, closing_fence, formatted
 from wikitend.compose.inert import label, linkable
 from wikitend.compose.linking import linkable_names
-from wikitend.compose.properties import Value, newline_of, with_properties
+from wikitend.compose.properties import Value, with_properties
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.topics import settle
@@ -21,6 +21,7 @@ from wikitend.model.link import fold
 from wikitend.model.names import name_key
 from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.shared import Listing, PageText, Written
+from wikitend.model.text import appended, ends_in_blank_line, exact_bytes, newline_of, well_formed
 from wikitend.privacy import mask_secrets
 from wikitend.vault.files import checked_path, is_clutter
 
@@ -98,13 +99,12 @@ def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
     def extended(path: str, was: str | None, given: str) -> str:
         standing = was or _blank_page(path)
         added = formatted(given, _resolver(ws, path))
-        gap = "" if standing.endswith("\n") else "\n"
-        gap += f"{fence}\n" if (fence := closing_fence(standing)) else ""
+        closing = f"{fence}\n" if (fence := closing_fence(standing)) else ""
         last = standing.rstrip("\r\n").rpartition("\n")[2]
         continues = last[:2] == added[:2] and added[:2] in ("- ", "* ", "| ")
-        spaced = standing.endswith(("\n\n", "\n\r\n")) or properties_end(standing) == len(standing)
-        gap += "" if continues or spaced else "\n"
-        return standing + (gap + added).replace("\n", newline_of(standing))
+        spaced = ends_in_blank_line(standing) or properties_end(standing) == len(standing)
+        gap = "" if continues or spaced else "\n"
+        return appended(standing, closing + gap + added)
 
     return _change(ws, "append", path, text, agent, extended)
 
@@ -133,7 +133,7 @@ def _change(
         stored.append(draft.read(path) or "")
 
     commit = ws.commit(plan, agent)
-    version = version_of(stored[-1].encode(errors="surrogateescape")) or ""
+    version = version_of(exact_bytes(stored[-1])) or ""
     altered = text[properties_end(text) :].strip() not in stored[-1].replace("\r\n", "\n")
     return Written(path, version, commit.id if commit else "", altered)
 
@@ -143,7 +143,7 @@ def given_text(text: str, action: str) -> str:
         raise UsageError(f"There is no text to {action}; give some.")
     if len(text) > MOST_WRITTEN:
         raise UsageError(f"One {action} takes up to {MOST_WRITTEN:,} characters; split the text.")
-    return mask_secrets(text.encode(errors="replace").decode().removeprefix("\ufeff"))
+    return mask_secrets(well_formed(text).removeprefix("\ufeff"))
 
 
 def _writable(ws: "Workspace", path: str) -> str:

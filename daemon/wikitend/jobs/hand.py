@@ -13,6 +13,7 @@ from wikitend.model import layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
+from wikitend.model.text import decoded
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -38,7 +39,7 @@ def record_removal(draft: Draft, address: str, path: str) -> None:
 
 
 def addresses_in(content: bytes | None, kinds: str = "cdf") -> set[str]:
-    blocks = blocks_of((content or b"").decode(errors="replace"))
+    blocks = blocks_of(decoded(content))
     return {piece.address for piece in blocks if piece.kind in kinds}
 
 

@@ -15,6 +15,7 @@ from wikitend.model.block import blocks_of, properties_end
 from wikitend.model.change import Commit
 from wikitend.model.link import name_of
 from wikitend.model.page import has_our_blocks
+from wikitend.model.text import decoded
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -114,7 +115,7 @@ def _is_missed(ws: "Workspace", path: str) -> bool:
 
 def _parts(content: bytes | None) -> set[str]:
     """What identifies a note through small edits: the addresses of our blocks, else its lines."""
-    text = (content or b"").decode(errors="replace")
+    text = decoded(content)
     # Blocks of the other kinds have the same address on every page.
     addresses = {block.address for block in blocks_of(text) if block.kind in "cdfma"}
     return addresses or {line.strip() for line in text[properties_end(text) :].split("\n")} - {""}

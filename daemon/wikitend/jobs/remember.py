@@ -25,6 +25,7 @@ from wikitend.model.claim import Claim, Reading, Statement, Verdict
 from wikitend.model.link import fold
 from wikitend.model.memory import dated_memories
 from wikitend.model.shared import Remembered
+from wikitend.model.text import well_formed
 from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
         )
     if not words(text):
         raise UsageError("There is nothing to remember; give a sentence.")
-    body = inert(mask_secrets(text.encode(errors="replace").decode()))
+    body = inert(mask_secrets(well_formed(text)))
     block = Wanted(new_address("m", body, ws.now().isoformat()), body)
     new = Statement(NEW_PAGE, block.id, Claim(plain(body), ""), "Memory")
     if known := _known(ws, new):

@@ -20,6 +20,7 @@ from wikitend.model.document import Document
 from wikitend.model.link import name_of
 from wikitend.model.properties import read_properties
 from wikitend.model.source_page import Source, evidence_in
+from wikitend.model.text import exact_text
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -101,8 +102,8 @@ def restored(ws: "Workspace", document: Document) -> Consultation | None:
     if not (path := ws.decisions.all(RETRACTED).get(document.digest)):
         return None
     for commit in ws.vault.history(path=path):
-        if commit.action == RETRACT and (content := ws.vault.versions(commit.id)[path][0]):
-            was = evidence_in(path, content.decode(errors="surrogateescape"))
+        if commit.action == RETRACT and (text := exact_text(ws.vault.versions(commit.id)[path][0])):
+            was = evidence_in(path, text)
             if was.source and was.source.digest == document.digest:
                 kept = [said for said in was.statements if not said.corrected]
                 reading = Reading(

@@ -21,6 +21,7 @@ from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
 from wikitend.model.page import has_our_blocks
 from wikitend.model.source_page import evidence_in
+from wikitend.model.text import exact_bytes, exact_text
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -92,7 +93,7 @@ def told(commit: Commit) -> str:
 
 def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
     versions = {
-        path: (_text(before), _text(after))
+        path: (exact_text(before), exact_text(after))
         for path, (before, after) in ws.vault.versions(commit_id).items()
         if _is_revertible(ws, path)
     }
@@ -122,10 +123,6 @@ def _is_revertible(ws: "Workspace", path: str) -> bool:
     if layout.is_bookkeeping(path):
         return path in (layout.DECISIONS, READING_LIST)
     return not layout.within(path, *ws.source_folders)
-
-
-def _text(content: bytes | None) -> str | None:
-    return None if content is None else content.decode(errors="surrogateescape")
 
 
 def _ingested(ws: "Workspace", versions: Versions) -> list[str]:
@@ -195,8 +192,6 @@ def _without_change(
         return current if current == before else None
     if before is None:  # What was added since still needs the page's properties.
         before = after[: properties_end(after)]
-    base, ours, theirs = (
-        text.encode(errors="surrogateescape") for text in (after, current, before)
-    )
-    merged = _text(ws.vault.merge(base, ours, theirs))
+    base, ours, theirs = (exact_bytes(text) for text in (after, current, before))
+    merged = exact_text(ws.vault.merge(base, ours, theirs))
     return reverted(before, after, current) if merged is None else merged

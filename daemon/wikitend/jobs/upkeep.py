@@ -19,6 +19,7 @@ from wikitend.model.change import Commit
 from wikitend.model.claim import address_of
 from wikitend.model.link import name_of
 from wikitend.model.source_page import Source, evidence_in
+from wikitend.model.text import exact_text
 from wikitend.places import MARKER
 from wikitend.privacy import has_secret
 
@@ -56,7 +57,7 @@ def _fit_for_git(ws: "Workspace", path: str) -> bool:
     size = file.stat().st_size
     if size > LARGEST_SCANNED:
         return size <= LARGEST_COMMITTED
-    return not has_secret((ws.vault.read(path) or b"").decode(errors="replace"))
+    return not has_secret(ws.vault.text(path))
 
 
 def quiet_for(rows: Iterable[Unfollowed]) -> float:
@@ -129,7 +130,7 @@ def _earlier_text(ws: "Workspace", path: str, gone: bool) -> str:
     content = ws.vault.last_version(path) if gone else ws.vault.committed(path)
     if content is None or content == ws.vault.read(path):
         return ""
-    text = content.decode(errors="surrogateescape")
+    text = exact_text(content) or ""
     source = evidence_in(path, text).source
     moved = source and gone and ws.catalog.knowledge.sources_like(digest=source.digest)
     return text if source and not moved else ""

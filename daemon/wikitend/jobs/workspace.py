@@ -78,8 +78,7 @@ class Workspace:
     @property
     def decisions(self) -> Decisions:
         if (current := stamp(self.root, DECISIONS)) != self._decisions[0]:
-            content = self.vault.read(DECISIONS) or b""
-            self._decisions = current, Decisions(content.decode(errors="replace"))
+            self._decisions = current, Decisions(self.vault.text(DECISIONS))
         return self._decisions[1]
 
     @cached_property

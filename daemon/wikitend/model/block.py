@@ -7,7 +7,6 @@ Kinds: s summary, t topic, c claim, v verdict (source pages); d lead, o overview
 (topic pages); m memory; a answer; i index entry; g log entry.
 """
 
-import hashlib
 import re
 import unicodedata
 from functools import lru_cache
@@ -16,6 +15,7 @@ import pyromark
 from msgspec import Struct
 
 from wikitend.model.claim import address_of
+from wikitend.model.text import digest_of
 
 BLOCK_ID = r"[a-z]-[0-9a-f]{10}-[0-9a-f]{4}"
 _LINK = r"\[\[[^\[\]\n]+\]\]"
@@ -64,12 +64,8 @@ def words(text: str) -> str:
     return "".join(_WORDS.findall(unicodedata.normalize("NFC", text)))
 
 
-def _hash(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
-
-
 def new_address(kind: str, *identity: str) -> str:
-    return f"{kind}-{_hash(*identity)[:10]}"
+    return f"{kind}-{digest_of(*identity)[:10]}"
 
 
 def block_id(address: str, body: str, quote: str = "") -> str:
@@ -79,7 +75,7 @@ def block_id(address: str, body: str, quote: str = "") -> str:
 
 @lru_cache(maxsize=1024)
 def _checksum(body: str, quote: str) -> str:
-    return _hash(words(plain(body)), words(plain(quote)))[:4]
+    return digest_of(words(plain(body)), words(plain(quote)))[:4]
 
 
 def cited_ids(markdown: str) -> list[str]:

@@ -1,11 +1,11 @@
 """Something that needs a person's judgement, with the choices that they can tick."""
 
-import hashlib
 from typing import Literal
 
 from msgspec import Struct
 
 from wikitend.model.layout import REVIEW
+from wikitend.model.text import digest_of
 
 FindingKind = Literal[
     "contradiction",
@@ -59,4 +59,4 @@ def awaiting(findings: int) -> str:
 
 
 def finding_id(kind: FindingKind, *evidence: str) -> str:
-    return hashlib.sha256("\0".join((kind, *evidence)).encode(errors="replace")).hexdigest()[:10]
+    return digest_of(kind, *evidence)[:10]

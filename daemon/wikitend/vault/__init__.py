@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from wikitend import places
 from wikitend.errors import Paused, Stale
+from wikitend.model.text import decoded
 from wikitend.vault.files import content_of, leaves
 from wikitend.vault.lock import vault_lock
 
@@ -30,6 +31,10 @@ class Vault:
             return None if leaves(self.root, path) else content_of(self.root / path)
         except OSError as error:
             raise Paused(f"{path} cannot be read ({error.strerror}); allow access.") from error
+
+    def text(self, path: str) -> str:
+        """For reading only; a plan edits through its draft. Empty if there is no such file."""
+        return decoded(self.read(path))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

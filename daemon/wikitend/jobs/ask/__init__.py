@@ -13,6 +13,7 @@ from wikitend.jobs.ask.wording import best_passages, word_with_model
 from wikitend.model.answer import Answer, AnswerFormat, AnswerKind
 from wikitend.model.block import words
 from wikitend.model.properties import read_properties
+from wikitend.model.text import well_formed
 from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:
@@ -92,10 +93,10 @@ def _checked(question: str) -> str:
         raise UsageError(f"A question can hold {LONGEST_QUESTION:,} characters; shorten it.")
     if not words(question):
         raise UsageError("There is no question; give one.")
-    return mask_secrets(" ".join(question.encode(errors="replace").decode().split()))
+    return mask_secrets(" ".join(well_formed(question).split()))
 
 
 def _holds_passages(ws: "Workspace", page: str) -> bool:
     """Passages renew a page of passages, and never replace a model's answer unasked."""
-    text = (ws.vault.read(page) or b"").decode(errors="replace") if page else ""
+    text = ws.vault.text(page) if page else ""
     return read_properties(text)[0].get("editor") == OfflineEditor.name

@@ -135,7 +135,7 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
     if source and not raw:
         return  # A source page's other lines are a summary and a list of topics.
     if not raw:  # What we wrote on a page is only ever a claim over again.
-        text = (ws.vault.read(path) or b"").decode(errors="replace")
+        text = ws.vault.text(path)
         ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in "cm")
         claimed += " ".join(words(plain(piece.body)) for piece in ours)
     lines = excerpt.text.splitlines()
@@ -199,7 +199,7 @@ def _cleared(ws: "Workspace", path: str, texts: list[str]) -> list[str]:
 
 def _dated(ws: "Workspace", witnesses: Sequence[Witness]) -> list[Witness]:
     pages = {each.said.path for each in witnesses if each.said.id[:1] == "m"}
-    texts = ((ws.vault.read(path) or b"").decode(errors="replace") for path in pages)
+    texts = (ws.vault.text(path) for path in pages)
     days = {piece.id: day for text in texts for day, piece in dated_memories(text)}
     return [replace(each, day=days.get(each.said.id, "")) for each in witnesses]
 

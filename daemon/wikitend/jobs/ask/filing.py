@@ -97,7 +97,7 @@ def findings(ws: "Workspace", paths: Collection[str] | None = None) -> list[Find
     for note in notes:
         if not note or note.type not in TYPES.values() or layout.within(note.path, layout.ARCHIVE):
             continue
-        text = (ws.vault.read(note.path) or b"").decode(errors="replace")
+        text = ws.vault.text(note.path)
         if changed := _changed(ws, answer_page.record_of(text).evidence):
             again = Choice("Ask it again", Intent("ask-again", (note.title,)))
             slides = note.type == TYPES["marp"]

@@ -145,7 +145,7 @@ def _keep(ws: Workspace, winner: _Side, loser: _Side, place: str) -> Choice | No
     name = winner.figure or f"the {place}"
     name += " (yours)" * (winner.said.corrected and not said.corrected)
     if is_own(said):
-        text = (ws.vault.read(said.path) or b"").decode(errors="replace")
+        text = ws.vault.text(said.path)
         if struck_out(text, said.claim.text) is None:
             return None
         intent = Intent("strike-sentence", (said.path, said.claim.text))

@@ -42,11 +42,7 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
 
 
 def _is_ours(ws: "Workspace", path: str) -> bool:
-    return has_our_blocks(_text(ws, path), "dofl")
-
-
-def _text(ws: "Workspace", path: str) -> str:
-    return (ws.vault.read(path) or b"").decode(errors="replace")
+    return has_our_blocks(ws.vault.text(path), "dofl")
 
 
 def _namesakes(names: list[PageName]) -> Iterator[Pair]:
@@ -66,8 +62,8 @@ def _acronyms(ws: "Workspace", names: list[PageName]) -> Iterator[Pair]:
     for name in sorted(titles, key=lambda name: (name.path, name.key)) if short else ():
         words = [word for word in name.key.split() if word not in ("of", "and", "for", "the")]
         if acronym := short.get("".join(word[0] for word in words).upper()):
-            spelt_out = name.name.casefold() in _text(ws, acronym.path).casefold()
-            if spelt_out or f"({acronym.name})" in _text(ws, name.path):
+            spelt_out = name.name.casefold() in ws.vault.text(acronym.path).casefold()
+            if spelt_out or f"({acronym.name})" in ws.vault.text(name.path):
                 yield name.path, acronym.path, f"{acronym.name} stands for {name.name}."
 
 
@@ -92,7 +88,7 @@ def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
 
 
 def _body(ws: "Workspace", path: str) -> str:
-    text = _text(ws, path)
+    text = ws.vault.text(path)
     return re.sub(r"\A\s*# .*", "", text[properties_end(text) :])
 
 

@@ -8,13 +8,13 @@ from wikitend.catalog.schema import POSITION_BITS
 from wikitend.catalog.words import spelled
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import link_to, linkable, shortened
-from wikitend.compose.properties import newline_of
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.model import layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.text import appended
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -101,10 +101,8 @@ def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
         raise UsageError(f"{host} is gone; choose another page.")
     mentions.INTENTS["link-mention"](ws, draft, host, path)
     if draft.read(host) == text:
-        newline = newline_of(text)
-        gap = newline * (1 if text.endswith("\n") else 2)
         link = link_to(path, note.title if (note := ws.catalog.note(path)) else "")
-        draft.write(host, f"{text}{gap}See also {link}.{newline}")
+        draft.write(host, appended(text, f"\nSee also {link}.\n"))
     draft.describe("review", f"Link {layout.stem(host)} to {layout.stem(path)}")
 
 

@@ -4,7 +4,6 @@ Only what is new since the last lint is compared. A model's verdicts are kept wi
 by the two texts, so that deleting the cache never has them paid for again.
 """
 
-import hashlib
 import json
 from collections.abc import Collection
 from contextlib import closing
@@ -21,6 +20,7 @@ from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.claim import Relation, Statement, Verdict
 from wikitend.model.docket import Comparison, Docket
+from wikitend.model.text import digest_of
 
 Dispute = tuple[Statement, Verdict, Statement]
 
@@ -124,8 +124,7 @@ def _still_claimed(ws: Workspace, pairs: list[Pair]) -> list[Pair]:
 
 
 def _mark(said: Statement) -> str:
-    text = f"{said.claim.topic}\0{said.claim.text}"
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return digest_of(said.claim.topic, said.claim.text)[:16]
 
 
 def _key(pair: Pair) -> str:

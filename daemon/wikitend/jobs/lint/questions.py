@@ -11,7 +11,6 @@ from wikitend.catalog.schema import passage_ids
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, shortened
-from wikitend.compose.properties import newline_of
 from wikitend.compose.review_note import READING_LIST, with_question
 from wikitend.errors import WikitendError
 from wikitend.jobs.lint.scope import MINOR
@@ -20,6 +19,7 @@ from wikitend.model import layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.terms import terms_in
+from wikitend.model.text import appended
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -143,9 +143,7 @@ def _ask(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
 
 def _read_later(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
     text = draft.read(READING_LIST) or f"# {layout.stem(READING_LIST)}\n\n"
-    newline = newline_of(text)
-    text += "" if text.endswith("\n") else newline
-    draft.write(READING_LIST, f"{text}- [ ] {inert(question)}{newline}")
+    draft.write(READING_LIST, appended(text, f"- [ ] {inert(question)}\n"))
     decide(draft, DISMISSED, identity, f"On the reading list: {question}")
     draft.describe("review", f"Read about: {shortened(question, 80)}")
 

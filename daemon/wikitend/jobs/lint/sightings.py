@@ -15,6 +15,7 @@ from wikitend.jobs.lint.prose import Scanner, Sighting
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.page import PageName, has_our_blocks
+from wikitend.model.text import decoded
 
 # Raise the number when the same notes would give other sightings.
 _SCHEMA = """
@@ -40,7 +41,7 @@ def text_of(ws: Workspace, path: str) -> str:
             content = file.read(_LONGEST_NOTE + 1)
     except OSError:
         return ""
-    return content.decode(errors="replace") if len(content) <= _LONGEST_NOTE else ""
+    return decoded(content) if len(content) <= _LONGEST_NOTE else ""
 
 
 def all_sightings(

@@ -78,7 +78,7 @@ def _unquoted(ws: "Workspace", source: Source) -> Finding | None:
 
 def lost_citations(ws: "Workspace", path: str, ids: Collection[str]) -> Iterator[Finding]:
     """For a note whose citations of these blocks lead nowhere, as after a source is taken out."""
-    text = (ws.vault.read(path) or b"").decode(errors="replace")
+    text = ws.vault.text(path)
     citing = [piece for piece in pieces_of(text)[1:] if _cites(piece, ids)]
     said = [plain(_CITATION.sub("", CITATION_GROUP.sub("", _words_of(piece)))) for piece in citing]
     if not citing:
@@ -121,7 +121,7 @@ def _without_evidence(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
         f"AND role < {Role.BOOKKEEPING} AND e.id != f.id AND {_IS_EVIDENCE})) ORDER BY path",
         params,
     ):
-        text = (ws.vault.read(path) or b"").decode(errors="replace")
+        text = ws.vault.text(path)
         properties, body_start = read_properties(text)
         if properties.get("retracted"):
             problem, why = "has lost its source", "The source was taken out. Your words stayed."

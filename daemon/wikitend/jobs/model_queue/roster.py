@@ -1,6 +1,5 @@
 """Where each source that awaits a model stands. It is user data, so it survives restarts."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +13,7 @@ from wikitend.editors.claude.estimate import Extent, extent_of
 from wikitend.editors.claude.store import transaction
 from wikitend.errors import Unreadable
 from wikitend.model.decision import READ_OFFLINE
+from wikitend.model.text import digest_of
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
@@ -97,7 +97,7 @@ class Roster:
 def _offered(
     ws: "Workspace", digests: list[str], paths: Mapping[str, str], again: bool = False
 ) -> list[Entry]:
-    offer = hashlib.sha256(f"{again} {sorted(digests)}".encode()).hexdigest()[:10]
+    offer = digest_of(f"{again} {sorted(digests)}")[:10]
 
     def extent(digest: str) -> Extent | None:
         try:

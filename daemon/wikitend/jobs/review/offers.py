@@ -83,7 +83,7 @@ def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
     listed = (found.target for found in ws.catalog.links_from(PAGES_PART) if found.link.subpath)
     candidates = {*islice(filter(layout.is_page, dict.fromkeys(changed)), MOST_LISTED), *listed}
     for path in sorted(filter(None, candidates)):
-        text = (ws.vault.read(path) or b"").decode(errors="replace")
+        text = ws.vault.text(path)
         for block in blocks_of(text) if " ^" in text else ():
             if block.kind in "scdofl" and not block.ours:
                 said = shortened(plain(block.body), 70)

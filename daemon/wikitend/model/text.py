@@ -1,0 +1,41 @@
+"""Between a file's bytes and text, and the ends of its lines."""
+
+import hashlib
+
+
+def decoded(content: bytes | None) -> str:
+    """For reading only, as bytes that are not UTF-8 are lost. Empty for a missing file."""
+    return (content or b"").decode(errors="replace")
+
+
+def exact_text(content: bytes | None) -> str | None:
+    """For editing: `exact_bytes` gives every byte back, UTF-8 or not."""
+    return None if content is None else content.decode(errors="surrogateescape")
+
+
+def exact_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def well_formed(text: str) -> str:
+    """Without lone surrogates, which a command line or JSON can bring and UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
+def digest_of(*parts: str) -> str:
+    """In hex. Ids on pages are cut from it, so it must never change."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def appended(text: str, lines: str) -> str:
+    """`lines` start on a line of their own, and take the line ends of `text`."""
+    added = lines if text.endswith("\n") else f"\n{lines}"
+    return text + added.replace("\n", newline_of(text))
+
+
+def ends_in_blank_line(text: str) -> bool:
+    return text.endswith(("\n\n", "\n\r\n"))
