@@ -16,7 +16,7 @@ _EMPTIED = re.compile(r"\[[\x01 ]*+\x02[\x01\x02 ]*+\]|\([\x01 ]*+\x02[\x01\x02 
 # Brackets and commas that are left where a page's scripts would have put the citations.
 _LOST_CITATION = re.compile(r" [\[(][,;–\- ]*+[\])](?=[ .,;:)]|$)|(?<=,),+|,+(?=\.(?: |$))")
 _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
-_CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|[-–/]\w|['’]s\b|$")
+_CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|[-–]\w|/(?![a-z]{4})\w|['’]s\b|$")
 # With the colour codes of text pasted from a terminal.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x04-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
 _BREAK = re.compile(r"([\n\x03])")

@@ -233,6 +233,58 @@ def test_news_defines_its_subject_from_an_apposition(read):
     ]
 
 
+def article(*sentences):
+    """Among enough other prose that the clip is not a short one."""
+    rest = (f"Gauge {n} in the harbour showed {n} metres at noon that week." for n in range(20))
+    return "\n\n".join([*sentences, *rest])
+
+
+def test_an_article_is_about_the_phrase_of_its_title_that_it_keeps_using(read):
+    places = ("knees", "hips", "hands", "wrists", "shoulders", "ankles")
+    body = article(*(f"Exercise eases osteoarthritis of the {place}." for place in places))
+    assert mains(read("New hope for people with osteoarthritis", body)) == ["Osteoarthritis"]
+
+
+def test_a_passing_remark_makes_no_page(read):
+    body = article("Anyone can now read a tide table.", "A weir is a low dam across a river.")
+    assert not mains(read("Anyone can build a weir at home", body))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The disease affects 4 million people in Norway.",
+        "When the researchers cut the dose, Dolvex stopped working in 12 mice.",
+        "Which means that Dolvex costs 4 dollars.",
+        "As mentioned earlier, Dolvex costs 4 dollars.",
+        "Dolvex separates each of the four groups.",
+        "Dolvex continues its meteoric rise in 2020.",
+    ],
+)
+def test_an_article_gives_no_claim_that_leans_or_sells(read, sentence):
+    said = "Dolvex was approved in Norway in 2019."
+    claims = texts(read("The week in medicine", article(said, sentence)))
+    assert [text for text in claims if "Gauge" not in text] == [said]
+
+
+def test_a_surname_in_the_news_is_given_its_first_name(read):
+    body = article("Prices were set by Edith Okafor.", "Okafor said that rates will rise by 2%.")
+    assert "Edith Okafor said that rates will rise by 2%." in texts(read("Rates rise", body))
+
+
+def test_a_newsletter_is_no_product(read):
+    body = "Pumpkit is a letter on pumps.\n\nA weir raises the level of a river."
+    assert not read("Weirs", body, "https://newsletter.pumpkit.io/p/weirs").scope
+
+
+def test_a_description_of_the_whole_site_is_no_summary(tmp_path):
+    (tmp_path / "a.md").write_text(
+        "---\ntitle: Silt at weirs\ndescription: Read the best stories on the web today.\n---\n"
+        + article("Rain fell all through that long autumn.", "Silt gathers behind most weirs.")
+    )
+    assert read_offline(read_source(tmp_path, "a.md")).summary.startswith("Silt gathers")
+
+
 def test_a_how_to_gives_its_facts_and_not_its_steps(read):
     body = (
         "I promise that you can do this at home!\n\n"

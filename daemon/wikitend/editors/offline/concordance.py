@@ -20,10 +20,12 @@ class Concordance:
     def spellings(self, phrase: str) -> int:
         return len(self._spelled.find(_TOKEN.findall(phrase)))
 
-    def is_inside_a_sentence(self, phrase: str) -> bool:
+    def words_before(self, phrase: str) -> list[str]:
         found = self._spelled.find(_TOKEN.findall(phrase))
-        before = (self._spelled.words[at - 1] for at in found if at)
-        return any(word == "," or word[-1].islower() for word in before)
+        return [self._spelled.words[at - 1] for at in found if at]
+
+    def is_inside_a_sentence(self, phrase: str) -> bool:
+        return any(word == "," or word[-1].islower() for word in self.words_before(phrase))
 
 
 class _Index:

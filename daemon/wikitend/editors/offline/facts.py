@@ -12,8 +12,17 @@ from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.names import name_key, word_keys
 
 _GROUPS = wordset("genus family tribe order group class")
-_BODIES = wordset("project library framework company firm")
-_PRONOUNS = wordset("it its they their he his she her that those")
+_BODIES = wordset("project library framework company firm startup")
+_PRONOUNS = wordset("it its they their he his she her that those which what")
+# Unless the document has one subject, nothing tells which.
+_UNNAMED = re.compile(
+    r"\b[Tt]he (?:company|firm|researchers|scientists|team|study|report|survey|trial|experiment|"
+    r"disease|condition|drug|treatment|event|book|command|tool|group|situation|episode|former)"
+    r"(?:['’]s|,| (?!of |[A-Z]))"
+)
+_DATED = re.compile(
+    r"(?:(?:[A-Z][a-z]+ed|Built|Born) (?:in|on)|In|On|Since|By) (?:\d+ )?(?:[A-Z][a-z]+ )?\d{4},? "
+)
 _CONDITION = re.compile(r"(?:If|When|Whether|Since|Because|Although|While|Once|For|As|With|By)\b")
 _DESCRIBES = re.compile(
     r"(?:is|are|was|were) (?!\w+(?:ed|ing|ly)\b|not )|states|describes|occurs|takes place|"
@@ -32,13 +41,13 @@ class Fact:
     mentions: list[Term]
     words: list[str]  # As keys.
     defines: bool = False
+    context: Term | None = None  # The last subject that its paragraph named.
 
 
 def facts_of(
     lines: list[Line], glossary: Glossary, head: Term | None, product: Term | None
 ) -> list[Fact]:
     """`head` is what the whole document describes, and `product` whose manual it is."""
-    _add_short_names(lines, glossary)
     discourse = _Discourse(glossary, head or product)
     facts = [fact for line in lines if (fact := discourse.read(line))]
     for fact in facts:
@@ -114,7 +123,7 @@ class _Discourse:
         if subject and defines:
             self.definitions[subject] = line
         words = word_keys(line.text)
-        return Fact(line, subject, self._mentions(words), words, defines)
+        return Fact(line, subject, self._mentions(words), words, defines, self.topic)
 
     def _mentions(self, words: list[str]) -> list[Term]:
         if self.language is RUSSIAN:
@@ -124,26 +133,29 @@ class _Discourse:
         return list(dict.fromkeys(self.glossary.terms[key] for key in keys))
 
     def _resolve_pronoun(self, line: Line) -> bool:
-        if not self.topic or not re.match(self.language.pronoun, line.text):
+        dated = _DATED.match(line.text)
+        opener, said = (dated[0], line.text[dated.end() :]) if dated else ("", line.text)
+        said = wording.capitalized(said) if opener else said
+        if not self.topic or not re.match(self.language.pronoun, said):
             return False
-        personal = line.text.startswith(("He ", "His ", "She ", "Her "))
+        personal = said.startswith(("He ", "His ", "She ", "Her "))
         if personal and not self.topic.proper:
             return False
-        if not self.fresh and not (
-            self.topic is self.head and (personal or line.text[:3] == "Its")
-        ):
+        if not self.fresh and not (self.topic is self.head and (personal or said[:3] == "Its")):
             return False
         name = self.phrase
         plural = not self.topic.proper and look_up(name.split()[-1].lower()).plural
         definition = self.definitions.get(self.topic)
         if definition and definition.clause:
             plural = definition.text[definition.clause.verb :].startswith(("are ", "were "))
-            if definition.genus in _GROUPS and line.text.startswith("They ") and not plural:
+            if definition.genus in _GROUPS and said.startswith("They ") and not plural:
                 name, plural = f"Members of {_inside(name)}", True
-        text = wording.with_name_for_pronoun(line.text, name, self.language, plural)
-        if text == line.text:
+        text = wording.with_name_for_pronoun(said, name, self.language, plural)
+        if text == said:
             return False
-        line.reword(text, self.language)
+        if opener and (text.startswith(("The ", "A ", "An ")) or not self.topic.proper):
+            text = text[0].lower() + text[1:]
+        line.reword(opener + text, self.language)
         return True
 
     def _resolve_class(self, line: Line) -> None:
@@ -160,6 +172,8 @@ class _Discourse:
                 self._replace_subject(line, definition.text[clause.start : clause.end])
         elif owner.proper and noun in _BODIES and (owner is self.head or self.fresh):
             self._replace_subject(line, owner.name)
+        elif owner.proper and owner is self.topic and noun in _kind_words(self.phrase):
+            self._replace_subject(line, self.phrase)  # "The tower", after "The Eiffel Tower".
 
     def _spell_out(self, line: Line, subject: Term) -> None:
         """A surname or two initials mean little away from the source."""
@@ -188,7 +202,16 @@ class _Discourse:
             return True
         if not line.clause or (line.text.split()[0].islower() and not subject):
             return False
+        wide = not self.head and not self.glossary.brief
+        if wide and _UNNAMED.search(line.text, 0, line.clause.verb):
+            return False
         return line.clause.subject.split()[0].lower() not in _PRONOUNS
+
+
+def _kind_words(name: str) -> list[str]:
+    """Where a name may say what it is: "Lake Orrin", "the Treaty of Olm", "the Eiffel Tower"."""
+    words = name.lower().removeprefix("the ").split()
+    return [] if len(words) < 2 else words[:1] if "of" in words else [words[0], words[-1]]
 
 
 def _inside(phrase: str) -> str:
@@ -203,6 +226,8 @@ def _defines(line: Line, subject: Term, language: Language) -> bool:
     # "If it rains, the mill is a ruin" defines nothing; "In music, a fugue is" does.
     if _CONDITION.match(line.text[: line.clause.start]) or " in the same " in line.text:
         return False
+    if re.fullmatch(r"\w+ the \w+\.", line.text[line.clause.verb :]):
+        return False  # "She is the chair", but of what?
     if subject.proper or subject.marked or language is not ENGLISH:
         return True
     # "The sum is a number" and "Weight is the second field" are about one sum and one weight.
@@ -238,27 +263,3 @@ def _late_definition(first: Line, head: Term) -> Fact | None:
     line = replace(first, quote=text[: found.end()])
     line.reword(wording.tidied(f"{head.name} {found['predicate']}", ENGLISH), ENGLISH)
     return Fact(line, head, [head], [], True)
-
-
-def _add_short_names(lines: list[Line], glossary: Glossary) -> None:
-    """ "Curie" for "Marie Curie" and "Q. robur" for "Quercus robur", in this document only."""
-    # "The Curie prize" is not about Curie.
-    subjects = {
-        line.key for line in lines if line.clause and (" " in line.key or not line.clause.article)
-    }
-    people = any(line.text.startswith(("He ", "She ", "His ", "Her ")) for line in lines)
-    owners: dict[str, list[Term]] = {}
-    for term in dict.fromkeys(glossary.terms.values()):
-        first, *rest = term.name.split()
-        if not term.proper or len(rest) not in (1, 2):
-            continue
-        if len(rest) == 1 and rest[0].islower():
-            owners.setdefault(f"{first[0]}. {rest[0]}", []).append(term)
-        elif term.name.istitle() and (people or not any(map(is_ordinary, rest))):
-            owners.setdefault(rest[-1], []).append(term)
-        elif len(rest) == 2:
-            owners.setdefault(" ".join(rest), []).append(term)
-    for short, terms in owners.items():
-        known = glossary.terms.get(name_key(short))
-        if len(terms) == 1 and name_key(short) in subjects and not (known and known.marked):
-            glossary.alias(terms[0], short, public=False)

@@ -1,6 +1,7 @@
 """Finds the subject and verb of an English sentence, without a tagger or a parser."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from wikitend.editors.offline.lexicon import (
@@ -20,13 +21,21 @@ ASIDE = re.compile(r"\s?[(（](?:[^()（）]|[(（][^()（）]*[)）])*[)）]")
 _TOKEN = re.compile(r"\w+(?:[-–./'’]\w+)*(?:[+#]+|(?<=s)['’])?|[,;:—&]")
 _RELATIVES = wordset("that which who whose whom where when")
 _COMMANDS = wordset("please let's let see note be never imagine consider think")
-_USUAL_VERBS = wordset("uses supports needs offers runs makes takes causes gives holds shows")
+_ORDERS = wordset("use run add set check install open click select try call make start get keep")
+_HONORIFIC = re.compile(
+    r"^(?:(?:Dr|Mrs?|Ms|Prof)\.?|Professor|C[EFT]O|President|Senator|Prime Minister) (?=[A-Z])"
+)
+_LEGAL_FORM = re.compile(r"(?<=\w)( \w+),? (?:Inc|Corp|Ltd|LLC|GmbH|plc)\.?$")
+_USUAL_VERBS = wordset(
+    "uses supports needs offers runs makes takes causes gives holds shows converts produces treats "
+    "releases turns helps leads builds reports"
+)
 _RENAMING = wordset("or also known called")
 _LONGEST_SUBJECT = 24
 _OPENERS = PREPOSITIONS | SUBORDINATORS | wordset("out according together given due prior instead")
 _MODIFIERS = wordset("also then only just not still now often always never first itself thus")
 _COPULA = re.compile(
-    r"(?:(?:is|are|was|were)(?: \w+ly| now| just)?"
+    r"(?:(?:is|are|was|were)(?: (?!actually|really|only)\w+ly| now| just)?"
     r"|(?P<explicit>refers? to|(?:is|are|(?:can|may) be)(?: \w+ly)? defined as)) "
     r"(?P<article>(?:an?|the|any|one of(?: the)?) )?"
 )
@@ -36,7 +45,8 @@ _NOT_A_CLASS = wordset(
     "example key answer solution problem issue challenge matter question subject focus topic "
     "target consequence cause next last concern "
     "component useful default exception opposite future path way "
-    "choice option candidate idea thing step start fit success requirement prerequisite factor"
+    "threat attempt order orders choice option candidate idea thing step start fit success "
+    "requirement prerequisite factor"
 )
 
 
@@ -55,6 +65,8 @@ def main_clause(text: str) -> Clause | None:
     blanked = without_asides(text)
     tokens = list(_TOKEN.finditer(blanked))
     words = [token[0].lower().replace("’", "'") for token in tokens]
+    if " May" in text:  # The month is no auxiliary.
+        words = ["june" if t[0] == "May" else word for t, word in zip(tokens, words, strict=True)]
     first = _after_openers(words)
     if first is None or _is_command(words, first, tokens):
         return None
@@ -71,8 +83,13 @@ def main_clause(text: str) -> Clause | None:
         first = breaks[-1] + 1  # The opener was itself a list.
     article = words[first] if words[first] in ARTICLES and stop > first + 1 else ""
     start, end = tokens[first + bool(article)].start(), tokens[stop - 1].end()
-    subject = " ".join(blanked[start:end].split())
+    subject = bare_name(" ".join(blanked[start:end].split()))
     return Clause(article, subject, tokens[first].start(), end, tokens[verb].start())
+
+
+def bare_name(name: str) -> str:
+    """Without "Dr." or "Inc.". One word keeps the latter, or Apple Inc. would be a fruit."""
+    return _LEGAL_FORM.sub(r"\1", _HONORIFIC.sub("", name)) if " " in name else name
 
 
 def without_asides(text: str) -> str:
@@ -132,6 +149,10 @@ def _is_command(words: list[str], at: int, tokens: list[re.Match[str]]) -> bool:
         return False
     if not (entry.noun or entry.adjective):
         return True
+    if tokens[at + 1][0].istitle() and word not in _ORDERS and at + 2 < len(words):
+        then = words[at + 2]  # "Grace Hopper wrote", "Project Osprey starts"
+        if look_up(then).verb not in ("", then) and not then.endswith("ing"):
+            return False
     if word != entry.verb:
         after = look_up(following)
         acts = following in CLOSED or after.verb or after.adverb
@@ -140,7 +161,7 @@ def _is_command(words: list[str], at: int, tokens: list[re.Match[str]]) -> bool:
         return True
     # "Mix flour and water" has the form of "Control planes manage proxies", but for its verb.
     after = look_up(following)
-    unlike_a_name = after.adjective or not tokens[at + 1][0].islower()
+    unlike_a_name = after.adjective or word in _ORDERS or not tokens[at + 1][0].islower()
     return unlike_a_name and not after.verb and not AUXILIARIES.intersection(words[at : at + 6])
 
 
@@ -180,7 +201,7 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
     plural = look_up(before).plural or ("and" in words[first:at] and after in DETERMINERS)
     if word != entry.verb and not word.endswith("s"):
         # A past tense, unless it is a participle: "the method used in this study is".
-        later = AUXILIARIES.intersection(words[at + 1 : at + 9])
+        later = AUXILIARIES.intersection(takewhile("and".__ne__, words[at + 1 : at + 9]))
         reduced = after == "by" or (later and after not in DETERMINERS | _RELATIVES)
         return not reduced and not (
             before == "," and (after in ("as", "to") or entry.verb == "call")

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from wikitend.editors.offline.grammar import ASIDE
+from wikitend.editors.offline.grammar import ASIDE, bare_name
 from wikitend.editors.offline.lexicon import wordset
 from wikitend.model.names import name_key
 
@@ -60,7 +60,8 @@ _GENERIC = _OPENING_KEYS | wordset(
     "state group set list term word idea point use change issue difference result author team "
     "company performance development design support test testing input output parameter property "
     "mechanism activity region area network representation behavior behaviour condition subject "
-    "participant year day world life video post blog news text content source resource"
+    "participant year day world life video post blog news text content source resource "
+    "系统 方法 问题 システム サービス データ 機能 시스템 서비스 데이터 기능 система данные"
 )
 
 
@@ -101,4 +102,4 @@ def named_by(title: str) -> str:
     """ "Tide mill" for "What is a tide mill?" and for "Tide mill (building)"."""
     title = re.sub(r",? v?\d+(?:\.\d+)+$", "", ASIDE.sub("", title).strip())
     framed = _FRAME.fullmatch(title)
-    return (framed["name"] or framed["before"]) if framed else title
+    return (framed["name"] or framed["before"]) if framed else bare_name(title)

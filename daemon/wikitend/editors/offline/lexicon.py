@@ -1,6 +1,7 @@
 """What parts of speech an English word can be."""
 
 import gzip
+import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -30,7 +31,8 @@ DETERMINERS = ARTICLES | wordset(
     "few more much various certain either neither its their his her our your my one two three"
 )
 PRONOUNS = wordset(
-    "i we you he she it they there here what who which something everyone nobody that"
+    "i we you he she it they there here what who which that something anything everything nothing "
+    "someone anyone everyone somebody anybody everybody nobody"
 )
 PREPOSITIONS = wordset(
     "of in on at by for from to with within without into onto over under about across after "
@@ -49,6 +51,7 @@ AUXILIARIES = wordset(
 CLOSED = (
     DETERMINERS | PRONOUNS | PREPOSITIONS | SUBORDINATORS | CONJUNCTIONS | AUXILIARIES
 ) | wordset("not be been being also then only just very them us me him")
+_LEARNED = re.compile(r"(?:us|um|a|sis|itis|ex|[^eblghs]ine|[^ebchr]ase|[^su]ide)$")
 
 
 @cache
@@ -75,10 +78,14 @@ def look_up(word: str) -> Entry:
         for row in table[start : start + 400].split(b"\n")[:-1]
         if row.startswith(wanted)
     }
-    plural = lemmas.get(b"noun", word) != word if lemmas else word[-1:] == "s" != word[-2:-1]
+    plural = lemmas.get(b"noun", word) != word if lemmas else _looks_plural(word)
     return Entry(
         b"noun" in lemmas, b"adj" in lemmas, b"adv" in lemmas, lemmas.get(b"verb", ""), plural
     )
+
+
+def _looks_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "is", "us"))
 
 
 def is_ordinary(word: str) -> bool:
@@ -89,7 +96,7 @@ def is_ordinary(word: str) -> bool:
 def is_technical(word: str) -> bool:
     """Unknown, or a noun that kept its Latin or Greek ending: "thalamus", "dopamine"."""
     entry = look_up(word.lower())
-    learned = len(word) > 6 and word.endswith(("us", "um", "a", "ine", "sis", "ex", "ase", "ide"))
+    learned = len(word) > 6 and bool(_LEARNED.search(word))
     return not is_ordinary(word) or (
         learned and not (entry.verb or entry.adjective or entry.plural)
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.grammar import is_past
-from wikitend.editors.offline.languages import ENGLISH
+from wikitend.editors.offline.languages import BODY, ENGLISH
 from wikitend.editors.offline.lexicon import is_ordinary, is_technical
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim, Topic, TopicKind
@@ -30,6 +30,7 @@ class Outline:
         self.glossary, self.language, self.product = glossary, glossary.language, product
         self.subject = wording.capitalized(headings.section_of((headings.named_by(title),)))
         self.defined = {fact.subject for fact in facts if fact.defines}
+        self.bodies = {f.subject for f in facts if f.defines and BODY.search(f.line.text)}
         self.stated = Counter(fact.subject for fact in facts if self._is_lasting(fact))
         self.mentioned = Counter(term for fact in facts for term in fact.mentions)
         self.head = head if head and (not product or self._has_own_page(head)) else None
@@ -41,7 +42,20 @@ class Outline:
         mains = [self.head, named, *[term for term in titled if self._is_main(term)][:3]]
         if not self.head and not product:
             mains += self._dominant(facts)
+        if glossary.brief and not product:
+            mains += self._discussed(facts)
         self.mains = list(dict.fromkeys(term for term in mains if term))
+
+    def drop_thin_mains(self, claims: Counter[Term]) -> None:
+        """A source that says only a thing or two of a term does not make its page."""
+        self.mains = [
+            term
+            for term in self.mains
+            if term in (self.head, self.product)
+            or self.glossary.brief
+            or claims[term] * 2 > claims.total()
+            or claims[term] + (term in self.defined) > 2
+        ]
 
     def _dominant(self, facts: list[Fact]) -> list[Term]:
         """Whatever the title says: what the opening defines, or a third of the text is about."""
@@ -54,6 +68,18 @@ class Outline:
         ]
         often = [term for term, count in subjects.items() if count >= max(2, len(facts) / 3)]
         return list(dict.fromkeys(opening + often))[:2]
+
+    def _discussed(self, facts: list[Fact]) -> list[Term]:
+        """Of a few sentences: what they define or come back to, or else what they open with."""
+        subjects = [fact.subject for fact in facts if fact.subject]
+        first = facts[0].subject if len(facts) > 1 else None
+        return [
+            term
+            for term in subjects
+            if (term in self.defined and not self.head)
+            or (self.mentioned[term] > 1 and (term.proper or " " in term.name))
+            or (term is first and not self.head)
+        ]
 
     def _is_lasting(self, fact: Fact) -> bool:
         """What happened to a concept is most likely what someone did in one experiment."""
@@ -74,14 +100,19 @@ class Outline:
         if self.product:
             return self.stated[term] > 1 and term in self.defined and self._has_own_page(term)
         if term.name.isupper() and term not in self.defined:
-            return False
+            return self.stated[term] > 2 and len(term.name) > 2
         if term in self.defined:
             return " " in term.name or term.proper or self.mentioned[term] >= _ENOUGH_FOR_A_PAGE
+        specific = " " in term.name or term.proper or is_technical(term.name)
+        if specific and self.mentioned[term] > (3 if self.stated[term] else 5):
+            return True
         weight = self.stated[term] + self.mentioned[term] / 8
         return self.stated[term] > 2 and weight >= _ENOUGH_FOR_A_PAGE
 
     def topic_of(self, fact: Fact) -> Term | None:
         subject, clause = fact.subject, fact.line.clause
+        if self.glossary.brief and not self.product:
+            return self._topic_among_few(fact)
         if subject and (subject in (self.head, self.product) or self._holds(subject, fact)):
             return subject
         if clause and clause.subject.lower() == "there":
@@ -94,10 +125,34 @@ class Outline:
             return self.product
         return next(self._near_topics(fact), None)
 
+    def _topic_among_few(self, fact: Fact) -> Term | None:
+        subject, clause = fact.subject, fact.line.clause
+        if subject and subject in self.mains:
+            return subject
+        named = next((term for term in fact.mentions if term in self.mains), None)
+        if subject and clause and (subject.proper or subject in self.defined):
+            # "Ada built the mill" tells of the mill; "The dam was built by Ada" does not of Ada.
+            acts = not fact.line.text.startswith(("is ", "was "), clause.verb)
+            return named if named and acts else subject
+        around = fact.context if fact.context in self.mains else None
+        if not around and clause and len(self.mains) == 1:
+            # "The price is", in a list; or "A queen lays eggs", in a note on bees.
+            main = self.mains[0]
+            part = clause.article or not subject or fact.line.key in main.keys[0].split()
+            around = main if clause.article == "the" or (part and not main.proper) else None
+        lesser = next(iter(fact.mentions), None) if self._is_lasting(fact) else None
+        return named or around or self.head or lesser
+
     def _near_topics(self, fact: Fact) -> Iterator[Term]:
         """In prose with no one headword: what the subject is part of, then a topic it names."""
         clause, subject = fact.line.clause, f" {fact.line.key} "
-        specific = [term for term in fact.mentions if " " in term.name or is_technical(term.name)]
+        if wording.READER.search(fact.line.text):
+            return
+        specific = [
+            term
+            for term in fact.mentions
+            if " " in term.name or is_technical(term.name) or self._is_explained(term)
+        ]
         for term in sorted(specific, key=lambda term: -len(term.name)):
             if (term.marked or self.stated[term]) and any(f" {k} " in subject for k in term.keys):
                 yield term
@@ -107,6 +162,9 @@ class Outline:
             # In an article on the tide mill, "a small mill" is one too.
             noun = subject.split()[-1:]
             yield from (term for term in self.mains if term.keys[0].split()[-1:] == noun)
+
+    def _is_explained(self, term: Term) -> bool:
+        return term in self.mains and (term.proper or term in self.defined)
 
     def _holds(self, subject: Term, fact: Fact) -> bool:
         """Whether the fact does more good on its subject's page than on the main topic's."""
@@ -135,7 +193,8 @@ class Outline:
         aliases.pop(name_key(term.name), None)
         # An acronym that the source never explains may stand for anything.
         vague = term.name.isupper() and term not in self.defined and term not in self.mains
-        kind: TopicKind = "entity" if term.proper and not vague else "concept"
+        named = (term.proper and not vague) or term in self.bodies
+        kind: TopicKind = "entity" if named else "concept"
         return Topic(term.name, kind, tuple(aliases.values()), term in self.mains)
 
     def claim(self, fact: Fact) -> Claim:

@@ -17,6 +17,7 @@ from wikitend.model.sentences import split_sentences
 
 # Of a longer text, the opening and an even sample are enough to choose a few dozen claims from.
 MOST_TEXT = 300_000
+_BRIEF, _SHORTEST_IF_BRIEF = 1000, 12
 _PROSE = ("paragraph", "item", "quote")
 _CAPTION = re.compile(r"(?i)(?:fig(?:ure|\.)?|table|photo|image|source|credit) ?\d*[.:| ]")
 _SPEAKER = re.compile(r"^(?:\[?\d+:\d\d(?::\d\d)?\]?\W*)?(?:(?:[A-Z][\w.'-]* ?){1,3}\d?: )?")
@@ -65,23 +66,31 @@ def _length(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
+def is_brief(blocks: list[Block], language: Language) -> bool:
+    """A few sentences, too few for counting to tell what matters. So all of them do."""
+    return _length(blocks) * language.width <= _BRIEF
+
+
 def lines_of(document: Document, blocks: list[Block], language: Language) -> list[Line]:
     """Every statement in the document's own language, whether or not it stands alone."""
     lines: list[Line] = []
     paragraphs = 0
     letter = re.compile(f"(?i){language.letter}+")
+    brief = is_brief(blocks, language)
+    shortest = _SHORTEST_IF_BRIEF if brief else wording.SHORTEST
     for block in blocks:
         before = len(lines)
         for at, quote in enumerate(_sentences(block, document)):
             if len(quote) > LONGEST_CLAIM:
                 continue
             text = wording.tidied(quote, language)
-            if document.form == "note" and text[-1:].isalnum():
+            if brief and (document.form == "note" or not document.url) and text[-1:].isalnum():
                 text += "."
             if language is ENGLISH and not at:
                 text = wording.entry_as_sentence(text, block.bold)
             own = len(text) if text.isascii() and language is ENGLISH else _count(letter, text)
-            if own * language.width > len(text) / 2 and wording.is_statement(text, language):
+            native = own * language.width > len(text) / 2
+            if native and wording.is_statement(text, language, shortest):
                 lead = paragraphs < 3 and not headings.section_of(block.headings)
                 lines.append(Line(quote, text, block, len(lines), at, lead or not paragraphs))
                 lines[-1].reword(text, language)

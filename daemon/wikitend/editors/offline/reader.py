@@ -1,18 +1,22 @@
 """Reads one source by rule, with no model."""
 
+from collections import Counter
 from itertools import islice
 
 from wikitend.editors.offline import wording
 from wikitend.editors.offline.facts import Fact, facts_of
 from wikitend.editors.offline.languages import Language, language_of
+from wikitend.editors.offline.lexicon import CLOSED
 from wikitend.editors.offline.outline import Outline
-from wikitend.editors.offline.prose import Line, lines_of, prose_blocks
+from wikitend.editors.offline.prose import lines_of, prose_blocks
 from wikitend.editors.offline.scope import product_of
 from wikitend.editors.offline.selection import MOST, best
+from wikitend.editors.offline.short_names import add_short_names
 from wikitend.editors.offline.subjects import headword, title_terms
 from wikitend.editors.offline.terms import Glossary, Term
-from wikitend.model.claim import Claim, Reading, Topic
+from wikitend.model.claim import Claim, Reading
 from wikitend.model.document import Block, Document
+from wikitend.model.names import word_keys
 from wikitend.model.sentences import split_sentences
 
 EDITOR = "offline"
@@ -27,23 +31,24 @@ def read_offline(document: Document) -> Reading:
     language = language_of("\n".join(block.text for block in blocks[:60]))
     lines = lines_of(document, blocks, language)
     glossary = Glossary(blocks, lines, language)
-    if document.form == "note":
-        return _read_note(document, blocks, lines, glossary)
-
     scope = product_of(document, lines)
     product = glossary.add(scope, marked=True) if scope else None
     if product:
         product.name, product.proper = scope, True
     head = headword(document.title, lines, glossary)
+    add_short_names(lines, glossary)
     titled = [] if head else title_terms(document.title, lines, glossary)
     facts = facts_of(lines, glossary, head, product)
     outline = Outline(document.title, glossary, facts, head, product, titled)
     chosen = best(facts, outline, document.title)
     claims = tuple(map(outline.claim, chosen))
-    terms = dict.fromkeys(term for fact in chosen if (term := outline.topic_of(fact)))
-    mains = [term for term in outline.mains if term in terms]
-    topics = tuple(map(outline.topic, dict.fromkeys([*mains, *terms])))
+    counts = Counter(term for fact in chosen if (term := outline.topic_of(fact)))
+    outline.drop_thin_mains(counts)
+    mains = [term for term in outline.mains if term in counts]
+    topics = tuple(map(outline.topic, dict.fromkeys([*mains, *counts])))
     summary = _summary(document, chosen, claims, mains, language)
+    if document.form == "note":
+        claims = _with_every_sentence(claims, blocks)
     return Reading(EDITOR, _title(document.title, scope), summary, topics, claims, scope)
 
 
@@ -60,15 +65,26 @@ def _summary(
     mains: list[Term],
     language: Language,
 ) -> str:
-    """The main topic's definition, else the author's description, else the first claims."""
+    """The main topic's definition, else the author's description, else what fits the title."""
     if not chosen:
         return document.description or _opening(document.blocks)
     defining = (at for at, fact in enumerate(chosen[:5]) if fact.defines and fact.subject in mains)
     at = next(defining, None)
-    if at is None and wording.is_statement(document.description, language):
-        return document.description
-    at = at or 0
-    texts = [claims[at].text, *(fact.line.text for fact in chosen[at + 1 : at + 2])]
+    if at is None:
+        titled = set(word_keys(document.title)) - CLOSED
+        # A description that shares no word with the title is the whole site's.
+        own = titled.intersection(word_keys(document.description))
+        if own and wording.is_statement(document.description, language):
+            return document.description
+        at = max(
+            range(min(len(chosen), 6)),
+            key=lambda at: min(3, len(titled.intersection(chosen[at].words))) - at / 2,
+        )
+    last = chosen[at].line.order + 1
+    texts = [
+        claims[at].text,
+        *(f.line.text for f in chosen[at + 1 : at + 2] if f.line.order <= last),
+    ]
     summary = (" " if language.width == 1 or " " in texts[0] else "").join(texts)
     return summary if len(summary) * language.width <= _LONGEST_SUMMARY else texts[0]
 
@@ -79,30 +95,12 @@ def _opening(blocks: tuple[Block, ...]) -> str:
     return " ".join(split_sentences(first[:2000])[:2])[:_LONGEST_SUMMARY]
 
 
-def _read_note(
-    document: Document, blocks: list[Block], lines: list[Line], glossary: Glossary
-) -> Reading:
+def _with_every_sentence(claims: tuple[Claim, ...], blocks: list[Block]) -> tuple[Claim, ...]:
     """Someone wrote these few words down on purpose, so all of them are kept."""
-    for line in lines:
-        subject = line.clause.subject if line.clause else ""
-        if glossary.is_name(subject) and (
-            line.genus or " " in subject or glossary.is_proper(subject)
-        ):
-            glossary.add(subject, marked=True)
-    facts = facts_of(lines, glossary, None, None)
-    defined = [fact.subject for fact in facts if fact.defines and fact.subject]
-    outline = Outline(document.title, glossary, facts, None, None, [])
-    outline.mains = defined
-    about = {fact.line.quote: (fact, fact.subject) for fact in reversed(facts) if fact.subject}
-    claims: list[Claim] = []
-    topics: list[Topic] = []
     rows = (row for block in blocks for row in block.text.splitlines())
-    for quote in islice((quote for row in rows for quote in split_sentences(row)), MOST):
-        if quote in about:
-            fact, term = about[quote]
-            claims.append(Claim(fact.line.text, quote, term.name, "", fact.defines))
-            topics.append(outline.topic(term))
-        elif sum(map(str.isalnum, quote)) > 3:
-            claims.append(Claim(quote, quote))
-    summary = claims[0].text[:_LONGEST_SUMMARY] if claims else ""
-    return Reading(EDITOR, document.title, summary, tuple(dict.fromkeys(topics)), tuple(claims))
+    return tuple(
+        claim
+        for quote in islice((quote for row in rows for quote in split_sentences(row)), MOST)
+        if sum(map(str.isalnum, quote)) > 3
+        for claim in [claim for claim in claims if claim.quote == quote] or [Claim(quote, quote)]
+    )

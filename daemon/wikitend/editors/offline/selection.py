@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 
-from wikitend.editors.offline import headings
+from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.lexicon import CLOSED, DETERMINERS
 from wikitend.editors.offline.outline import Outline
@@ -19,11 +19,14 @@ _CROWDING = 0.35  # What a sentence loses for each one already taken from under 
 _FIGURE = re.compile(
     r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|hundred|million)\b"
 )
-_READER = re.compile(r"(?i)\byour?\b")
+_PUFFED = re.compile(
+    r"(?i)\b(?:seamless\w*|powerful|crucial|essential|unlock\w*|dramatically|incredibl\w+|truly|"
+    r"really|honestly|pretty|beautiful\w*|perfect|exciting|a bit|(?:n['’]t|not) just)\b"
+)
 _LEANING = re.compile(
     r"(?i)\b(?:also|then|again|instead|too|as well|therefore|thus|similar(?:ly)?|other|"
     r"further|either|both|the two|"
-    r"the same|this|these|those|them|the example|another|respectively)\b"
+    r"the (?:same|disease|company|study)|this|these|those|them|the example|another|respectively)\b"
 )
 _PROCEDURE = re.compile(
     r"\b(?:was|were) (?:\w+ )?(?:used|performed|applied|trained|computed|calculated|measured|"
@@ -36,17 +39,17 @@ def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
     """About half the root of the number of words, spread over the sections, in source order."""
     letters = sum(len(fact.line.text) for fact in facts) * outline.language.width
     budget = min(MOST, FEWEST + round(math.sqrt(letters / 6) * 0.6))
+    brief = outline.glossary.brief
     titled = {word for word in word_keys(title) if word not in CLOSED}
     queue = [(-_score(fact, outline, titled), at, 0) for at, fact in enumerate(facts)]
     heapq.heapify(queue)
     taken: list[Fact] = []
     crowd: Counter[tuple[str, ...]] = Counter()
-    while queue and len(taken) < budget:
+    while queue and (brief or len(taken) < budget):
         cost, at, counted = heapq.heappop(queue)
         fact = facts[at]
-        if -cost + counted * _CROWDING < (
-            _WORTH_KEEPING if len(taken) >= max(FEWEST, budget / 2) else 0
-        ):
+        bar = _WORTH_KEEPING if len(taken) >= max(FEWEST, budget / 2) else 0
+        if -cost + counted * _CROWDING < (-1 if brief else bar):
             continue
         section = fact.line.block.headings
         if crowd[section] > counted:
@@ -104,7 +107,8 @@ def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:
         score -= 0.8 * (line.clause.article == "the" or first in DETERMINERS)
     score += 0.4 * min(2, len(fact.mentions)) + 0.9 * bool(_FIGURE.search(text))
     score += min(1.2, 0.6 * len(titled.intersection(fact.words)) / width)
-    score -= 1.0 * bool(_READER.search(text)) + 1.2 * bool(_LEANING.search(text))
+    score -= 1.2 * bool(_LEANING.search(text)) + 1.5 * bool(_PUFFED.search(text))
+    score -= (1.0 if outline.product else 2.0) * bool(wording.READER.search(text))
     score -= 1.0 * (length < 50) + max(0, length - 240) / 100 + 0.7 * (block.kind != "paragraph")
     if outline.head or outline.product:
         return score + 0.7

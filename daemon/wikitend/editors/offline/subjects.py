@@ -3,7 +3,8 @@
 import re
 
 from wikitend.editors.offline.headings import is_generic, named_by
-from wikitend.editors.offline.lexicon import CLOSED, is_ordinary
+from wikitend.editors.offline.languages import ENGLISH
+from wikitend.editors.offline.lexicon import CLOSED, is_ordinary, is_technical
 from wikitend.editors.offline.prose import Line
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.editors.offline.wording import capitalized
@@ -101,10 +102,28 @@ def title_terms(title: str, lines: list[Line], glossary: Glossary) -> list[Term]
             known = line.genus or glossary.count(subject) > 1
             if glossary.is_proper(subject) or (special and known):
                 glossary.add(subject)
+    if glossary.language is ENGLISH:
+        _add_recurring(title, max(5, len(lines) // 12), glossary)
     found = dict.fromkeys(term for key, term in glossary.terms.items() if f" {key} " in keyed)
     for term in found:
         term.marked |= term.proper or not term.name.isalpha()
     return list(found)
+
+
+def _add_recurring(title: str, often: int, glossary: Glossary) -> None:
+    """An article may keep speaking of a thing that is never a sentence's subject."""
+    words = words_in(title)[:20]
+    taken: set[int] = set()
+    for length in (3, 2, 1):
+        for at in range(len(words) - length + 1):
+            phrase = title[words[at].start : words[at + length - 1].end]
+            if taken.intersection(range(at, at + length)) or glossary.count(phrase) < often:
+                continue
+            closed = CLOSED.intersection(phrase.lower().split())
+            special = length > 1 or (len(phrase) > 3 and phrase.isalpha() and is_technical(phrase))
+            if special and not closed and glossary.is_name(phrase):
+                glossary.add(phrase)
+                taken.update(range(at, at + length))
 
 
 def _keyed(text: str) -> str:

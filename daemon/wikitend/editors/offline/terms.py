@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from wikitend.editors.offline.concordance import Concordance
-from wikitend.editors.offline.grammar import ASIDE, is_past
+from wikitend.editors.offline.grammar import ASIDE, Clause, is_past
 from wikitend.editors.offline.headings import is_generic
 from wikitend.editors.offline.languages import ENGLISH, Language
 from wikitend.editors.offline.lexicon import CLOSED, is_ordinary, is_technical, look_up, wordset
-from wikitend.editors.offline.prose import Line
+from wikitend.editors.offline.prose import Line, is_brief
 from wikitend.editors.offline.wording import capitalized
 from wikitend.model.document import Block
 from wikitend.model.names import name_key
 
+FIRM = re.compile(
+    r"\b(?!The )[A-Z]\w+ (?:Inc|Corp|Corporation|Ltd|LLC|GmbH|Labs|Pharma|Robotics|Technologies)\b"
+)
+_DOES_BUSINESS = re.compile(r"announced|acquired|released|(?:is|was) (?:founded|headquartered)")
 _SHORT_FORM = re.compile(r" ?[(（] ?(?P<short>[a-z]{0,2}[A-Z][A-Za-z\d/-]{0,7}[A-Z\d]s?) ?[),;）]")
 _ALSO_KNOWN = re.compile(
     r"(?:(?:is|are|was) (?:\w+ ){0,2})?(?:known|called|referred to|abbreviated)"
@@ -54,8 +58,11 @@ class Glossary:
 
     def __init__(self, blocks: list[Block], lines: list[Line], language: Language) -> None:
         self.language = language
+        self.brief = is_brief(blocks, language)
         self.terms: dict[str, Term] = {}
-        self._text = Concordance("\n".join(block.text for block in blocks))
+        self._subjects = {line.clause.subject for line in lines if line.clause}
+        text = "\n".join(block.text for block in blocks)
+        self._text = Concordance(text)
         for block in blocks:
             self._add_acronyms(block.text)
         subjects = {line.key for line in lines}
@@ -66,6 +73,9 @@ class Glossary:
             if (line.key, bool(line.genus)) not in tried:
                 tried.add((line.key, bool(line.genus)))
                 self._add_subject(line)
+        for firm in FIRM.finditer(text) if self.brief else ():
+            if name_key(firm[0].rpartition(" ")[0]) in self.terms:
+                self.add(firm[0]).proper = True  # The full name of a subject.
 
     def count(self, name: str) -> int:
         term = self.terms.get(key := name_key(name))
@@ -95,7 +105,11 @@ class Glossary:
 
     def is_name(self, phrase: str, abbreviated: bool = False) -> bool:
         """A short noun phrase that could head a page."""
-        if not 1 < len(phrase) <= 60 or is_generic(phrase) or re.search(r"[,:;_=/\"“”]", phrase):
+        if (
+            not 1 < len(phrase) <= 60
+            or is_generic(phrase)
+            or re.search(r"[,:;_=/\"“”]| –$", phrase)
+        ):
             return False
         words = phrase.split()
         if self.language is not ENGLISH:
@@ -110,7 +124,7 @@ class Glossary:
             return False
         if re.search(r"['’](?:s |$)| [–-] ", phrase) and phrase[-2:] != "'s" and len(words) > 2:
             return False
-        if len(words) == 2 and words[1][0].isdigit() and is_generic(words[0]):
+        if len(words) == 2 and re.match(r"\d|[IVX]+$", words[1]) and is_generic(words[0]):
             return False  # "Task 2"
         if self.is_proper(phrase):
             return True
@@ -149,6 +163,8 @@ class Glossary:
             rare or len(words) > 2 or not words[0].istitle() or words[1].isdigit()
         ):
             return True
+        if len(words) > 1 and phrase in self._subjects:
+            return True  # Only its first capital can be the sentence's.
         entry = look_up(phrase.lower())
         if entry.plural and entry.known:
             return False
@@ -161,6 +177,7 @@ class Glossary:
         if self._text.spellings(name.lower()):
             name = name.lower()
         singular = re.sub(r"(?<=\w\w[^siu])(?<!ic)s$", "", re.sub("ies$", "y", name))
+        singular = re.sub("(?<=ss)e$", "", singular)
         if singular != name and self._text.spellings(singular.lower()):
             name = singular
         return capitalized(name)
@@ -195,7 +212,9 @@ class Glossary:
         if not line.clause or line.key in self.terms or not self.is_name(line.clause.subject):
             return
         subject = line.clause.subject
-        if self.language is not ENGLISH:
+        if self.brief:
+            wanted = self._is_worth_a_note(line, line.clause)
+        elif self.language is not ENGLISH:
             # Without a word table, only a heading shows that a sentence opens with a noun.
             headed = any(subject in heading for heading in line.block.headings)
             wanted = bool(line.genus) and headed and self.count(subject) > 2
@@ -205,7 +224,9 @@ class Glossary:
             repeated = " " in subject or subject.isupper() or self.count(subject) >= mentions
             shouted = subject.isupper() and is_ordinary(subject)
             wanted = (repeated or bool(line.genus)) and len(subject) > 2
-            wanted = wanted and not shouted and " and " not in subject
+            # "The Bank" is whichever bank this source is about.
+            unnamed = line.clause.article == "the" and look_up(subject.lower()).noun
+            wanted = wanted and not shouted and not unnamed and " and " not in subject
         elif line.genus:
             headed = any(subject.lower() in heading.lower() for heading in line.block.headings)
             wanted = len(subject) > 2 and (headed or self.count(subject) > 1)
@@ -214,7 +235,26 @@ class Glossary:
             special = not is_generic(last) if " " in subject else is_technical(subject)
             wanted = special and len(subject) > 3 and self.count(subject) > (1 if line.lead else 3)
         if wanted:
-            self.add(subject)
+            term = self.add(subject)
+            if self.brief and not line.clause.article and not look_up(subject.lower()).plural:
+                term.proper |= bool(_DOES_BUSINESS.match(line.text, line.clause.verb))
+
+    def _is_worth_a_note(self, line: Line, clause: Clause) -> bool:
+        """Among a few sentences, any subject will do that is not "the price" of something else."""
+        subject = clause.subject
+        if self.language is not ENGLISH:
+            return not line.order or self.count(subject) > 1
+        if self.is_proper(subject):
+            return " and " not in subject and not (subject.isupper() and is_ordinary(subject))
+        if clause.article == "the" and all(map(is_ordinary, subject.split())):
+            return not line.order and (bool(line.genus) or " " in subject)
+        return bool(line.genus) or not (clause.article and is_past(line.text, clause))
+
+    def given_name(self, surname: str) -> str:
+        """The first name that the text puts before it, if there is just one."""
+        before = {word for word in self._text.words_before(surname) if word.istitle()}
+        names = [word for word in before if len(word) > 2 and not is_ordinary(word)]
+        return names[0] if len(names) == 1 and names[0] not in ("Mrs", "Prof") else ""
 
     def find(self, line: Line) -> Term | None:
         """The line's subject. In "the genus Quercus" that is Quercus."""

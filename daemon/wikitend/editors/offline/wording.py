@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from wikitend.editors.offline.grammar import ASIDE, Clause, main_clause, without_asides
-from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, Language
+from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, OTHER, Language
 from wikitend.editors.offline.lexicon import CLOSED
 
 SHORTEST, LONGEST = 24, 600
+READER = re.compile(r"(?i)\byour?\b")
 _WIDE = f"{HAN}{KANA}，。、；：（）《》「」"
 _LOOSE_SPACE = re.compile(
     rf"(?<=[{_WIDE}]) (?=[{_WIDE}“”\d])|(?<=[（：“”]) (?=[{_WIDE}])"
@@ -18,7 +19,7 @@ _LOOSE_SPACE = re.compile(
 # Citations, pointers, pronunciations and spellings in other languages.
 _NOISE = re.compile(
     r"(?i)et al|[a-z]{2},? (?:1[89]|20)\d\d[a-z]?[;)](?<!\bin .....)(?<!since .....)|\bsee\b|"
-    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|video|appendix|cf)\b|"
+    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|chart|video|appendix|cf)\b|"
     r"pronounc|listen|romani[sz]ed|transl\.|[ˈˌːɐ-ʯ]|^.[\s\d,;–-]{0,3}.$|^.\W*.$|https?:|[=<>]|"
     r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|, ?[;)]|\((?-i:[A-Z]\w+): "
 )
@@ -36,7 +37,8 @@ _SALES = re.compile(
     r"subscribe|newsletter|cookies? (?:policy|settings)|free trial|contact us|"
     r"stay (?:tuned|up to date)|world-class|best-in-class|cutting-edge|game-chang\w+|amazing|"
     r"awesome|all rights reserved|affiliate|sponsored|thanks? (?:you|for)|you['’]re reading|"
-    r"log ?in to|javascript (?:is|must be) (?:dis|en)abled|creative commons)\b"
+    r"log ?in to|javascript (?:is|must be) (?:dis|en)abled|creative commons|your browser|"
+    r"meteoric|fast-paced|ever-(?:evolving|changing)|supercharg\w+|laser-focused|no-brainer)\b"
 )
 _EMPTY_IT = re.compile(
     r"It (?:(?:\w+ ){1,5}?that\b|(?:is|was|\w+ be|becomes?|seems?|remains?) (?:\w+ )?(?:\w+ble|"
@@ -61,6 +63,7 @@ _REWORDINGS = [
         ),
     )
 ]
+_AGREEING = {("Der", "Er"), ("Die", "Sie"), ("Le", "Il"), ("La", "Elle")}
 _TRANSLATION = re.compile(f"[{_WIDE}]{{12}}")
 _ENDS = re.compile(r"[.。．।։۔።][\"”’)）]?$")
 _ENTRY = re.compile(r"(?P<label>[^:.,]{2,40}?)(?::| [-–—]) (?P<rest>[A-Za-z].*)")
@@ -79,10 +82,10 @@ def tidied(sentence: str, language: Language) -> str:
     return text
 
 
-def is_statement(text: str, language: Language) -> bool:
+def is_statement(text: str, language: Language, shortest: int = SHORTEST) -> bool:
     """A whole declarative sentence of prose."""
     return (
-        SHORTEST <= len(text) * language.width <= LONGEST
+        shortest <= len(text) * language.width <= LONGEST
         and bool(_ENDS.search(text))
         and (text[0].isalnum() or text[0] in "《「『")
         and text.count("(") == text.count(")")
@@ -104,7 +107,7 @@ def clause_of(text: str, language: Language) -> Clause | None:
     found = re.match(language.subject, without_asides(text))
     if not found:
         return None
-    start, end = found.span("subject")
+    start, end = 0 if language is OTHER else found.start("subject"), found.end("subject")
     return Clause("", " ".join(found["subject"].split()), start, end, found.start("verb"))
 
 
@@ -129,6 +132,8 @@ def with_name_for_pronoun(text: str, name: str, language: Language, plural: bool
     if not pronoun:
         return text
     rest = text[pronoun.end() :]
+    if language is OTHER and (name.split()[0], pronoun[0]) not in _AGREEING:
+        return text
     if language is not ENGLISH:
         return name + rest
     if (pronoun[0] in ("They", "Their")) != plural or _EMPTY_IT.match(text) or rest[0] != " ":
