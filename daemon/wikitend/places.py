@@ -28,6 +28,10 @@ def user_config() -> Path:
     return _folder("config")
 
 
+def user_key() -> Path:
+    return user_config() / "key"
+
+
 def user_data() -> Path:
     """What cannot be rebuilt: the machine's id, the ledger, answers already paid for."""
     return _folder("data")
@@ -35,6 +39,14 @@ def user_data() -> Path:
 
 def cache() -> Path:
     return _folder("cache")
+
+
+def is_vault(folder: Path) -> bool:
+    return os.path.isfile(folder / MARKER)
+
+
+def vault_around(folder: Path) -> Path | None:
+    return next(filter(is_vault, (folder, *folder.parents)), None)
 
 
 def vault_id(root: Path) -> str:
@@ -56,6 +68,19 @@ def private_folder(folder: Path) -> Path:
         private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def replace_file(file: Path, content: bytes, mode: int = 0o600) -> None:
+    """Whole or not at all. `mode` is for a new file; one that is there keeps its own."""
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as opened:
+            if file.exists():
+                draft.chmod(file.stat().st_mode)
+            opened.write(content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def shipped(name: str) -> Path:

@@ -10,6 +10,7 @@ from wikitend.catalog.database import Database
 from wikitend.catalog.model_files import folder_of
 from wikitend.catalog.passages import HEADING
 from wikitend.catalog.results import Match
+from wikitend.text import well_formed
 
 if TYPE_CHECKING:
     from wikitend.catalog.embedder import Vectors
@@ -60,7 +61,7 @@ class Rescorer:
     def rescore(self, query: str, matches: list[Match]) -> list[Match]:
         if not matches or not (model := self._loaded()):
             return matches
-        meaning = model.embed(query[:2000].encode(errors="replace").decode())
+        meaning = model.embed(well_formed(query[:2000]))
         cosines = [float(vector @ meaning) for vector in self._vectors(model, matches)]
         for match, cosine in zip(matches, cosines, strict=True):
             found = match.candidate

@@ -16,6 +16,7 @@ from wikitend.catalog.links import Role
 from wikitend.catalog.schema import POSITION_BITS
 from wikitend.model import layout
 from wikitend.model.hit import Filters
+from wikitend.text import well_formed
 
 if TYPE_CHECKING:
     from wikitend.catalog.embedder import Vectors
@@ -79,7 +80,7 @@ class Searcher:
     ) -> tuple[list[Candidate], list[str]]:
         """The best passages, and the query's words that occur anywhere, rarest first."""
         where, params = filtering.condition(filters)
-        query = query[:_MAX_QUERY].encode(errors="replace").decode().replace("\0", " ")
+        query = well_formed(query[:_MAX_QUERY]).replace("\0", " ")
         if not query.strip() or limit < 1:
             return [], []
         total = setting(db, "passages")

@@ -10,9 +10,9 @@ from typing import Any
 
 import tomlkit
 
+from wikitend import places
 from wikitend.compose.properties import newline_of
 from wikitend.errors import ConfigError, UsageError
-from wikitend.places import MARKER
 from wikitend.vault.files import content_of
 
 AGENTS = ("claude", "cursor", "codex")
@@ -42,8 +42,10 @@ def set_up_agents(
 
     Nothing is written unless every file could be understood.
     """
-    memo = _READING + _WRITING * (not read_only) if vault else None
-    server = _server(vault, read_only) if vault else None
+    memo = server = None
+    if vault:
+        memo = _READING if read_only else _READING + _WRITING
+        server = _server(vault, read_only)
     texts: dict[Path, str] = {}
     for agent in agents:
         instructions, settings = _files(agent, project)
@@ -62,7 +64,7 @@ def _files(agent: str, project: Path | None) -> tuple[Path | None, Path]:
         raise UsageError(f"{agent!r} is not an agent that can be set up; use {', '.join(AGENTS)}.")
     if project:
         # In a vault, CLAUDE.md is the schema, which is sent with every source.
-        claude = ".claude/CLAUDE.md" if (project / MARKER).is_file() else "CLAUDE.md"
+        claude = ".claude/CLAUDE.md" if places.is_vault(project) else "CLAUDE.md"
         memo, settings = {
             "claude": (claude, ".mcp.json"),
             "cursor": (".cursor/rules/wikitend.mdc", ".cursor/mcp.json"),
@@ -83,7 +85,9 @@ def _files(agent: str, project: Path | None) -> tuple[Path | None, Path]:
 
 def _server(vault: Path, read_only: bool) -> dict[str, object]:
     """By full path, since an agent that starts from a desktop has no shell's PATH."""
-    arguments = ["-P", "-m", "wikitend", "mcp", "--vault", str(vault), *["--read-only"] * read_only]
+    arguments = ["-P", "-m", "wikitend", "mcp", "--vault", str(vault)]
+    if read_only:
+        arguments.append("--read-only")
     server: dict[str, object] = {"command": sys.executable, "args": arguments}
     if home := os.environ.get("WIKITEND_HOME"):
         server["env"] = {"WIKITEND_HOME": os.path.abspath(os.path.expanduser(home))}
@@ -91,16 +95,19 @@ def _server(vault: Path, read_only: bool) -> dict[str, object]:
 
 
 def _with_memo(file: Path, memo: str | None) -> str:
-    text, opening = _read(file), _CURSOR_RULE * (file.suffix == ".mdc")
+    text = _read(file)
+    opening = _CURSOR_RULE if file.suffix == ".mdc" else ""
     newline = newline_of(text)
     if memo is None:
-        rest = _MEMO.sub(lambda found: newline * bool(found.start() and found[1]), text)
+        rest = _MEMO.sub(lambda found: newline if found.start() and found[1] else "", text)
         return "" if rest == opening else rest
     block = f"{_START}\n{memo}{_END}\n".replace("\n", newline)
     if _MEMO.search(text):
         return _MEMO.sub(lambda found: found[1] + block, text)
     text = text or opening
-    return text + newline * (bool(text) + (not text.endswith("\n") and bool(text))) + block
+    if text and not text.endswith("\n"):
+        text += newline
+    return text + newline + block if text else block
 
 
 def _with_server(file: Path, server: dict[str, object] | None) -> str:
@@ -140,15 +147,9 @@ def _read(file: Path) -> str:
 
 
 def _save(file: Path, text: str) -> None:
-    """Whole or not at all, through a symbolic link, and with the file's permissions."""
-    if not text.strip() and not file.is_symlink():
-        return file.unlink()
-    file = file.resolve()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}.tmp")
-    draft.touch()
-    if file.exists():
-        draft.chmod(file.stat().st_mode)
-    draft.write_bytes(text.encode(errors="surrogateescape"))
-    draft.replace(file)
-    return None
+    """A symbolic link stays one, as it often leads into the user's dotfiles."""
+    if text.strip() or file.is_symlink():
+        file.resolve().parent.mkdir(parents=True, exist_ok=True)
+        places.replace_file(file.resolve(), text.encode(errors="surrogateescape"), 0o666)
+    else:
+        file.unlink()

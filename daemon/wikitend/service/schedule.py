@@ -1,7 +1,6 @@
 """When lint is due. The last run is kept on disk, so one missed in sleep or downtime is made up."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from itertools import takewhile
@@ -10,7 +9,7 @@ import msgspec
 from apscheduler.triggers.combining import OrTrigger
 from apscheduler.triggers.cron import CronTrigger
 
-from wikitend import places
+from wikitend import places, saved
 from wikitend.errors import ConfigError
 from wikitend.jobs.workspace import Workspace
 
@@ -74,9 +73,7 @@ class LintSchedule:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._file = places.vault_data(ws.root) / "last-lint.json"
-        self._last: LastLint | None = None
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            self._last = msgspec.json.decode(self._file.read_bytes(), type=LastLint)
+        self._last = saved.load(self._file, LastLint)
 
     def next_time(self) -> datetime | None:
         now, crontab = self._ws.now(), self._ws.config.lint.schedule
@@ -99,5 +96,4 @@ class LintSchedule:
     def record(self) -> None:
         newest = self._ws.vault.history(1)
         self._last = LastLint(self._ws.now(), newest[0].id if newest else "")
-        places.private_folder(self._file.parent)
-        self._file.write_bytes(msgspec.json.encode(self._last))
+        saved.save(self._file, self._last)

@@ -15,6 +15,7 @@ from wikitend.privacy import has_secret
 from wikitend.sources.content import Content, decode, open_archive
 from wikitend.sources.markdown import markdown_blocks
 from wikitend.sources.prose import squeeze
+from wikitend.text import well_formed
 
 _NO_CHAT = (
     "It is no chat saved by Claude Code, Claude or ChatGPT; save its text as Markdown or CSV."
@@ -120,7 +121,7 @@ def _text(content: object) -> str:
     """The words of a message, without tool calls, their results and thinking."""
     match content:
         case str():
-            return _INJECTED.sub("", content).encode(errors="replace").decode().strip()
+            return well_formed(_INJECTED.sub("", content)).strip()
         case list():
             return "\n\n".join(filter(None, map(_text, content)))
         case {"type": "text", "text": text} | {"content_type": "audio_transcription", "text": text}:

@@ -12,6 +12,7 @@ from wikitend.errors import Unreadable
 from wikitend.model.document import Block
 from wikitend.sources.content import Content, decode, open_archive
 from wikitend.sources.prose import squeeze
+from wikitend.text import counted
 
 MAX_ROWS = 200_000
 
@@ -62,7 +63,7 @@ def read_workbook(data: bytes) -> Content:
         if sheet.visible == SheetVisibleEnum.Visible
         and (blocks := list(_sheet(book.get_sheet_by_name(sheet.name).to_python(), sheet.name)))
     }
-    opening = f"The workbook has {_count(len(sheets), 'sheet')}: {', '.join(sheets)}."
+    opening = f"The workbook has {counted(len(sheets), 'sheet')}: {', '.join(sheets)}."
     blocks = [block for each in sheets.values() for block in each]
     return Content([Block("paragraph", opening), *blocks] if sheets else [], form="table")
 
@@ -133,7 +134,7 @@ def _table(rows: list[Row], subject: str, headings: tuple[str, ...]) -> Iterator
     while len(body) > 1 and _is_footer(body[-1], usual):
         below.append(body.pop())
     width = len({column for row in rows[start:] for column in _filled(row)})
-    size = f"{subject} has {_count(len(body), 'row')} and {_count(width, 'column')}"
+    size = f"{subject} has {counted(len(body), 'row')} and {counted(width, 'column')}"
     names = list(filter(None, header))
     if len(names) > _COLUMNS_NAMED:
         names[_COLUMNS_NAMED:] = ["and others"]
@@ -149,7 +150,3 @@ def _table(rows: list[Row], subject: str, headings: tuple[str, ...]) -> Iterator
 def _is_footer(row: Row, usual_width: int) -> bool:
     is_note = usual_width > 2 and _filled(row) == [0] and not re.fullmatch(r"[\w-]+", row[0])
     return is_note or bool(_TOTAL.fullmatch(row[0]))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,16 +1,12 @@
 """Reading the vault's past."""
 
-import os
 import re
 from contextlib import suppress
-from tempfile import NamedTemporaryFile
-from typing import TypeVar
 
-import msgspec
 import pygit2
 from msgspec import Struct
 
-from wikitend import places
+from wikitend import places, saved
 from wikitend.errors import UsageError
 from wikitend.model.change import Commit
 from wikitend.vault import blobs, message
@@ -21,7 +17,6 @@ from wikitend.vault.snapshot import Snapshot
 
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames", "--ignore-submodules")
 _MOST_REMEMBERED = 500
-T = TypeVar("T")
 
 
 class _Deletions(Struct):
@@ -34,6 +29,8 @@ class _Deletions(Struct):
 class History:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
+        self._commits_file = places.vault_cache(repo.root) / "commits.json"
+        self._deletions_file = places.vault_cache(repo.root) / "deletions.json"
         self._described: dict[str, Commit] = {}
         self._deletions: _Deletions | None = None
 
@@ -42,10 +39,10 @@ class History:
             return []
         scope = self._scope(path or "")
         ids = self.repo.git("rev-list", f"-{min(limit, 10**9)}", "HEAD", *scope).decode().split()
-        known = self._described or self._cached("commits.json", dict[str, Commit]) or {}
+        known = self._described or saved.load(self._commits_file, dict[str, Commit]) or {}
         if missing := [id for id in ids if id not in known]:
             known = known | self._describe(missing)
-            self._cache("commits.json", dict(list(known.items())[-_MOST_REMEMBERED:]))
+            saved.save(self._commits_file, dict(list(known.items())[-_MOST_REMEMBERED:]))
         self._described = known
         return [known[id] for id in ids]
 
@@ -83,11 +80,11 @@ class History:
             return Blob(id, int(mode, 8)) if int(mode, 8) else None
 
         listing = self._diff(ids, "--raw", "--no-commit-id", *options)
-        return [
-            (self.repo.vault_path(name), blob(old, old_mode), blob(new, new_mode))
-            for details, name in zip(listing[::2], listing[1::2], strict=True)
-            for old_mode, new_mode, old, new, _ in [details.removeprefix(":").split()]
-        ]
+        changes = []
+        for details, name in zip(listing[::2], listing[1::2], strict=True):
+            old_mode, new_mode, old, new, _ = details.removeprefix(":").split()
+            changes.append((self.repo.vault_path(name), blob(old, old_mode), blob(new, new_mode)))
+        return changes
 
     def versions(self, commit_id: str) -> dict[str, tuple[bytes | None, bytes | None]]:
         commit = None
@@ -112,7 +109,7 @@ class History:
 
     def _deleted(self, head: str) -> dict[str, Blob]:
         """Cached and extended, since git searches all of history for a path that never existed."""
-        known = self._deletions or self._cached("deletions.json", _Deletions) or _Deletions()
+        known = self._deletions or saved.load(self._deletions_file, _Deletions) or _Deletions()
         if known.head != head:
             raw = self.repo.raw
             if not (known.head and known.head in raw and raw.descendant_of(head, known.head)):
@@ -121,20 +118,6 @@ class History:
             ids = self.repo.git("rev-list", "--topo-order", "--reverse", head, *since, "--")
             deleted = self._changes(ids.decode().split(), "--diff-filter=D")
             known = _Deletions(head, known.files | {path: old for path, old, _ in deleted if old})
-            self._cache("deletions.json", known)
+            saved.save(self._deletions_file, known)
         self._deletions = known
         return known.files
-
-    def _cached(self, name: str, kind: type[T]) -> T | None:
-        with suppress(OSError, msgspec.DecodeError):
-            content = (places.vault_cache(self.repo.root) / name).read_bytes()
-            return msgspec.json.decode(content, type=kind)
-        return None
-
-    def _cache(self, name: str, value: object) -> None:
-        with suppress(OSError, UnicodeError):
-            content = msgspec.json.encode(value)
-            folder = places.private_folder(places.vault_cache(self.repo.root))
-            with NamedTemporaryFile(dir=folder, delete=False) as draft:
-                draft.write(content)
-            os.replace(draft.name, folder / name)

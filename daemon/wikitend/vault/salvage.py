@@ -12,6 +12,7 @@ from posixpath import splitext
 
 import pygit2
 
+from wikitend import places
 from wikitend.errors import Paused, Stale
 from wikitend.model import layout
 from wikitend.model.change import Edit, version_of
@@ -58,8 +59,7 @@ def _salvage(repo: Repository, journal: Journal) -> None:
         if edit := _restoring(repo, swap, base or _base(repo, journal, swap.path, slot), held):
             with index.locked(repo):
                 transaction.run(Snapshot(repo, repo.head()), [edit], {}, "")
-        (draft := slot.with_suffix(".draft")).write_bytes(held)
-        draft.replace(taken)
+        places.replace_file(taken, held)
 
 
 def _base(repo: Repository, journal: Journal, path: str, slot: Path) -> bytes | None:

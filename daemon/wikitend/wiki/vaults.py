@@ -110,6 +110,6 @@ class Vaults:
 
     def _save(self) -> None:
         folders = {name: str(folder) for name, folder in self.folders.items()}
-        draft = places.private_folder(self._file.parent) / f"vaults.{os.getpid()}.tmp"
-        draft.write_text(json.dumps({"default": self.default, "vaults": folders}, indent=2) + "\n")
-        draft.replace(self._file)
+        listed = json.dumps({"default": self.default, "vaults": folders}, indent=2)
+        places.private_folder(self._file.parent)
+        places.replace_file(self._file, f"{listed}\n".encode())

@@ -13,6 +13,7 @@ from msgspec import Struct
 from wikitend.editors.claude.endpoint import Endpoint
 from wikitend.model.document import Picture
 from wikitend.privacy import mask_secrets
+from wikitend.text import well_formed
 
 Json = dict[str, Any]
 Shape = TypeVar("Shape", bound=Struct)
@@ -74,7 +75,7 @@ def json_schema(shape: type[Struct]) -> Json:
 
 
 def outgoing(text: str) -> str:
-    return mask_secrets(text.encode(errors="replace").decode())
+    return mask_secrets(well_formed(text))
 
 
 def user_turn(prompt: Prompt) -> Json:
