@@ -11,6 +11,7 @@ from itertools import groupby
 
 from wikitend.compose.formatted import Resolver
 from wikitend.compose.splice import Page, Wanted
+from wikitend.model import kinds
 from wikitend.model.block import Piece, new_address, plain, words
 from wikitend.model.claim import Statement, address_of
 from wikitend.model.link import Link, links_in, retarget
@@ -46,7 +47,7 @@ def record_of(text: str) -> Record:
 
 
 def as_block(body: str, bullet: bool) -> Piece:
-    return Wanted(new_address("a", words(plain(body))), body, bullet=bullet).piece()
+    return Wanted(new_address(kinds.ANSWER, words(plain(body))), body, bullet=bullet).piece()
 
 
 def laid_out(lines: Sequence[Piece]) -> str:
@@ -222,7 +223,7 @@ def _has_words(piece: Piece) -> bool:
 
 
 def _checksum(piece: Piece) -> str:
-    return new_address("a", _words(piece))[2:]
+    return new_address(kinds.ANSWER, _words(piece))[2:]
 
 
 def _groups(piece: Piece) -> list[str]:
@@ -231,5 +232,5 @@ def _groups(piece: Piece) -> list[str]:
 
 def _is_ours(piece: Piece, record: Record) -> bool:
     if piece.id:
-        return piece.kind == "a" and piece.ours
+        return piece.kind == kinds.ANSWER and piece.ours
     return _checksum(piece) in record.wrote

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
+from wikitend.model import kinds
 from wikitend.model.claim import Statement, Verdict
 from wikitend.model.names import name_key
 from wikitend.model.source_page import Contribution
@@ -36,9 +37,9 @@ class Fact:
     def defines(self) -> bool:
         return any(said.claim.defines for said in self.witnesses)
 
-    def addresses(self, kinds: str = "fd") -> list[str]:
+    def addresses(self, as_kinds: Sequence[str] = kinds.COPIES) -> list[str]:
         """Where it may stand on the page: as a fact or as the lead, in any witness's wording."""
-        return [kind + said.address[1:] for said in self.witnesses for kind in kinds]
+        return [kind + said.address[1:] for said in self.witnesses for kind in as_kinds]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, link_to, linkable, shortened
 from wikitend.compose.splice import Page, Wanted
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, new_address, pieces_of, plain
 from wikitend.model.link import name_of
 from wikitend.model.names import word_keys
@@ -34,7 +34,7 @@ def entry_for(path: str, text: str) -> Wanted:
     opening = next((piece.body for piece in pieces_of(text) if piece.id), "")
     line = "" if is_private(properties) else shortened(plain(opening), 130)
     body = link_to(path, title) + (f": {inert(line)}" if line else "")
-    return Wanted(new_address("i", path), body, (f"## {_group(path)}",))
+    return Wanted(new_address(kinds.INDEX_ENTRY, path), body, (f"## {_group(path)}",))
 
 
 class Index:
@@ -48,7 +48,7 @@ class Index:
         if not linkable(path) or _entries_for(page, path):
             return
         _insert(page, entry)
-        entries = page.blocks("i")
+        entries = page.blocks(kinds.INDEX_ENTRY)
         if not self._parts and len(entries) > MOST_ON_FRONT_PAGE:
             self._spread(page)
         elif file != layout.INDEX and len(entries) > MOST_IN_PART:
@@ -88,20 +88,22 @@ class Index:
         if file not in self._parts:
             self._parts.add(file)
             self._page(file)
-            entry = Wanted(new_address("i", file), link_to(file), (f"## {group}",))
+            entry = Wanted(new_address(kinds.INDEX_ENTRY, file), link_to(file), (f"## {group}",))
             _insert(self._page(layout.INDEX), entry)
         return file
 
     def _spread(self, front: Page) -> None:
         groups: dict[str, list[Piece]] = {}
-        for piece in front.blocks("i"):
+        for piece in front.blocks(kinds.INDEX_ENTRY):
             if piece.ours:
                 groups.setdefault(_group(_target(piece.body)), []).append(piece)
         for group, pieces in groups.items():
             self._move(pieces, front, group, "")
 
     def _halve(self, page: Page, group: str) -> None:
-        ours = sorted((p for p in page.blocks("i") if p.ours), key=lambda p: _entry_key(p.body))
+        ours = sorted(
+            (p for p in page.blocks(kinds.INDEX_ENTRY) if p.ours), key=lambda p: _entry_key(p.body)
+        )
         keys = [_entry_key(piece.body) for piece in ours]
         cut = next((at for at in range(len(keys) // 2, len(keys)) if keys[at - 1] < keys[at]), 0)
         if cut:
@@ -122,7 +124,7 @@ def _insert(page: Page, entry: Wanted) -> None:
     headed = any(piece.heading for piece in page.pieces)
     for at, piece in enumerate(page.pieces):
         heading = piece.heading or heading
-        in_group = piece.kind == "i" and (not headed or heading == entry.headings[0])
+        in_group = piece.kind == kinds.INDEX_ENTRY and (not headed or heading == entry.headings[0])
         if in_group and _entry_key(piece.body) > key:
             return page.put(at, entry)
     if not headed:
@@ -134,7 +136,7 @@ def _insert(page: Page, entry: Wanted) -> None:
 def _entries_for(page: Page, path: str) -> list[Piece]:
     """By full path, or by the bare name that Obsidian leaves after a rename."""
     spellings = (path.removesuffix(".md"), layout.stem(path))
-    return [piece for piece in page.blocks("i") if _target(piece.body) in spellings]
+    return [piece for piece in page.blocks(kinds.INDEX_ENTRY) if _target(piece.body) in spellings]
 
 
 def _target(body: str) -> str:

@@ -7,14 +7,14 @@ from wikitend.compose.citations import cited_spans
 from wikitend.compose.inert import inert, label, link_to, linkable
 from wikitend.compose.source_page import unmarked
 from wikitend.compose.splice import Page, Wanted
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids
 from wikitend.model.claim import Statement, address_of
 from wikitend.model.link import links_in
 from wikitend.model.names import Mention, mentions_in, word_keys
 from wikitend.model.page import PageName
 
-PROSE = "scdofma"  # The kinds of block that hold sentences.
+_LINKING = (*kinds.PROSE, kinds.TOPIC, kinds.VERDICT, kinds.RELATED, kinds.INDEX_ENTRY)
 _WIKILINK = re.compile(r"\[\[([^\[\]|#]*)(#[^\[\]|]*)?(?:\|([^\[\]]*))?\]\]")
 _MARKED_UP = re.compile(
     rf"{CITATION_GROUP.pattern}|\[\[.*?\]\]|\[[^\[\]]*\]\(.*?\)|(?<!\\)`.*?`|(?<!\\)\$[^$]*\$"
@@ -96,21 +96,22 @@ def mend(page: Page, resolve: Resolver, statements: Mapping[str, Statement]) -> 
     A sentence that has lost its evidence goes; a link to a lost page becomes plain text.
     """
     lost: list[str] = []
-    for piece in page.blocks(f"{PROSE}tvli"):
+    for piece in page.blocks(_LINKING):
         if "[[" not in piece.body and "](" not in piece.body:
             continue
         dead = [target for target in _targets(piece.body) if not resolve(target)]
         stale = [
             cited
             for cited in cited_ids(piece.body)
-            if cited[0] in "cm" and getattr(statements.get(address_of(cited)), "id", "") != cited
+            if cited[0] in kinds.EVIDENCE
+            and getattr(statements.get(address_of(cited)), "id", "") != cited
         ]
         if (dead or stale) and piece.ours:
             lost += dead
             body = _mended(piece, resolve, statements)
             if not body.strip():
                 page.remove(piece.__eq__)
-            elif piece.kind in "cm":
+            elif piece.kind in kinds.EVIDENCE:
                 page.replace(piece, piece.with_body(body))
             else:
                 reworded = Wanted(piece.address, body.strip())
@@ -126,7 +127,7 @@ def _targets(body: str) -> list[str]:
 
 def _mended(piece: Piece, resolve: Resolver, statements: Mapping[str, Statement]) -> str:
     def has_evidence(text: str) -> bool:
-        cited = [address_of(found) for found in cited_ids(text) if found[0] in "cm"]
+        cited = [address_of(found) for found in cited_ids(text) if found[0] in kinds.EVIDENCE]
         return all(address in statements for address in cited)
 
     def repaired(link: re.Match[str]) -> str:
@@ -138,7 +139,7 @@ def _mended(piece: Piece, resolve: Resolver, statements: Mapping[str, Statement]
         return link[0] if resolve(link[1]) else inert(link[3] or layout.stem(link[1]))
 
     body = piece.body
-    if piece.kind == "i" or (piece.kind == "v" and not has_evidence(body)):
+    if piece.kind == kinds.INDEX_ENTRY or (piece.kind == kinds.VERDICT and not has_evidence(body)):
         return ""
     if piece.struck:
         winners = [target for group in CITATION_GROUP.findall(body) for target in _targets(group)]

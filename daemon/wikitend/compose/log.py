@@ -5,6 +5,7 @@ from itertools import count
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert
 from wikitend.compose.splice import Wanted
+from wikitend.model import kinds
 from wikitend.model.block import Piece, joined, new_address, pieces_of
 from wikitend.model.layout import LOG, LOG_PARTS
 from wikitend.model.text import appended, ends_in_blank_line
@@ -17,11 +18,16 @@ def append_to_log(draft: Draft) -> None:
     text = draft.read(LOG) or OPENING
     last = text.rfind("\n## [")
     new_month = last >= 0 and not text.startswith(draft.today[:7], last + 5)
-    if new_month or len(text) - text.rfind("\n", 0, text.find(" ^g-")) > ROLL_AT_CHARACTERS:
+    if (
+        new_month
+        or len(text) - text.rfind("\n", 0, text.find(f" ^{kinds.LOG_ENTRY}-")) > ROLL_AT_CHARACTERS
+    ):
         text = _rolled(draft, text)
     heading = f"## [{draft.today}] {draft.action} | {inert(draft.subject)}"
     said = inert(f"{draft.now:%H:%M} {draft.details}")
-    entry = Wanted(new_address("g", heading, draft.now.isoformat()), said, bullet=False).piece()
+    entry = Wanted(
+        new_address(kinds.LOG_ENTRY, heading, draft.now.isoformat()), said, bullet=False
+    ).piece()
     gap = "" if ends_in_blank_line(text) else "\n"
     draft.write(LOG, appended(text, f"{gap}{heading}\n{entry.text}"))
 
@@ -31,7 +37,7 @@ def _rolled(draft: Draft, text: str) -> str:
     kept: list[Piece] = []
     moved: list[Piece] = []
     for piece in pieces_of(text):
-        if piece.kind == "g" and piece.ours and kept[-1].heading.startswith("## ["):
+        if piece.kind == kinds.LOG_ENTRY and piece.ours and kept[-1].heading.startswith("## ["):
             moved += [kept.pop(), piece, Piece("\n")]
             if len(kept) > 1 and not kept[-1].text.strip():
                 kept.pop()

@@ -7,6 +7,7 @@ from wikitend.compose.inert import inert
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page
 from wikitend.compose.topic_page import RELATED
+from wikitend.model import kinds
 from wikitend.model.block import properties_end
 from wikitend.model.layout import stem
 from wikitend.model.page import GUEST_HEADING, is_tended
@@ -36,7 +37,7 @@ def merged(old: str, text: str, into: str, host: str) -> str:
     if not {*tags[1]} <= {*tags[0]}:
         host = with_properties(host, {"tags": list(dict.fromkeys(tags[0] + tags[1]))})
 
-    settled = {"title", "aliases", "tags", *(_DERIVED if is_tended(text, properties) else ())}
+    settled = {"title", "aliases", "tags", *(_DERIVED if is_tended(text) else ())}
     entries = {found[1]: found[0] for found in _ENTRY.finditer(text[: properties_end(text)])}
     differing = [name for name in entries if name not in settled]
     differing = [name for name in differing if name not in own or properties.get(name) != own[name]]
@@ -57,13 +58,15 @@ def merged(old: str, text: str, into: str, host: str) -> str:
 
 def _words(text: str) -> str:
     page = Page(text)
-    our_headings = (GUEST_HEADING, f"## {RELATED}") if page.blocks("dofl") else ()
+    our_headings = (GUEST_HEADING, f"## {RELATED}") if page.blocks(kinds.ON_TOPIC_PAGE) else ()
     if our_headings:
-        page.remove(lambda piece: piece.kind in "dofl")
+        page.remove(lambda piece: piece.kind in kinds.ON_TOPIC_PAGE)
         page.drop_empty_headings({piece.heading for piece in page.pieces if piece.heading})
     # A page has one lead and one list of related pages, so edited ones lose their address.
     return "".join(
-        piece.text.replace(f" ^{piece.id}", "") if piece.id and piece.kind in "ol" else piece.text
+        piece.text.replace(f" ^{piece.id}", "")
+        if piece.id and piece.kind in (kinds.OVERVIEW, kinds.RELATED)
+        else piece.text
         for piece in page.pieces[1:]
         if piece.heading not in our_headings
     ).strip("\r\n")

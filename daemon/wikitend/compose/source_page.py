@@ -8,6 +8,7 @@ from urllib.parse import quote
 from wikitend.compose.inert import citation, inert, label, link_to, linkable, shortened
 from wikitend.compose.properties import Value
 from wikitend.compose.splice import Page, Wanted
+from wikitend.model import kinds
 from wikitend.model.block import CITATION_GROUP, Piece, block_id, new_address, words
 from wikitend.model.claim import Claim, Reading, Statement, Topic, Verdict
 from wikitend.model.document import Document
@@ -18,7 +19,7 @@ from wikitend.model.source_page import DEFINITION, MAIN, SECTION_MARK
 TOPICS, CLAIMS, COMPARED = "## Topics", "## Claims", "## Compared with other sources"
 SOURCE_PROPERTIES = ("raw", "digest", "earlier", "editor", "ingested", "scope")
 OUR_PROPERTIES = {"type", "title", "url", "published", "private", *SOURCE_PROPERTIES}
-_SUMMARY = new_address("s")
+_SUMMARY = new_address(kinds.SUMMARY)
 
 ClaimKey = tuple[str, str, int]
 
@@ -67,7 +68,7 @@ def statements_for(
     statements = []
     for at, (key, claim) in enumerate(zip(claim_keys(reading.claims), reading.claims, strict=True)):
         # Not by the page's path if it can be helped: a deleted claim must be known after a rename.
-        address = known.get(key) or new_address("c", document.url or path, *map(str, key))
+        address = known.get(key) or new_address(kinds.CLAIM, document.url or path, *map(str, key))
         identity = block_id(address, inert(claim.text), _quote_line(claim))
         statements.append(
             Statement(
@@ -91,7 +92,9 @@ def source_blocks(
     blocks = [Wanted(_SUMMARY, inert(reading.summary), bullet=False)] if reading.summary else []
     topics = sorted(reading.topics, key=lambda topic: not topic.main)
     blocks += [
-        Wanted(new_address("t", name_key(t.name)), topic_line(t, pages.get(t.name)), (TOPICS,))
+        Wanted(
+            new_address(kinds.TOPIC, name_key(t.name)), topic_line(t, pages.get(t.name)), (TOPICS,)
+        )
         for t in topics
     ]
     order = [topic.name for topic in topics] + [""]
@@ -135,7 +138,7 @@ def _quote_line(claim: Claim) -> str:
 
 
 def verdict_address(verdict: Verdict) -> str:
-    return new_address("v", *sorted((verdict.first, verdict.second)))
+    return new_address(kinds.VERDICT, *sorted((verdict.first, verdict.second)))
 
 
 def verdict_block(path: str, verdict: Verdict, first: Statement, second: Statement) -> Wanted:

@@ -38,7 +38,7 @@ class Page:
     def __str__(self) -> str:
         return joined(self.pieces)
 
-    def blocks(self, kinds: str) -> list[Piece]:
+    def blocks(self, kinds: Container[str]) -> list[Piece]:
         return [piece for piece in self.pieces if piece.id and piece.kind in kinds]
 
     def has_words_of_users(self) -> bool:

@@ -10,6 +10,7 @@ from wikitend.compose.facts import Dossier, Fact, Selection, choose_facts
 from wikitend.compose.inert import counted, inert, label, link_to, shortened
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page, Wanted
+from wikitend.model import kinds
 from wikitend.model.block import Piece, new_address
 from wikitend.model.claim import Topic
 from wikitend.model.layout import stem
@@ -28,7 +29,7 @@ MOST_SECTIONS = 8
 MOST_SOURCES_LISTED = 12
 MOST_ALIASES = 16
 OUR_PROPERTIES = {"type", "title", "aliases", "sources", "updated", "disputed"}
-_OVERVIEW, _RELATED = new_address("o"), new_address("l")
+_OVERVIEW, _RELATED = new_address(kinds.OVERVIEW), new_address(kinds.RELATED)
 
 
 def new_topic_page(path: str, topic: Topic, today: date) -> str:
@@ -55,13 +56,14 @@ class TopicPage:
 
     def __init__(self, name: str, found: str, before: Dossier, removed: Container[str]) -> None:
         self._name, self._before, self._removed = name, before, removed
-        properties = read_properties(found)[0]
-        self._was_tended = is_tended(found, properties)
+        self._was_tended = is_tended(found)
         self._guest = GUEST_HEADING in found or (
             not self._was_tended and bool(Page(found).pieces[1:])
         )
-        self._found = {piece.address: piece for piece in Page(found).blocks("dofl")}
-        leads = [piece for piece in self._found.values() if piece.kind in "do"]
+        self._found = {piece.address: piece for piece in Page(found).blocks(kinds.ON_TOPIC_PAGE)}
+        leads = [
+            piece for piece in self._found.values() if piece.kind in (kinds.LEAD, kinds.OVERVIEW)
+        ]
         lead_deleted = self._was_tended and not leads and choose_facts(before, name).lead
         self._lead_is_ours = not (self._guest or lead_deleted) and all(p.ours for p in leads)
         self._not_lead = {a for a, piece in self._found.items() if not piece.ours}
@@ -86,19 +88,27 @@ class TopicPage:
         deleted |= {a for b in wanted for a in (b.address, *b.also) if a in self._removed}
         placed = {address for block in self._placed for address in (block.address, *block.also)}
         ours_to_choose = {
-            f"{k}{a[1:]}" for a in (*self._before.statements, *after.statements) for k in "fd"
+            kind + address[1:]
+            for address in (*self._before.statements, *after.statements)
+            for kind in kinds.COPIES
         }
 
         def removable(piece: Piece) -> bool:
             # A fact about another topic was put here by the user.
-            return piece.kind in "dol" or piece.address in placed or piece.address in ours_to_choose
+            return (
+                piece.kind in (kinds.LEAD, kinds.OVERVIEW, kinds.RELATED)
+                or piece.address in placed
+                or piece.address in ours_to_choose
+            )
 
         headings = headings_for(self._before) | headings_for(after)
         # A fact whose section has changed moves there, unless the user has already moved it.
         regrouped = page.standing_under(self._placed) - page.standing_under(wanted)
         page.remove(lambda piece: piece.address in regrouped)
         page.sync(wanted, deleted, removable, headings)
-        facts = [b.address for b in missing if b.address[0] == "f" and b.address not in deleted]
+        facts = [
+            b.address for b in missing if b.address[0] == kinds.FACT and b.address not in deleted
+        ]
         return Revision(str(page) if self._guest else self._described(str(page), after), facts)
 
     def _blocks(
@@ -111,9 +121,9 @@ class TopicPage:
             # It says what the thing is, so definitions would only say that again.
             facts = [f for f in (chosen.lead, *facts) if f and (f.rivals or not f.defines)]
         elif chosen.lead:
-            blocks.append(_block(chosen.lead, "d", ()))
+            blocks.append(_block(chosen.lead, kinds.LEAD, ()))
         for section, listed in _sections(facts).items():
-            blocks += [_block(fact, "f", self._heading(section)) for fact in listed]
+            blocks += [_block(fact, kinds.FACT, self._heading(section)) for fact in listed]
         if any(said.statements for said in dossier.contributions):
             said = _related(related, dossier, chosen)
             blocks.append(Wanted(_RELATED, said, self._heading(RELATED), bullet=False))
@@ -149,7 +159,7 @@ class TopicPage:
 
 def _still_supported(page: Page, dossier: Dossier) -> str:
     """The overview's sentences whose evidence stands; nothing, if that loses the opening one."""
-    body = next((piece.body for piece in page.blocks("o")), "")
+    body = next((piece.body for piece in page.blocks(kinds.OVERVIEW)), "")
     kept = []
     for at, (span, addresses) in enumerate(cited_spans(body)):
         evidence = [dossier.statements.get(address) for address in addresses]
@@ -164,7 +174,7 @@ def _block(fact: Fact, kind: str, headings: tuple[str, ...]) -> Wanted:
     address = fact.addresses(kind)[0]
     body = inert(fact.statement.claim.text) + cite(fact.witnesses, fact.rivals)
     also = tuple(other for other in fact.addresses() if other != address)
-    return Wanted(address, body, headings, bullet=kind == "f", also=also)
+    return Wanted(address, body, headings, bullet=kind == kinds.FACT, also=also)
 
 
 def _sections(facts: Sequence[Fact]) -> dict[str, list[Fact]]:

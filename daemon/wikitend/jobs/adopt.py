@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from wikitend.catalog import NoteRow
 from wikitend.compose import index, log
 from wikitend.compose.draft import Draft
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.decision import ADOPTED, Decisions, record
 from wikitend.model.document import Document
 from wikitend.model.names import name_key
@@ -37,7 +37,7 @@ def awaits_adoption(ws: "Workspace", draft: Draft | None = None) -> bool:
         (text := draft.original(path)) and opening.splitlines()[-1] not in text
         for path, opening in ((layout.INDEX, index.OPENING), (layout.LOG, log.OPENING))
     )
-    ours = " ^g-" in (draft.original(layout.LOG) or "")
+    ours = f" ^{kinds.LOG_ENTRY}-" in (draft.original(layout.LOG) or "")
     return foreign and not ours and len(their_pages(ws)) > 1
 
 

@@ -4,12 +4,12 @@ A block can be absent for many reasons: its source's page was away during a sync
 had its place. So only a version of the page that held it is proof that the user deleted it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
@@ -34,13 +34,15 @@ def removed_blocks(ws: "Workspace", draft: Draft) -> Collection[str]:
 
 
 def record_removal(draft: Draft, address: str, path: str) -> None:
-    what = "claim" if address[0] == "c" else "fact"
+    what = "claim" if address[0] == kinds.CLAIM else "fact"
     decide(draft, REMOVED, address, f"Keep a {what} that you deleted off {layout.stem(path)}.")
 
 
-def addresses_in(content: bytes | None, kinds: str = "cdf") -> set[str]:
+def addresses_in(
+    content: bytes | None, of_kinds: Container[str] = (kinds.CLAIM, *kinds.COPIES)
+) -> set[str]:
     blocks = blocks_of(decoded(content))
-    return {piece.address for piece in blocks if piece.kind in kinds}
+    return {piece.address for piece in blocks if piece.kind in of_kinds}
 
 
 def _deletions(ws: "Workspace", edited: set[str]) -> dict[str, str]:

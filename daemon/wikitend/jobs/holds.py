@@ -20,7 +20,6 @@ from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IG
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
 from wikitend.model.page import CLIPPER_FOLDER, is_tended
-from wikitend.model.properties import read_properties
 from wikitend.sources import read_source
 
 if TYPE_CHECKING:
@@ -147,7 +146,7 @@ def offers_to_extend(ws: "Workspace") -> list[Finding]:
         note = ws.catalog.note(path) if path else None
         if (
             not note
-            or _is_ours(draft, note.path)
+            or is_tended(draft.read(note.path) or "")
             or ws.decisions.has(NEVER_PAGE, name_key(note.title))
         ):
             continue
@@ -165,11 +164,6 @@ def offers_to_extend(ws: "Workspace") -> list[Finding]:
             )
         )
     return found
-
-
-def _is_ours(draft: Draft, path: str) -> bool:
-    text = draft.read(path) or ""
-    return is_tended(text, read_properties(text)[0])
 
 
 def _decider(verb: str, words: str) -> Callable[..., None]:

@@ -25,7 +25,7 @@ from wikitend.jobs.placement import earns_page, existing_page, free_path, naming
 from wikitend.jobs.survey import page_of
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading, Statement
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 ACTION = "ingest"
 HISTORY_SEARCHED = 200
+_OPENING = (kinds.SUMMARY, kinds.TOPIC)
 
 
 def ingest(ws: "Workspace", consultation: Consultation, agent: str = "") -> str:
@@ -69,7 +70,12 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
 
     page = Page(_with_source_properties(ws, draft, path, text, consultation))
     blocks = source_blocks(reading, statements, pages)
-    page.sync(blocks, deleted, lambda piece: piece.kind in "stc", headings_over(standing))
+    page.sync(
+        blocks,
+        deleted,
+        lambda piece: piece.kind in (*_OPENING, kinds.CLAIM),
+        headings_over(standing),
+    )
     draft.write(path, str(page))
 
     final = dict(zip(consultation.addresses, (said.address for said in statements), strict=False))
@@ -141,11 +147,13 @@ def _with_source_properties(
 
 def _deleted_lines(ws: "Workspace", path: str, text: str) -> set[str]:
     """The summary and topics that the user deleted. Other pages share their addresses."""
-    placed = addresses_in(ws.vault.committed(path), "st")
+    placed = addresses_in(ws.vault.committed(path), _OPENING)
     for commit in ws.vault.history(HISTORY_SEARCHED, path):
         if commit.action in BY_HAND:
             before, after = ws.vault.versions(commit.id).get(path, (None, None))
-            placed |= addresses_in(before, "st") - addresses_in(after, "st") if after else set()
+            placed |= (
+                addresses_in(before, _OPENING) - addresses_in(after, _OPENING) if after else set()
+            )
     return placed - {piece.address for piece in blocks_of(text)}
 
 

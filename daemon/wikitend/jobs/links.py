@@ -8,7 +8,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, cited_ids
 from wikitend.model.claim import address_of
 from wikitend.model.names import may_mention
@@ -85,7 +85,7 @@ def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) ->
         return set(filter(None, map(resolve, targets)))
 
     page, resolve = Page(text), view.resolver(path)
-    blocks, old_blocks = page.blocks(linking.PROSE), Page(was).blocks(linking.PROSE)
+    blocks, old_blocks = page.blocks(kinds.PROSE), Page(was).blocks(kinds.PROSE)
     old = {piece.id for piece in old_blocks}
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
     linked = {path, *linked_in(blocks)}

@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of, properties_end
 from wikitend.model.change import Commit
 from wikitend.model.link import name_of
@@ -38,7 +38,11 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
     def plan(draft: Draft) -> None:
         mend_after(ws, draft, moves)
         # While its links were cut, sources may have come and gone without the page.
-        pages = [new for new in moves.values() if has_our_blocks(draft.read(new) or "", "dfl")]
+        pages = [
+            new
+            for new in moves.values()
+            if has_our_blocks(draft.read(new) or "", (kinds.LEAD, kinds.FACT, kinds.RELATED))
+        ]
         if pages:
             bind_newcomers(ws, draft, pages)
             settle(ws, draft, pages)
@@ -92,7 +96,7 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
 
 def _is_alike(had: set[str], has: set[str], content: bytes) -> bool:
     """A topic page may have lost most of its facts since, with their source."""
-    is_topic_page = has_our_blocks(content.decode(errors="replace"), "l")
+    is_topic_page = has_our_blocks(content.decode(errors="replace"), kinds.RELATED)
     size = (min if is_topic_page else max)(len(had), len(has))
     return len(had & has) >= _SHARED_TO_BE_SAME * size
 
@@ -117,5 +121,9 @@ def _parts(content: bytes | None) -> set[str]:
     """What identifies a note through small edits: the addresses of our blocks, else its lines."""
     text = decoded(content)
     # Blocks of the other kinds have the same address on every page.
-    addresses = {block.address for block in blocks_of(text) if block.kind in "cdfma"}
+    addresses = {
+        block.address
+        for block in blocks_of(text)
+        if block.kind in (*kinds.EVIDENCE, *kinds.COPIES, kinds.ANSWER)
+    }
     return addresses or {line.strip() for line in text[properties_end(text) :].split("\n")} - {""}

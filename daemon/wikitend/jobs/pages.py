@@ -19,7 +19,7 @@ from wikitend.jobs.links import mend_pages
 from wikitend.jobs.placement import free_path, naming_topic
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import plain
 from wikitend.model.claim import Statement, Topic, Verdict, address_of
 from wikitend.model.decision import NEVER_PAGE, WANTED_PAGE
@@ -46,7 +46,7 @@ def bind(draft: Draft, contributions: Iterable[Contribution], page: str) -> None
         if (text := draft.read(said.source)) is None:
             continue
         source = Page(text)
-        for piece in source.blocks("t"):
+        for piece in source.blocks(kinds.TOPIC):
             if piece.ours and (listed := read_topic(piece)) and listed[0] == said.topic:
                 source.replace(piece, piece.with_body(topic_line(said.topic, page)))
         draft.write(said.source, str(source))
@@ -96,9 +96,9 @@ def never_make(ws: "Workspace", draft: Draft, name_or_path: str) -> None:
     path = name_or_path
     contributions = view.contributions_to(path)
     ban(draft, [view.title(path), *(said.topic.name for said in contributions)])
-    if is_tended(text, read_properties(text)[0]):
+    if is_tended(text):
         page = Page(text)
-        page.remove(lambda piece: piece.kind in "dofl")
+        page.remove(lambda piece: piece.kind in kinds.ON_TOPIC_PAGE)
         page.drop_empty_headings(topic_page.headings_for(view.dossier(contributions)))
         foreign = read_properties(text)[0].keys() - topic_page.OUR_PROPERTIES
         keep = page.has_words_of_users() or foreign or not layout.is_page(path)
@@ -118,7 +118,7 @@ def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[
     holders = {holder for holder, v in view.verdicts(found) if verdict_address(v) in blocks}
     for holder in (*holders - {path}, path) if blocks else ():
         page = Page(draft.read(holder) or "")
-        page.remove(lambda piece: piece.kind == "v" and piece.address in blocks)
+        page.remove(lambda piece: piece.kind == kinds.VERDICT and piece.address in blocks)
         if holder == path:
             page.sync(list(blocks.values()), (), lambda _: False, ())
         page.drop_empty_headings([COMPARED])
@@ -136,7 +136,7 @@ def supersede(ws: "Workspace", draft: Draft, loser: Statement, winner: Statement
     `winner` may be a hand-written sentence, without an id.
     """
     page = Page(draft.read(loser.path) or "")
-    for piece in page.blocks("cm"):
+    for piece in page.blocks(kinds.EVIDENCE):
         if piece.address == loser.address:
             mark_superseded(page, piece, winner)
             draft.write(loser.path, str(page))
@@ -151,7 +151,7 @@ def hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
     if piece is None:
         raise UsageError(f"{path} has no edited block {block_id}; check the link to it.")
     body = piece.body
-    if piece.kind == "c" and plain(piece.quote_line):
+    if piece.kind == kinds.CLAIM and plain(piece.quote_line):
         body = piece.quote_line.partition("“")[2].rpartition("”")[0] or body
     block = Wanted(address, body, quote_line=piece.quote_line)
     page.replace(piece, block.piece(page.newline, piece.marker))

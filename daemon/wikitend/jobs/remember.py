@@ -19,7 +19,7 @@ from wikitend.jobs.docket import CANDIDATES, docket_for
 from wikitend.jobs.links import link_pages
 from wikitend.jobs.pages import record_verdicts
 from wikitend.jobs.placement import free_path
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import new_address, plain, words
 from wikitend.model.claim import Claim, Reading, Statement, Verdict
 from wikitend.model.link import fold
@@ -44,7 +44,7 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
     if not words(text):
         raise UsageError("There is nothing to remember; give a sentence.")
     body = inert(mask_secrets(well_formed(text)))
-    block = Wanted(new_address("m", body, ws.now().isoformat()), body)
+    block = Wanted(new_address(kinds.MEMORY, body, ws.now().isoformat()), body)
     new = Statement(NEW_PAGE, block.id, Claim(plain(body), ""), "Memory")
     if known := _known(ws, new):
         return Remembered(known.path, known.id, "")
@@ -76,7 +76,10 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
 def _known(ws: "Workspace", new: Statement) -> Statement | None:
     """The same memory, unless another has disputed it since: then saying it again is news."""
     for said in ws.catalog.knowledge.similar([new], CANDIDATES)[0]:
-        same = said.id[0] == "m" and words(said.claim.text).lower() == words(new.claim.text).lower()
+        same = (
+            said.id[0] == kinds.MEMORY
+            and words(said.claim.text).lower() == words(new.claim.text).lower()
+        )
         if same and ws.gate.text(said.path, said.claim.text) and not rivals_of(ws, [said]):
             return said
     return None
@@ -103,7 +106,7 @@ def _verdicts(ws: "Workspace", new: Statement) -> list[Verdict]:
 def _by_rule(new: Statement, old: Statement) -> Verdict | None:
     verdict = compare(new, old)
     # The rules for sources overlook a change within a name, as from "api-v2" to "api-v3".
-    if old.id[0] == "m" and (not verdict or verdict.relation == "repeats"):
+    if old.id[0] == kinds.MEMORY and (not verdict or verdict.relation == "repeats"):
         return restated(new, old) or verdict
     return verdict
 

@@ -15,7 +15,7 @@ from wikitend.jobs.links import mend_pages
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.relink import relink
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.decision import ADOPTED
 from wikitend.model.link import fold, name_of
 from wikitend.model.moved import Moved
@@ -85,7 +85,9 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
     text, host = draft.read(old) or "", draft.read(into) or ""
     draft.write(into, merged(old, text, into, host))
     draft.delete(old)
-    if has_our_blocks(text, "dof") and not has_our_blocks(host, "dofl"):
+    if has_our_blocks(text, (kinds.LEAD, kinds.OVERVIEW, kinds.FACT)) and not has_our_blocks(
+        host, kinds.ON_TOPIC_PAGE
+    ):
         decide(draft, ADOPTED, into, f"Add facts to {into}.")
     settle(ws, draft, [into])
     draft.describe("merge", f"{layout.stem(old)} into {layout.stem(into)}")
@@ -95,7 +97,7 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
 def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
     """Else the index would list `into` twice, and its facts would link to their own page."""
     holders = {found.source for found in ws.catalog.backlinks(old) if is_index(found.source)}
-    if has_our_blocks(draft.read(into) or "", "dofl"):
+    if has_our_blocks(draft.read(into) or "", kinds.ON_TOPIC_PAGE):
         holders.add(into)
     text = draft.read(old)
     draft.delete(old)

@@ -11,7 +11,7 @@ from wikitend.errors import UsageError
 from wikitend.jobs.consult import Consultation
 from wikitend.jobs.survey import file_of
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading
 from wikitend.model.decision import IGNORED, RETRACTED
@@ -86,7 +86,7 @@ def plan_retraction(ws: "Workspace", draft: Draft, *pages: str) -> None:
 def _withdraw(draft: Draft, source: Source) -> None:
     text = draft.read(source.path) or ""
     page = Page(text)
-    page.remove(lambda piece: piece.kind in "stcv")
+    page.remove(lambda piece: piece.kind in kinds.ON_SOURCE_PAGE)
     page.drop_empty_headings(source_page.headings_over(evidence_in(source.path, text).statements))
     if page.has_words_of_users() or read_properties(text)[0].keys() - source_page.OUR_PROPERTIES:
         unbound = dict.fromkeys(source_page.SOURCE_PROPERTIES)

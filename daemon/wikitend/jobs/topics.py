@@ -120,7 +120,7 @@ def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, pag
     if deserves_page(left) or is_wanted(ws, left):
         return False
     had, properties = before.contributions_to(page), read_properties(text)[0]
-    if not is_tended(text, properties) or properties.keys() - topic_page.OUR_PROPERTIES:
+    if not is_tended(text) or properties.keys() - topic_page.OUR_PROPERTIES:
         return False
     has_claims = any(said.statements for said in left)
     if has_claims and (not deserves_page(had) or _linked_by_user(ws, page)):
@@ -150,7 +150,7 @@ def _refresh(
     if text is None or not page.endswith(".md") or evidence_in(page, text).source:
         return
     is_new = draft.original(page) is None
-    if not (is_new or is_tended(text, read_properties(text)[0]) or may_extend(ws, draft, page)):
+    if not (is_new or is_tended(text) or may_extend(ws, draft, page)):
         return
     now = after.dossier(after.contributions_to(page))
     title = after.title(page)

@@ -15,7 +15,7 @@ from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
@@ -161,7 +161,9 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
         elif (text := _without_change(ws, before, after, current)) is not None:
             is_spent = before is None and not text[properties_end(text) :].strip()
             draft.write(path, None if is_spent and (after or "").startswith(text.strip()) else text)
-        elif not (of_evidence and has_our_blocks(current, "dofl")):  # Those are refreshed below.
+        elif not (
+            of_evidence and has_our_blocks(current, kinds.ON_TOPIC_PAGE)
+        ):  # Those are refreshed below.
             raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
     _keep_deletions(ws, draft, removed)
     if moves:
@@ -175,7 +177,11 @@ def _keep_deletions(ws: "Workspace", draft: Draft, removed: Collection[str]) -> 
     """An earlier version of a page, or of the decisions, knows nothing of later deletions."""
     for path, text in list(draft.changed.items()) if removed else ():
         page, standing = Page(text or ""), draft.original(path) or ""
-        if back := [b for b in page.blocks("cdf") if b.address in removed and b.id not in standing]:
+        if back := [
+            b
+            for b in page.blocks((kinds.CLAIM, *kinds.COPIES))
+            if b.address in removed and b.id not in standing
+        ]:
             page.remove(back.__contains__)
             draft.write(path, str(page))
     for line in (draft.original(layout.DECISIONS) or "").splitlines(keepends=True):

@@ -13,7 +13,7 @@ from wikitend.jobs.pages import ban
 from wikitend.jobs.retract import ignore
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of, cited_ids, plain, words
 from wikitend.model.change import Commit
 from wikitend.model.claim import address_of
@@ -148,7 +148,7 @@ def _respect_deletion(ws: "Workspace", draft: Draft, path: str, source: Source |
 
 def _out_of_step(ws: "Workspace", draft: Draft, path: str) -> bool:
     """Whether a fact of ours no longer says what the claim behind it does."""
-    facts = [piece for piece in blocks_of(draft.read(path) or "") if piece.kind in "df"]
+    facts = [piece for piece in blocks_of(draft.read(path) or "") if piece.kind in kinds.COPIES]
     cited = {piece: address_of(ids[0]) for piece in facts if (ids := cited_ids(piece.body))}
     found = ws.catalog.knowledge.statements(cited.values()) if cited else {}
     return any(

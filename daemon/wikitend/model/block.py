@@ -2,9 +2,6 @@
 
 A block id is `kind-address-checksum`. The checksum covers the block's words, not its markup or
 citations. While it matches, the block is ours to link, move or remove; after that it is the user's.
-
-Kinds: s summary, t topic, c claim, v verdict (source pages); d lead, o overview, f fact, l related
-(topic pages); m memory; a answer; i index entry; g log entry.
 """
 
 import re
@@ -14,6 +11,7 @@ from functools import lru_cache
 import pyromark
 from msgspec import Struct
 
+from wikitend.model import kinds
 from wikitend.model.claim import address_of
 from wikitend.model.text import digest_of
 
@@ -156,7 +154,7 @@ def _pieces(text: str) -> list[Piece]:
         elif _HEADING.match(line):
             pieces.append(Piece(line, heading=" ".join(line.split())))
         elif found := _ENDS_IN_ID.match(line, line.rfind("^") - 1):
-            below = _quote_lines(lines, at) if found[1][0] == "c" else []
+            below = _quote_lines(lines, at) if found[1][0] == kinds.CLAIM else []
             at += len(below)
             pieces.append(_block(pieces, line, found, "".join(below)))
         else:

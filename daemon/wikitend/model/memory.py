@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wikitend.model import kinds
 from wikitend.model.block import Piece, pieces_of
 
 _DAY = re.compile(r"## (\d{4}-\d\d-\d\d)")
@@ -14,5 +15,5 @@ def dated_memories(text: str) -> Iterator[tuple[str, Piece]]:
     for piece in pieces_of(text):
         if found := _DAY.match(piece.heading):
             day = found[1]
-        elif piece.kind == "m":
+        elif piece.kind == kinds.MEMORY:
             yield day, piece

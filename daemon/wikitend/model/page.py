@@ -1,14 +1,14 @@
 """The names that a note answers to, and whether we keep facts on it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from msgspec import Struct
 
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import BLOCK_ID
 from wikitend.model.names import name_key
-from wikitend.model.properties import strings
+from wikitend.model.properties import read_properties, strings
 from wikitend.model.source_page import source_of
 
 GUEST_HEADING = "## From your sources"  # Over our facts in a note that is someone else's.
@@ -47,14 +47,15 @@ def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
     return list(names.values())
 
 
-def has_our_blocks(text: str, kinds: str = "") -> bool:
-    return any(not kinds or found[1][0] in kinds for found in _OUR_BLOCK.finditer(text))
+def has_our_blocks(text: str, of_kinds: Container[str] = ()) -> bool:
+    return any(not of_kinds or found[1][0] in of_kinds for found in _OUR_BLOCK.finditer(text))
 
 
-def is_tended(text: str, properties: Mapping[str, object]) -> bool:
+def is_tended(text: str) -> bool:
     """A topic page of ours, or a note that took our facts. One pasted fact does not make it so."""
+    properties = read_properties(text)[0]
     if properties.get("type") in ("entity", "concept") or GUEST_HEADING in text:
         # One whose last source has gone stays for the user's words, and waits for the next.
         emptied = properties.get("sources") == 0 and properties.get("disputed") is False
-        return emptied or has_our_blocks(text, "dofl")
-    return has_our_blocks(text, "l")
+        return emptied or has_our_blocks(text, kinds.ON_TOPIC_PAGE)
+    return has_our_blocks(text, kinds.RELATED)

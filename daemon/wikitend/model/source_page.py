@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import BLOCK_ID, Piece, pieces_of, plain
 from wikitend.model.claim import Claim, Relation, Statement, Topic, Verdict, address_of
 from wikitend.model.link import links_in
@@ -88,18 +88,20 @@ def evidence_in(path: str, text: str) -> Evidence:
         return Evidence()
     page = source or Source(path, layout.stem(path), "", "", private=is_private(dict(properties)))
     pieces = pieces_of(text)
-    listed = [found for piece in pieces if piece.kind == "t" and (found := read_topic(piece))]
+    listed = [
+        found for piece in pieces if piece.kind == kinds.TOPIC and (found := read_topic(piece))
+    ]
     names = {topic.name for topic, _ in listed}
     statements: list[Statement] = []
     heading = ""
     for piece in pieces:
         if piece.heading:
             heading = plain(piece.heading.lstrip("# "))
-        elif piece.kind == ("c" if source else "m"):
+        elif piece.kind == (kinds.CLAIM if source else kinds.MEMORY):
             statements.append(_statement(page, piece, heading, names, len(statements)))
     return Evidence(
         source,
-        next((plain(piece.body) for piece in pieces if piece.kind == "s"), ""),
+        next((plain(piece.body) for piece in pieces if piece.kind == kinds.SUMMARY), ""),
         tuple(
             Contribution(
                 path,
@@ -111,7 +113,9 @@ def evidence_in(path: str, text: str) -> Evidence:
             for topic, target in listed
         ),
         tuple(statements),
-        tuple(filter(None, (read_verdict(piece) for piece in pieces if piece.kind == "v"))),
+        tuple(
+            filter(None, (read_verdict(piece) for piece in pieces if piece.kind == kinds.VERDICT))
+        ),
     )
 
 

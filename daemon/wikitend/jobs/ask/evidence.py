@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from wikitend.compose.facts import choose_facts
 from wikitend.compose.linking import linkable_names
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.answer import Citation
 from wikitend.model.block import blocks_of, plain, words
 from wikitend.model.claim import Claim, Statement
@@ -136,7 +136,7 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
         return  # A source page's other lines are a summary and a list of topics.
     if not raw:  # What we wrote on a page is only ever a claim over again.
         text = ws.vault.text(path)
-        ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in "cm")
+        ours = (piece for piece in blocks_of(text) if piece.ours or piece.kind in kinds.EVIDENCE)
         claimed += " ".join(words(plain(piece.body)) for piece in ours)
     lines = excerpt.text.splitlines()
     for line in _cleared(ws, path, lines) if gated else lines:
@@ -198,7 +198,7 @@ def _cleared(ws: "Workspace", path: str, texts: list[str]) -> list[str]:
 
 
 def _dated(ws: "Workspace", witnesses: Sequence[Witness]) -> list[Witness]:
-    pages = {each.said.path for each in witnesses if each.said.id[:1] == "m"}
+    pages = {each.said.path for each in witnesses if each.said.id[:1] == kinds.MEMORY}
     texts = (ws.vault.text(path) for path in pages)
     days = {piece.id: day for text in texts for day, piece in dated_memories(text)}
     return [replace(each, day=days.get(each.said.id, "")) for each in witnesses]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wikitend.catalog.schema import POSITION_BITS
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.rename import plan_merge
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.page import PageName, has_our_blocks
@@ -42,7 +42,7 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
 
 
 def _is_ours(ws: "Workspace", path: str) -> bool:
-    return has_our_blocks(ws.vault.text(path), "dofl")
+    return has_our_blocks(ws.vault.text(path), kinds.ON_TOPIC_PAGE)
 
 
 def _namesakes(names: list[PageName]) -> Iterator[Pair]:

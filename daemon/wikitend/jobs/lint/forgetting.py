@@ -17,7 +17,7 @@ from wikitend.jobs.relink import repointed, with_links
 from wikitend.jobs.rename import plan_move
 from wikitend.jobs.usage import last_use
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
@@ -141,7 +141,9 @@ def _keep_one(ws: "Workspace", draft: Draft, kept: str, *others: str) -> None:
         raise UsageError("That memory is gone; run `wikitend lint` to look again.")
     for holder in {holder for holder, _ in ws.catalog.knowledge.verdicts(others)}:
         page = Page(draft.read(holder) or "")
-        page.remove(lambda piece: piece.kind == "v" and any(a in piece.body for a in others))
+        page.remove(
+            lambda piece: piece.kind == kinds.VERDICT and any(a in piece.body for a in others)
+        )
         page.drop_empty_headings([COMPARED])
         draft.write(holder, str(page))
     for said in (found[address] for address in others if address in found and address != kept):
@@ -163,7 +165,7 @@ def _linked_as_a_whole(ws: "Workspace", path: str) -> bool:
 
 def _archive_older(ws: "Workspace", draft: Draft, path: str) -> None:
     page = Page(draft.read(path) or "")
-    older = [piece for piece in page.blocks("m")[:-KEPT_AT_HAND] if piece.ours]
+    older = [piece for piece in page.blocks(kinds.MEMORY)[:-KEPT_AT_HAND] if piece.ours]
     name = f"{layout.stem(path)} until {draft.today}"
     place = free_path(ws, draft, f"{layout.ARCHIVE}/memory", name)
     page.remove(set(older).__contains__)

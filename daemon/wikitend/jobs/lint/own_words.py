@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import new_address, pieces_of, properties_end
 from wikitend.model.claim import Claim, Statement
 from wikitend.model.note import Note, Passage, parse_note
@@ -11,8 +11,8 @@ from wikitend.model.page import has_our_blocks
 from wikitend.model.sentences import split_sentences
 from wikitend.model.terms import terms_in
 
-KIND = "h"  # Of the ids that tell these statements apart. They never enter a page.
-_PROSE = "sdofa"  # Blocks that become the user's sentences when reworded. Claims stay claims.
+# Blocks that become the user's sentences when reworded. Claims stay claims.
+_PROSE = set(kinds.PROSE) - set(kinds.EVIDENCE)
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur|[Yy]our?|[Tt]oday|[Yy]esterday|[Tt]omorrow)\b")
 _FORMULA = re.compile(r"[=±×^{}\\|*<>]|://")
@@ -26,7 +26,7 @@ _FEWEST_TERMS, _LONGEST = 3, 400
 
 
 def is_own(statement: Statement) -> bool:
-    return statement.id.startswith(KIND)
+    return statement.id.startswith(kinds.HANDWRITTEN)
 
 
 def sentences_on(path: str, text: str) -> list[Statement]:
@@ -61,7 +61,9 @@ def _statements(note: Note, title: set[str], passage: Passage) -> Iterator[State
         about_page = on_subject or title <= {*terms} or _DEFINITE.match(sentence)
         topic = note.title if about_page and not layout.within(note.path, layout.MEMORY) else ""
         claim = Claim(sentence, sentence, topic, passage.heading)
-        address = new_address(KIND, note.path, sentence, topic, passage.heading, str(note.private))
+        address = new_address(
+            kinds.HANDWRITTEN, note.path, sentence, topic, passage.heading, str(note.private)
+        )
         yield Statement(
             note.path, f"{address}-0000", claim, note.title, corrected=True, private=note.private
         )

@@ -10,7 +10,7 @@ from wikitend.compose.inert import shortened
 from wikitend.errors import Unreadable
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids, joined, pieces_of, plain
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.properties import read_properties
@@ -86,7 +86,7 @@ def lost_citations(ws: "Workspace", path: str, ids: Collection[str]) -> Iterator
     them = "it" if len(citing) == 1 else "them"
     arguments = (path, *sorted(ids))
     choices = [Choice(f"Keep {them}, without the lost citation", Intent("uncite", arguments))]
-    if not any(piece.kind in ("c", "m") for piece in citing):
+    if not any(piece.kind in kinds.EVIDENCE for piece in citing):
         choices.append(Choice(f"Remove {them}", Intent("remove-citing", arguments)))
     passages = "a passage cites" if len(citing) == 1 else f"{len(citing):,} passages cite"
     yield Finding(

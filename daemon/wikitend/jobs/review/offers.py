@@ -11,7 +11,7 @@ from wikitend.compose.inert import shortened
 from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_date, tally
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
-from wikitend.model import layout
+from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of, new_address, plain
 from wikitend.model.change import Commit
 from wikitend.model.finding import Choice, FindingKind, Intent
@@ -85,7 +85,7 @@ def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
     for path in sorted(filter(None, candidates)):
         text = ws.vault.text(path)
         for block in blocks_of(text) if " ^" in text else ():
-            if block.kind in "scdofl" and not block.ours:
+            if block.kind in (kinds.SUMMARY, kinds.CLAIM, *kinds.ON_TOPIC_PAGE) and not block.ours:
                 said = shortened(plain(block.body), 70)
                 label = f"Hand back “{said}” on {layout.stem(path)}, giving up your wording"
                 intent = Intent("hand-back", (path, block.id))
