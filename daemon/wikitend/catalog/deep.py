@@ -1,6 +1,5 @@
 """`search --deep`: a transformer, run by onnxruntime, rescores the best candidates."""
 
-import json
 import os
 import threading
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from wikitend.catalog.database import Database
 from wikitend.catalog.model_files import folder_of
 from wikitend.catalog.passages import HEADING
 from wikitend.catalog.results import Match
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.text import well_formed
 
 if TYPE_CHECKING:
@@ -92,9 +92,8 @@ class Rescorer:
         ids = [match.candidate.passage for match in matches]
         stored = dict(
             self._database.query(
-                "SELECT passage, vector FROM deep_vectors "
-                "WHERE model = ? AND passage IN (SELECT value FROM json_each(?))",
-                (self._name, json.dumps(ids)),
+                f"SELECT passage, vector FROM deep_vectors WHERE model = ? AND passage {AMONG}",
+                (self._name, listed(ids)),
             )
         )
         made = {

@@ -3,7 +3,6 @@
 It is filled by lint, not by indexing, so it has a file of its own. It can be deleted.
 """
 
-import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from msgspec import Struct, msgpack
 from wikitend import places
 from wikitend.catalog import similar
 from wikitend.catalog.database import Database
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model.claim import Statement, Verdict
 
 # Raise the number when the same pages would give other sentences or verdicts.
@@ -29,7 +29,6 @@ CREATE INDEX pairs_second ON pairs (second);
 CREATE INDEX pairs_flagged ON pairs (flagged);
 {similar.SCHEMA}
 """
-_ANY = "IN (SELECT value FROM json_each(?1))"
 _statement = msgpack.Decoder(Statement).decode
 
 
@@ -80,8 +79,8 @@ class Handwritten(Database):
 
     def similar(self, statements: Sequence[Statement], limit: int) -> list[list[Statement]]:
         ranked = similar.find(self, statements, limit)
-        wanted = _listed({row_id for row in ranked for row_id in row})
-        rows = self.query(f"SELECT id, body FROM sentences WHERE id {_ANY}", wanted)
+        wanted = (listed({row_id for row in ranked for row_id in row}),)
+        rows = self.query(f"SELECT id, body FROM sentences WHERE id {AMONG}", wanted)
         found = {row_id: _statement(body) for row_id, body in rows}
         return [[found[row_id] for row_id in row] for row in ranked]
 
@@ -98,9 +97,5 @@ class Handwritten(Database):
 
 def _forget(db: sqlite3.Connection, rows: dict[str, int]) -> None:
     similar.remove(db, rows.values())
-    db.execute(f"DELETE FROM sentences WHERE id {_ANY}", _listed(rows.values()))
-    db.execute(f"DELETE FROM pairs WHERE first {_ANY} OR second {_ANY}", _listed(rows))
-
-
-def _listed(values: Iterable[object]) -> tuple[str]:
-    return (json.dumps(list(values)),)
+    db.execute(f"DELETE FROM sentences WHERE id {AMONG}", (listed(rows.values()),))
+    db.execute(f"DELETE FROM pairs WHERE first {AMONG} OR second {AMONG}", (listed(rows),) * 2)

@@ -1,6 +1,5 @@
 """What the wiki's pages say, indexed: sources, topics, statements, verdicts and names."""
 
-import json
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from wikitend.catalog import similar
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model import layout
 from wikitend.model.claim import Statement, Verdict
 from wikitend.model.link import name_of
@@ -59,7 +59,6 @@ CREATE TABLE IF NOT EXISTS unfollowed (
 """
     + similar.SCHEMA
 )
-_ANY = "IN (SELECT value FROM json_each(?))"
 _encode = msgpack.Encoder().encode
 _source = msgpack.Decoder(Source).decode
 _contribution = msgpack.Decoder(Contribution).decode
@@ -139,7 +138,7 @@ def _store_statements(db: sqlite3.Connection, path: str, statements: Sequence[St
     wanted = {_encode(statement): statement for statement in statements}
     if gone := [row_id for body, row_id in stored.items() if body not in wanted]:
         similar.remove(db, gone)
-        db.execute(f"DELETE FROM statements WHERE id {_ANY}", _listed(gone))
+        db.execute(f"DELETE FROM statements WHERE id {AMONG}", (listed(gone),))
     insert = "INSERT INTO statements VALUES (NULL, ?, ?, ?, ?)"
     if added := [
         (db.execute(insert, (path, said.claim.topic, said.address, body)).lastrowid or 0, said)
@@ -147,10 +146,6 @@ def _store_statements(db: sqlite3.Connection, path: str, statements: Sequence[St
         if body not in stored
     ]:
         similar.add(db, added)
-
-
-def _listed(values: Iterable[object]) -> tuple[str]:
-    return (json.dumps(list(values)),)
 
 
 class Knowledge:
@@ -183,16 +178,18 @@ class Knowledge:
         return self._contributions("topics t", "t.target_name = ?", (name_of(page),))
 
     def contributions_named(self, keys: Iterable[str]) -> list[Contribution]:
-        named = f"(SELECT DISTINCT path, name FROM topic_keys WHERE key {_ANY})"
-        return self._contributions(f"{named} JOIN topics t USING (path, name)", "1", _listed(keys))
+        named = f"(SELECT DISTINCT path, name FROM topic_keys WHERE key {AMONG})"
+        return self._contributions(
+            f"{named} JOIN topics t USING (path, name)", "1", (listed(keys),)
+        )
 
     def contributions_of(self, source: str) -> list[Contribution]:
         return self._contributions("topics t", "t.path = ?", (source,))
 
     def topics_of(self, sources: Iterable[str]) -> list[Contribution]:
         """Those that link to a page, without their statements."""
-        sql = f"SELECT body FROM topics WHERE path {_ANY} AND target_name != ''"
-        return [_contribution(body) for (body,) in self._rows(sql, _listed(sources))]
+        sql = f"SELECT body FROM topics WHERE path {AMONG} AND target_name != ''"
+        return [_contribution(body) for (body,) in self._rows(sql, (listed(sources),))]
 
     def _contributions(self, tables: str, where: str, params: Sequence[str]) -> list[Contribution]:
         found: dict[bytes, list[Statement]] = {}
@@ -210,8 +207,10 @@ class Knowledge:
         ]
 
     def statements(self, addresses: Iterable[str]) -> dict[str, Statement]:
-        sql = f"SELECT address, body FROM statements WHERE address {_ANY} ORDER BY path DESC"
-        return {address: _statement(body) for address, body in self._rows(sql, _listed(addresses))}
+        sql = f"SELECT address, body FROM statements WHERE address {AMONG} ORDER BY path DESC"
+        return {
+            address: _statement(body) for address, body in self._rows(sql, (listed(addresses),))
+        }
 
     def statements_on(self, path: str) -> list[Statement]:
         rows = self._rows("SELECT body FROM statements WHERE path = ?", (path,))
@@ -221,7 +220,7 @@ class Knowledge:
         """For each, those on other pages that are most like it and still stand, best first."""
         ranked = similar.find(self._catalog, statements, 2 * limit)
         ids = {row_id for row in ranked for row_id in row}
-        rows = self._rows(f"SELECT id, body FROM statements WHERE id {_ANY}", _listed(ids))
+        rows = self._rows(f"SELECT id, body FROM statements WHERE id {AMONG}", (listed(ids),))
         found = {row_id: _statement(body) for row_id, body in rows}
         return [
             [
@@ -234,7 +233,7 @@ class Knowledge:
 
     def statements_mentioning(self, name: str) -> list[Statement]:
         """Those that hold all its words, in any order."""
-        if not (terms := " ".join(f'"{term}"' for term in terms_in(name))):
+        if not (terms := similar.all_of(terms_in(name))):
             return []
         matching = "SELECT rowid FROM similar WHERE similar MATCH ?"
         rows = self._rows(f"SELECT body FROM statements WHERE id IN ({matching})", (terms,))
@@ -242,8 +241,8 @@ class Knowledge:
 
     def verdicts(self, addresses: Iterable[str]) -> list[tuple[str, Verdict]]:
         """Those about any of these statements, each with the page that it stands on."""
-        ends = f"first {_ANY} OR second {_ANY}"
-        rows = self._rows(f"SELECT * FROM verdicts WHERE {ends}", _listed(addresses) * 2)
+        ends = f"first {AMONG} OR second {AMONG}"
+        rows = self._rows(f"SELECT * FROM verdicts WHERE {ends}", (listed(addresses),) * 2)
         return [(path, Verdict(*verdict)) for path, *verdict in rows]
 
     def disputes(self) -> list[tuple[Statement, Verdict, Statement]]:
@@ -263,7 +262,7 @@ class Knowledge:
         """The names of notes: all, or those whose key begins with one of these words."""
         if heads is None:
             return self._names("1", ())
-        return self._names(f"head {_ANY}", _listed(heads))
+        return self._names(f"head {AMONG}", (listed(heads),))
 
     def names_of(self, path: str) -> list[PageName]:
         return self._names("path = ?", (path,))
@@ -289,4 +288,4 @@ class Knowledge:
 
     def mark_followed(self, paths: Iterable[str]) -> None:
         with self._catalog.transaction() as db:
-            db.execute(f"DELETE FROM unfollowed WHERE path {_ANY}", _listed(paths))
+            db.execute(f"DELETE FROM unfollowed WHERE path {AMONG}", (listed(paths),))

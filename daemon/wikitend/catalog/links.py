@@ -11,6 +11,7 @@ from msgspec import Struct, convert
 from msgspec.structs import astuple
 
 from wikitend.catalog.entry import Entry
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model import layout
 from wikitend.model.link import Link, has_subpath, name_of, resolve
 
@@ -73,8 +74,8 @@ class Resolver:
             rows = self._db.execute(every)
         else:
             rows = self._db.execute(
-                f"{every} WHERE links.name IN (SELECT value FROM json_each(?))",
-                (json.dumps(list(map(name_of, paths))),),
+                f"{every} WHERE links.name {AMONG}",
+                (listed(map(name_of, paths)),),
             )
         changes = [
             (now, file, start)
@@ -130,8 +131,8 @@ def broken(db: sqlite3.Connection, paths: Iterable[str] | None) -> list[Resolved
     )
     if paths is None:
         return list(filter(is_broken, select(db, suspects)))
-    suspects += " AND path IN (SELECT value FROM json_each(?))"
-    return list(filter(is_broken, select(db, suspects, (json.dumps(list(paths)),))))
+    suspects += f" AND path {AMONG}"
+    return list(filter(is_broken, select(db, suspects, (listed(paths),))))
 
 
 def graph(db: sqlite3.Connection) -> "nx.DiGraph[str]":

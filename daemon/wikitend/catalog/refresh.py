@@ -1,6 +1,5 @@
 """Compares the vault with the catalog, and indexes the difference in short transactions."""
 
-import json
 import os
 import sqlite3
 import threading
@@ -14,6 +13,7 @@ from wikitend.catalog.embedder import Embedder
 from wikitend.catalog.entry import Entry, Job, failed
 from wikitend.catalog.links import Resolver
 from wikitend.catalog.reading import batches
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.errors import WikitendError
 from wikitend.model import layout
 from wikitend.vault.files import Stamp, evicted, stamp, walk
@@ -105,8 +105,8 @@ class Refresher:
     def _jobs(self, stamps: dict[str, Stamp]) -> list[Job]:
         hashes = dict(
             self._database.query(
-                "SELECT path, hash FROM files WHERE path IN (SELECT value FROM json_each(?))",
-                (json.dumps(list(stamps)),),
+                f"SELECT path, hash FROM files WHERE path {AMONG}",
+                (listed(stamps),),
             )
         )
         return [

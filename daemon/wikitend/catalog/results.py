@@ -1,6 +1,5 @@
 """Ranked passages as callers get them."""
 
-import json
 import sqlite3
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from urllib.parse import quote
 from wikitend.catalog.passages import HEADING, sections
 from wikitend.catalog.search import Candidate
 from wikitend.catalog.snippet import shows_most, snippet_of
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model.hit import Excerpt, Hit
 from wikitend.model.note import is_note
 
@@ -23,8 +23,8 @@ class Match:
 def matches(db: sqlite3.Connection, ranked: list[Candidate], words: list[str]) -> list[Match]:
     pieces = dict(
         db.execute(
-            "SELECT id, text FROM passages WHERE id IN (SELECT value FROM json_each(?))",
-            (json.dumps([candidate.passage for candidate in ranked]),),
+            f"SELECT id, text FROM passages WHERE id {AMONG}",
+            (listed(candidate.passage for candidate in ranked),),
         )
     )
     return [Match(candidate, pieces[candidate.passage], words) for candidate in ranked]

@@ -49,12 +49,12 @@ def notes(db: sqlite3.Connection, where: str, params: Sequence[Any]) -> list[Not
         params,
     )
     return [
-        NoteRow(path, title, kind, _listed(aliases), _listed(tags), bool(private), modified)
+        NoteRow(path, title, kind, _strings(aliases), _strings(tags), bool(private), modified)
         for path, title, kind, aliases, tags, private, modified in rows
     ]
 
 
-def _listed(stored: str) -> tuple[str, ...]:
+def _strings(stored: str) -> tuple[str, ...]:
     return () if stored == "[]" else tuple(json.loads(stored))
 
 

@@ -1,6 +1,5 @@
 """Ranks passages by keywords and vectors, then files by their titles and links."""
 
-import json
 import math
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from wikitend.catalog.database import setting
 from wikitend.catalog.embedder import Embedder
 from wikitend.catalog.links import Role
 from wikitend.catalog.schema import POSITION_BITS
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model import layout
 from wikitend.model.hit import Filters
 from wikitend.text import well_formed
@@ -158,9 +158,8 @@ def _candidates(
     files = {
         row[0]: row[1:]
         for row in db.execute(
-            f"SELECT id, path, title, {_TWINS}, {_BACKLINKS} FROM files "
-            "WHERE id IN (SELECT value FROM json_each(?))",
-            (json.dumps([passage >> POSITION_BITS for passage in relevance]),),
+            f"SELECT id, path, title, {_TWINS}, {_BACKLINKS} FROM files WHERE id {AMONG}",
+            (listed(passage >> POSITION_BITS for passage in relevance),),
         )
     }
     candidates = []

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, Protocol
 
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.model.claim import Statement
 from wikitend.model.terms import terms_in
 
@@ -41,10 +42,10 @@ def add(db: sqlite3.Connection, rows: list[tuple[int, Statement]]) -> None:
 
 
 def remove(db: sqlite3.Connection, ids: Iterable[int]) -> None:
-    chosen = "FROM similar WHERE rowid IN (SELECT value FROM json_each(?))"
-    listed = (json.dumps(list(ids)),)
-    _count(db, [terms for (terms,) in db.execute(f"SELECT terms {chosen}", listed)], -1)
-    db.execute(f"DELETE {chosen}", listed)
+    chosen = f"FROM similar WHERE rowid {AMONG}"
+    params = (listed(ids),)
+    _count(db, [terms for (terms,) in db.execute(f"SELECT terms {chosen}", params)], -1)
+    db.execute(f"DELETE {chosen}", params)
 
 
 def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> list[list[int]]:
@@ -52,9 +53,8 @@ def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> 
     wanted = [_terms(statement) for statement in statements]
     counts: dict[str, int] = dict(
         catalog.query(
-            "SELECT term, count FROM similar_counts "
-            "WHERE term IN (SELECT value FROM json_each(?)) AND count > 0",
-            (json.dumps([_ALL, *{term for terms in wanted for term in terms}]),),
+            f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0",
+            (listed([_ALL, *{term for terms in wanted for term in terms}]),),
         )
     )
     total = counts.pop(_ALL, 0)
@@ -75,14 +75,19 @@ def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> 
     stored = {
         row_id: terms.split()
         for row_id, terms in catalog.query(
-            "SELECT rowid, terms FROM similar WHERE rowid IN (SELECT value FROM json_each(?))",
-            (json.dumps(list({row_id for ids in short_lists for row_id in ids})),),
+            f"SELECT rowid, terms FROM similar WHERE rowid {AMONG}",
+            (listed({row_id for ids in short_lists for row_id in ids}),),
         )
     }
     return [
         _ranked(statement, {t: weights[t] for t in terms if t in weights}, ids, stored)[:limit]
         for statement, terms, ids in zip(statements, wanted, short_lists, strict=True)
     ]
+
+
+def all_of(terms: Iterable[str]) -> str:
+    """In FTS5's syntax."""
+    return " ".join(f'"{term}"' for term in terms)
 
 
 def _terms(statement: Statement) -> list[str]:
@@ -124,7 +129,7 @@ def _matches(catalog: Database, lookups: set[tuple[str, ...]]) -> dict[tuple[str
         "SELECT key, (SELECT json_group_array(rowid) FROM ("
         "SELECT rowid FROM similar WHERE similar MATCH value ORDER BY rowid DESC LIMIT ?"
         ")) FROM json_each(?)",
-        (_ROWS_PER_LOOKUP, json.dumps([" ".join(f'"{t}"' for t in terms) for terms in ordered])),
+        (_ROWS_PER_LOOKUP, listed(map(all_of, ordered))),
     )
     return {ordered[index]: json.loads(ids) for index, ids in found}
 

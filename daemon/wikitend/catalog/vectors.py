@@ -4,7 +4,6 @@ The scan is exact, so there is no index file to save or repair, and its result d
 the order in which notes came. The bytes then put the nearest passages in their true order.
 """
 
-import json
 import sqlite3
 import threading
 from collections.abc import Collection
@@ -14,6 +13,7 @@ from wikitend.catalog.database import Database, setting, store_setting
 from wikitend.catalog.embedder import Embedder
 from wikitend.catalog.passages import HEADING
 from wikitend.catalog.schema import POSITION_BITS, passage_ids
+from wikitend.catalog.sql import AMONG, listed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -84,7 +84,7 @@ def similarities(
     """The cosine with each of those passages that has a vector."""
     import numpy as np
 
-    ids, small = _select(db, "IN (SELECT value FROM json_each(?))", json.dumps(list(passages)))
+    ids, small = _select(db, AMONG, listed(passages))
     if not len(ids):
         return {}
     stored = small.astype(np.float32)

@@ -13,6 +13,8 @@ from msgspec import Struct
 
 from wikitend.catalog.passages import sections
 from wikitend.catalog.schema import POSITION_BITS
+from wikitend.catalog.sql import AMONG, listed
+from wikitend.model.terms import word_set
 
 # Scripts whose words spaces do not set apart are indexed as overlapping pairs of characters.
 _UNSPACED = re.compile(
@@ -26,11 +28,11 @@ _WORD = re.compile(
 _HYPHENATED = re.compile(r"\b[^\W_]+(?:-[^\W_]+)+")
 _BEFORE_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 _INFLECTED = re.compile("[\u0370-\u052f]{5,}")  # Greek and Cyrillic, which the stemmer leaves.
-_STOP_WORDS = frozenset(
+_STOP_WORDS = word_set(
     """a about an and are as at be been but by can could did do does for from had has have how i
     if in into is it its many me much my of on or our should so than that the their them then there
     these they this those to was we were what when where which who whom why will with would you
-    your""".split()  # noqa: SIM905
+    your"""
 )
 _BM25 = "-bm25(words, 3.0, 1.5, 1.0)"  # Names, headings, body.
 _MAX_TERMS = 32
@@ -53,7 +55,11 @@ def spelled(text: str) -> str:
 
 
 def _paired(run: re.Match[str]) -> str:
-    return f" {' '.join(map(''.join, pairwise(run[0])))} {run[0][-1]} "
+    return f" {' '.join(_pairs(run[0]))} {run[0][-1]} "
+
+
+def _pairs(characters: str) -> list[str]:
+    return [first + second for first, second in pairwise(characters)]
 
 
 def title_key(title: str) -> str:
@@ -84,9 +90,8 @@ def remove(db: sqlite3.Connection, passages: Iterable[tuple[int, str, str]]) -> 
 def words_of(query: str) -> list[str]:
     """What a query asks for. Nothing in it is syntax."""
     text = unicodedata.normalize("NFKC", query).lower()
-    pairs = [word for run in _UNSPACED.findall(text) for word in map("".join, pairwise(run))] + [
-        run for run in _UNSPACED.findall(text) if len(run) == 1
-    ]
+    runs = _UNSPACED.findall(text)
+    pairs = [pair for run in runs for pair in _pairs(run)] + [run for run in runs if len(run) == 1]
     words = list(dict.fromkeys(_WORD.findall(spelled(_UNSPACED.sub(" ", text))) + pairs))
     # `e-mail` is also written `email`, and `gpt4` also `GPT-4`.
     others = [found.replace("-", "") for found in _HYPHENATED.findall(text)]
@@ -132,18 +137,17 @@ def best(
     """BM25 of the best passages whose files pass `where`, and of those in `also` that match."""
     if not terms:
         return {}
-    listed = json.dumps(list(also))
     if total <= _ROWS_SCORED:
         scores, given = _term_by_term(terms, total)
     else:
-        scores, given = _all_at_once(terms, total, listed, thorough)
+        scores, given = _all_at_once(terms, total, listed(also), thorough)
     return dict(
         db.execute(
             f"SELECT passage, score FROM ({scores}) "
             f"CROSS JOIN files ON files.id = passage >> {POSITION_BITS} WHERE {where} "
-            "ORDER BY passage IN (SELECT value FROM json_each(?)) DESC, score DESC, path, passage "
+            f"ORDER BY passage {AMONG} DESC, score DESC, path, passage "
             "LIMIT ?",
-            (*given, *params, listed, limit + len(also)),
+            (*given, *params, listed(also), limit + len(also)),
         )
     )
 
