@@ -15,7 +15,7 @@ from wikitend.catalog.database import Damaged, Database, setting
 from wikitend.catalog.deep import CANDIDATES, Rescorer
 from wikitend.catalog.embedder import Embedder
 from wikitend.catalog.links import ResolvedLink
-from wikitend.catalog.refresh import Progress, Refresher
+from wikitend.catalog.refresh import Refresher
 from wikitend.catalog.rows import NoteRow, RawFile
 from wikitend.catalog.schema import SCHEMA
 from wikitend.catalog.search import Searcher, Visible
@@ -24,6 +24,7 @@ from wikitend.errors import Unreadable
 from wikitend.model.document import Document
 from wikitend.model.hit import Excerpt, Filters, Hit
 from wikitend.model.link import name_of, resolve
+from wikitend.model.status import Progress
 from wikitend.vault.files import is_clutter
 
 if TYPE_CHECKING:

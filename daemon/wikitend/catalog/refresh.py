@@ -16,9 +16,8 @@ from wikitend.catalog.reading import batches
 from wikitend.catalog.sql import AMONG, listed
 from wikitend.errors import WikitendError
 from wikitend.model import layout
+from wikitend.model.status import Progress
 from wikitend.vault.files import Stamp, evicted, stamp, walk
-
-Progress = Callable[[int, int], None]  # Files done, and in all.
 
 _YIELD_SECONDS = 0.05
 

@@ -1,7 +1,5 @@
 """Doing all the pending work of a vault in one go, for `run --once` and the demo."""
 
-from collections.abc import Callable
-
 from wikitend.errors import Paused
 from wikitend.jobs import bookkeeping, upkeep
 from wikitend.jobs.health import refresh_health
@@ -11,8 +9,7 @@ from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.review import answer_questions, apply_ticks
 from wikitend.jobs.workspace import Workspace
 from wikitend.model.finding import Finding
-
-Progress = Callable[[int, int], None]
+from wikitend.model.status import Progress
 
 
 class Tally:

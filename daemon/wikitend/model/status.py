@@ -1,8 +1,12 @@
 """How a vault is doing. Socket clients import this, so it stays light."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from wikitend.model.change import Commit
+
+Progress = Callable[[int, int], None]  # Told how many are done, and of how many.
 
 
 class Daemon(Struct, frozen=True):

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
+from wikitend.model.status import Progress
 from wikitend.service.hints import Hints
 from wikitend.vault.files import is_clutter
-from wikitend.wiki.operation import Progress
 
 NOTES_AT_ONCE = 200
 SOURCES_AT_ONCE = 8  # Reading a source is slow, and a tick must not wait for a thousand.

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from wikitend.errors import Paused, WikitendError
-from wikitend.jobs.catch_up import Progress, catch_up
+from wikitend.jobs.catch_up import catch_up
 from wikitend.jobs.model_queue.work import in_background
 from wikitend.jobs.review import open_counts
 from wikitend.jobs.workspace import Workspace
+from wikitend.model.status import Progress
 from wikitend.service.changes import Changes
 from wikitend.service.lock import sole_daemon
 from wikitend.service.log import log, start_log

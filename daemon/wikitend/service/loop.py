@@ -8,9 +8,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from wikitend import places
-from wikitend.jobs.catch_up import Progress
 from wikitend.jobs.workspace import Workspace
-from wikitend.model.status import Daemon
+from wikitend.model.status import Daemon, Progress
 from wikitend.service.agenda import Chore
 from wikitend.service.log import explain
 from wikitend.service.routine import LULL_SECONDS, Routine

@@ -3,13 +3,14 @@
 import time
 
 from wikitend.jobs import bookkeeping, holds, review, upkeep
-from wikitend.jobs.catch_up import Progress, Tally
+from wikitend.jobs.catch_up import Tally
 from wikitend.jobs.health import has_dead_links, refresh_health
 from wikitend.jobs.lint import lint
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.finding import awaiting
+from wikitend.model.status import Progress
 from wikitend.service.agenda import Agenda, Chore
 from wikitend.service.changes import Changes
 from wikitend.service.schedule import LintSchedule

@@ -27,6 +27,7 @@ from typing import (
 import msgspec
 
 from wikitend.errors import UsageError
+from wikitend.model.status import Progress
 from wikitend.wiki import wire
 from wikitend.wiki.vaults import find_vault
 
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Owner = TypeVar("Owner", bound="Caller")
-Progress = Callable[[int, int], None]  # Done, total.
 
 OPERATIONS: dict[str, "Operation"] = {}
 log = logging.getLogger("wikitend")
