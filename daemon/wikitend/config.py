@@ -122,7 +122,7 @@ def load_user_config() -> UserConfig:
 
 def load_vault_config(root: Path) -> VaultConfig:
     file = root / places.MARKER
-    if not os.path.isfile(file):
+    if not places.is_vault(root):
         raise ConfigError(f"{root} is not a wikitend vault; set it up with `wikitend init`.")
     settings = _parse(file)
     # Checked first, since a newer format may bring settings that this version would reject.

@@ -17,7 +17,7 @@ from wikitend.catalog.sql import AMONG, listed
 from wikitend.errors import WikitendError
 from wikitend.model import layout
 from wikitend.model.status import Progress
-from wikitend.vault.files import Stamp, evicted, stamp, walk
+from wikitend.vault.files import Stamp, evicted, stamp, stamp_of, walk
 
 _YIELD_SECONDS = 0.05
 
@@ -142,13 +142,7 @@ class Refresher:
     def _current(self, db: sqlite3.Connection, entry: Entry) -> Entry | None:
         """None for an entry whose file has changed since: the next refresh reads it again."""
         try:
-            status = os.stat(f"{self._root}/{entry.path}")
-            if entry.stamp == (
-                status.st_size,
-                status.st_mtime_ns,
-                status.st_ctime_ns,
-                status.st_ino,
-            ):
+            if entry.stamp == stamp_of(os.stat(f"{self._root}/{entry.path}")):
                 return entry
         except OSError:
             return None

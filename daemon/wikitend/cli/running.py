@@ -7,7 +7,8 @@ from argparse import Namespace
 from wikitend.cli.command import argument, command, count, open_wiki, show_commit
 from wikitend.cli.terminal import say, say_json, warn
 from wikitend.errors import UsageError
-from wikitend.wiki.vaults import Vaults, find_vault, folder_for, is_vault
+from wikitend.places import is_vault
+from wikitend.wiki.vaults import Vaults, find_vault, folder_for
 
 NOT_RUNNING = 3  # As `systemctl status` has it.
 VERDICT_STYLES = {"ok": "green", "note": "yellow", "fail": "red"}

@@ -12,7 +12,8 @@ from pathlib import Path
 from wikitend.cli.command import argument, command
 from wikitend.cli.terminal import ProgressBar, say, say_json, warn
 from wikitend.errors import ConfigError, Refused, UsageError
-from wikitend.wiki.vaults import Vaults, absolute, find_vault, folder_for, is_vault
+from wikitend.places import is_vault
+from wikitend.wiki.vaults import Vaults, absolute, find_vault, folder_for
 
 FOLDER = argument("folder", metavar="VAULT", nargs="?", help="a folder, or a vault's name")
 

@@ -78,7 +78,7 @@ def advice() -> list[str]:
         return []
     return [
         "A service does not see ANTHROPIC_API_KEY, so it reads offline; for Claude, save the key "
-        f"as {places.user_config() / 'key'} with mode 600."
+        f"as {places.user_key()} with mode 600."
     ]
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from wikitend import places
 from wikitend.catalog.embedder import Embedder
+from wikitend.config import user_config_file
 from wikitend.editors.claude.endpoint import configured_endpoint, read_key
 from wikitend.errors import WikitendError
 from wikitend.jobs.tending import tended_elsewhere
@@ -84,7 +85,7 @@ def _settings(ws: Workspace) -> Outcome:
     for folder in (places.user_data(), places.cache()):
         if folder.exists() and folder.stat().st_mode & 0o077:
             return "fail", f"Other users can read {folder}; run `chmod 700` on it."
-    return "ok", f"{places.MARKER} and {places.user_config() / 'config.toml'}"
+    return "ok", f"{places.MARKER} and {user_config_file()}"
 
 
 def _git(ws: Workspace) -> Outcome:
@@ -139,7 +140,7 @@ def _model(ws: Workspace) -> Outcome:
     if ws.config.editor == "offline":
         return "ok", f"offline, as {places.MARKER} says"
     if not (endpoint := configured_endpoint(ws.user)):
-        return "ok", f"offline; for Claude, save a key as {places.user_config() / 'key'}, mode 600"
+        return "ok", f"offline; for Claude, save a key as {places.user_key()}, mode 600"
     if endpoint.local:
         return "ok", f"{endpoint.model} at {endpoint.url}"
     read_key()

@@ -10,6 +10,7 @@ from typing import Any
 from wikitend import places
 from wikitend.jobs.workspace import Workspace
 from wikitend.model.status import Daemon, Progress
+from wikitend.places import is_vault
 from wikitend.service.agenda import Chore
 from wikitend.service.log import explain
 from wikitend.service.routine import LULL_SECONDS, Routine
@@ -21,7 +22,6 @@ from wikitend.vault import absent
 from wikitend.wiki import wire
 from wikitend.wiki.api import Wiki
 from wikitend.wiki.operation import Operation
-from wikitend.wiki.vaults import is_vault
 
 CHECK_SECONDS = 4.0
 EAGER_SECONDS, EAGER_FOR_SECONDS = 0.5, 60.0  # Most pauses are short.

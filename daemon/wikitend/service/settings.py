@@ -10,12 +10,13 @@ from wikitend.editors.claude.endpoint import configured_endpoint
 from wikitend.errors import ConfigError
 from wikitend.jobs.workspace import Workspace
 from wikitend.service.schedule import next_run
+from wikitend.vault.files import Stamp, stamp_of
 
 
 class Settings:
     def __init__(self, root: Path) -> None:
         """Make it before the workspace, so that no edit falls between the two."""
-        files = (root / places.MARKER, user_config_file(), places.user_config() / "key")
+        files = (root / places.MARKER, user_config_file(), places.user_key())
         self._files = tuple(map(os.fspath, files))
         self._seen = self._versions()
         self.problem = ""
@@ -36,7 +37,7 @@ class Settings:
             self.problem = ""
             ws.report("Took up the changed settings")
 
-    def _versions(self) -> list[tuple[int, int, int] | None]:
+    def _versions(self) -> list[Stamp | None]:
         return [_version(file) for file in self._files]
 
 
@@ -46,9 +47,8 @@ def check_settings(root: Path) -> None:
     configured_endpoint(load_user_config())
 
 
-def _version(file: str) -> tuple[int, int, int] | None:
+def _version(file: str) -> Stamp | None:
     try:
-        found = os.stat(file)
+        return stamp_of(os.stat(file))
     except OSError:
         return None
-    return found.st_size, found.st_ctime_ns, found.st_ino

@@ -3,7 +3,6 @@
 Search uses this package, so whatever needs git is imported on first use.
 """
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -135,7 +134,7 @@ class Vault:
                 yield store
 
     def _require_marker(self) -> None:
-        if not os.path.isfile(self.root / places.MARKER):
+        if not places.is_vault(self.root):
             raise absent(self.root)
 
 

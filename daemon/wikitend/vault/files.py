@@ -4,12 +4,17 @@ import errno
 import os
 import re
 import unicodedata
+from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from stat import S_ISREG
 
 from wikitend.errors import Paused, Refused
 
-Stamp = tuple[int, int, int, int]  # Size, mtime_ns, ctime_ns, inode.
+Stamp = tuple[int, int, int, int]
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter(
+    "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
+)
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 _TEMPORARY_STARTS = (".", "~$", "~syncthing~")
@@ -48,10 +53,9 @@ def _scan(root: Path, folder: str, found: dict[str, Stamp], folders: list[str]) 
                 continue
             if entry.is_file(follow_symlinks=False):
                 try:
-                    s = entry.stat()
+                    found[folder + name] = stamp_of(entry.stat())
                 except FileNotFoundError:
                     continue
-                found[folder + name] = (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)
             elif entry.is_dir(follow_symlinks=False):
                 folders.append(f"{folder}{name}/")
             elif linked := stamp(root, folder + name):
@@ -65,14 +69,14 @@ def stamp(root: Path, path: str) -> Stamp | None:
     if is_clutter(path) or passes_symlink(root, os.path.dirname(path)) or leaves(root, path):
         return None
     try:
-        s = os.stat(root / path)
-        if not S_ISREG(s.st_mode) or not exists_as_spelled(root / path):
+        status = os.stat(root / path)
+        if not S_ISREG(status.st_mode) or not exists_as_spelled(root / path):
             return None
     except OSError as error:
         if error.errno in _ABSENT:
             return None
         raise _unreadable(root / path, error) from error
-    return (s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)
+    return stamp_of(status)
 
 
 def content_of(file: Path) -> bytes | None:
@@ -107,7 +111,7 @@ def _is_clutter_name(name: str) -> bool:
         or name.endswith(_TEMPORARY_ENDS)
         or name in _SYSTEM_NAMES
         or ("conflict" in name and _CONFLICT_COPY.search(name) is not None)
-        or (name[-1:] == "#" == name[0:1])
+        or (name.startswith("#") and name.endswith("#"))
         or (not name.isascii() and _NOT_UTF8.search(name) is not None)
     )
 

@@ -23,7 +23,7 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
 
     root = Path(root).expanduser().resolve()
     known = places.vault_data(root) / "known"
-    if not os.path.isfile(root / places.MARKER):
+    if not places.is_vault(root):
         if known.exists() and not afresh:
             raise absent(root)
         _make_root(root)
@@ -31,7 +31,7 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
     with Vault(root).lock(), pausing_on_failure(root):
         if Repository.around(root) is None:
             Repository.create(root)
-        if not (root / places.MARKER).is_file():
+        if not places.is_vault(root):
             edits = _missing_files(root)
             _make_folders(root)
             Store.open(root).apply(Change("init", "Set up the vault", tuple(edits)))
@@ -45,7 +45,7 @@ def _make_root(root: Path) -> None:
     home = Path.home().resolve()
     if home.is_relative_to(root):
         raise ConfigError(f"{root} holds more than notes; name a folder such as {home / 'Wiki'}.")
-    if outer := next((p for p in root.parents if os.path.isfile(p / places.MARKER)), None):
+    if outer := places.vault_around(root.parent):
         raise ConfigError(f"{root} is inside the vault {outer}; name that vault or another folder.")
     try:
         root.mkdir(parents=True, exist_ok=True)

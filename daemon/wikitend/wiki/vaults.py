@@ -8,18 +8,11 @@ from pathlib import Path
 
 from wikitend import places
 from wikitend.errors import ConfigError, UsageError
-
-
-def is_vault(folder: Path) -> bool:
-    return os.path.isfile(folder / places.MARKER)
+from wikitend.places import is_vault, vault_around
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
-
-
-def vault_around(folder: Path) -> Path | None:
-    return next(filter(is_vault, (folder, *folder.parents)), None)
 
 
 def find_vault(wanted: str | os.PathLike[str] | None = None) -> Path:

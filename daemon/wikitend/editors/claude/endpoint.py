@@ -107,9 +107,9 @@ def _key_in_environment() -> str:
 
 
 def key_file() -> Path | None:
-    folders = (os.environ.get("CREDENTIALS_DIRECTORY"), places.user_config())
-    files = (Path(folder, "key") for folder in folders if folder)
-    return next((file for file in files if os.path.isfile(file)), None)
+    credentials = os.environ.get("CREDENTIALS_DIRECTORY")  # Where systemd puts a service's.
+    files = [Path(credentials, "key")] if credentials else []
+    return next(filter(os.path.isfile, [*files, places.user_key()]), None)
 
 
 def read_key() -> str:
@@ -119,7 +119,7 @@ def read_key() -> str:
         origin = str(file)
         try:
             # systemd guards its credentials itself, and may give them a group.
-            if file.parent == places.user_config() and stat.S_IMODE(file.stat().st_mode) & 0o077:
+            if file == places.user_key() and stat.S_IMODE(file.stat().st_mode) & 0o077:
                 raise ModelUnavailable(f"Other users can read {file}; run `chmod 600` on it.")
             key = file.read_text(encoding="utf-8-sig").strip()
         except (OSError, ValueError) as error:
