@@ -13,7 +13,8 @@ from wikitend.cli.command import parser_for
 from wikitend.cli.terminal import ProgressBar, warn
 from wikitend.errors import WikitendError
 
-MODULES = ("starting", "sources", "search", "agents", "upkeep", "running")  # In the help's order.
+# In the help's order.
+MODULES = ("starting", "sources", "search", "asking", "agents", "upkeep", "running")
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from contextlib import closing
 
 from wikitend.cli.command import argument, command, in_vault, open_wiki, show_commit
-from wikitend.cli.terminal import ProgressBar, counted, prompt, say, say_json, warn
+from wikitend.cli.terminal import ProgressBar, counted, prompt, say, say_json, text_or_input, warn
 from wikitend.errors import Paused, UsageError, WikitendError
 
 TYPE_CHECKING = False
@@ -73,11 +73,7 @@ def _add(wiki: Wiki, source: str, args: Namespace) -> Added:
     discuss = _discuss if args.discuss else None
     if source != "-":
         return wiki.add(source, dry_run=args.dry_run, discuss=discuss, more=True)
-    try:
-        text = sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError("Standard input is not UTF-8 text; add it as a file.") from error
-    return wiki.add_text(text, args.title, dry_run=args.dry_run, more=True)
+    return wiki.add_text(text_or_input(source), args.title, dry_run=args.dry_run, more=True)
 
 
 def _discuss(reading: Reading) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wikitend.cli.terminal import counted
+from wikitend.cli.terminal import counted, to_the_minute
 from wikitend.model.status import Daemon, Status
 
 
@@ -44,7 +44,7 @@ def status_rows(status: Status) -> Iterator[tuple[str, str]]:
             dearest = list(breakdown.items())[:3]
             yield "", ", ".join(f"{what} ${dollars:.2f}" for what, dollars in dearest)
     if last := status.last_change:
-        yield "Latest", f"{_minute(last.time)} {last.action}: {last.subject}"
+        yield "Latest", f"{to_the_minute(last.time)} {last.action}: {last.subject}"
 
 
 def _daemon_rows(daemon: Daemon | None) -> Iterator[tuple[str, str]]:
@@ -52,16 +52,12 @@ def _daemon_rows(daemon: Daemon | None) -> Iterator[tuple[str, str]]:
         yield "Daemon", "not running; start it with `wikitend run` or `wikitend service install`"
         return
     doing = f"working ({daemon.doing})" if daemon.doing else "idle"
-    yield "Daemon", f"{doing}; process {daemon.pid}, since {_minute(daemon.since)}"
+    yield "Daemon", f"{doing}; process {daemon.pid}, since {to_the_minute(daemon.since)}"
     if daemon.next_lint:
-        yield "", f"next lint at {_minute(daemon.next_lint)}"
+        yield "", f"next lint at {to_the_minute(daemon.next_lint)}"
     if daemon.polling:
         yield "", f"polling, without file events ({daemon.polling})"
     if daemon.settling:
         yield "", f"{counted(daemon.settling, 'file')} still to be read"
     for problem in daemon.problems:
         yield "Problem", problem
-
-
-def _minute(time: str) -> str:
-    return time[:16].replace("T", " ")

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import time
+
+from wikitend.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
 STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 CONTROLS = {code: " " for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_LINK_OR_ESCAPE = r"\[\[[^\[\]|]*\|([^\[\]]*)\]\]|\\([!-/:-@\[-`{-~])"
 
 
 def say(text: str = "", style: str = "", *, end: str = "\n", to: TextIO | None = None) -> None:
@@ -46,6 +50,23 @@ def prompt(question: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def text_or_input(text: str) -> str:
+    """`-` stands for all of standard input."""
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
+    except UnicodeDecodeError as error:
+        raise UsageError("Standard input is not UTF-8 text; convert it first.") from error
+
+
+def readable(markdown: str) -> str:
+    """Links by their labels, and no escapes."""
+    return re.sub(_LINK_OR_ESCAPE, lambda found: found[1] or found[2] or "", markdown)
+
+
+def to_the_minute(iso_time: str) -> str:
+    return iso_time[:16].replace("T", " ")
 
 
 def _plain(value: object) -> object:

@@ -10,7 +10,7 @@ from posixpath import dirname
 import msgspec
 
 from wikitend.cli.search import show_hits
-from wikitend.cli.terminal import say
+from wikitend.cli.terminal import readable, say
 from wikitend.jobs.demo import Demo
 from wikitend.model import layout
 from wikitend.model.properties import read_properties
@@ -43,8 +43,7 @@ def _heading(text: str) -> None:
 
 def _show_note(text: str) -> None:
     """Much as Obsidian shows it: links by their labels, and no properties or block ids."""
-    body = text[read_properties(text)[1] :]
-    body = re.sub(r"\[\[[^\]|]*\|([^\]]*)\]\]", r"\1", body)
+    body = readable(text[read_properties(text)[1] :])
     for line in re.sub(r"(?m) \^[\w-]+$|%%.*?%%", "", body).strip().splitlines():
         _wrapped(line, "bold" if line.startswith("#") else "")
 

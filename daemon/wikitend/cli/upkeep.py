@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki, show_commit
-from wikitend.cli.terminal import counted, prompt, say, say_json, warn
+from wikitend.cli.terminal import counted, prompt, say, say_json, to_the_minute, warn
 from wikitend.errors import UsageError
 
 TYPE_CHECKING = False
@@ -161,7 +161,7 @@ def history(args: Namespace) -> None:
         return
     for commit in commits:
         say(commit.id[:8], "yellow", end=" ")
-        say(commit.time[:16].replace("T", " "), "dim", end=" ")
+        say(to_the_minute(commit.time), "dim", end=" ")
         action = f"{commit.action}: " if commit.action else ""
         say(action + commit.subject + (f" (by {commit.agent})" if commit.agent else ""))
     if not commits:
