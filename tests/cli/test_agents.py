@@ -29,6 +29,15 @@ def test_the_file_verbs_and_undo_from_a_shell(tended, monkeypatch):
     assert "Linz" not in cli("ask", "Where does Imre live?").out
 
 
+def test_paging_may_start_at_offset_zero(tended, monkeypatch):
+    monkeypatch.chdir(tended.root)
+    tended.write(PAGE, "Sail.\n")
+    assert cli("read", PAGE, "--offset", "0").out == "Sail.\n"
+    assert cli("read", PAGE, "--offset", "2").out == "il.\n"
+    assert cli("list", "wiki/memory", "--offset", "0").out == f"{PAGE}\n"
+    assert cli("read", PAGE, "--offset=-1").code == 2
+
+
 def test_answers_and_chats_stream_through_the_daemon(tended, monkeypatch):
     configure(stock(tended).root)
     monkeypatch.chdir(tended.root)

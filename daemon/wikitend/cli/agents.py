@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     from wikitend.model.shared import Written
 
 AGENT = argument("--agent", default="", metavar="NAME", help="who asks, for the history")
-OFFSET = argument("--offset", type=count, default=0, metavar="N", help="go on from here")
+OFFSET = argument(
+    "--offset", type=partial(count, least=0), default=0, metavar="N", help="go on from here"
+)
 PAGE = argument("path", metavar="PATH", help="in wiki/memory/ or wiki/syntheses/")
 TEXT = argument("text", metavar="TEXT", nargs="?", default="-", help="else standard input")
 READ_ONLY = argument("--read-only", action="store_true", help="the agent can change nothing")

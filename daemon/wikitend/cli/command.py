@@ -81,9 +81,9 @@ def show_commit(args: Namespace, commit: Commit | None) -> None:
         say("Nothing had to change.")
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) < 10**9:
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+def count(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or not least <= int(text) < 10**9:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
     return int(text)
 
 
