@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from itertools import chain
+from pathlib import Path
 
 from wikitend.cli.command import argument, command, count, open_wiki, show_commit
 from wikitend.cli.terminal import say, say_json, warn
@@ -40,10 +42,11 @@ def doctor(args: Namespace) -> int:
     checks = examine(args.vault)
     if args.json:
         say_json(checks)
-    for check in () if args.json else checks:
-        say(f"{check.verdict:<4}", VERDICT_STYLES[check.verdict], end=" ")
-        say(f"{check.name:<9}", "bold", end=" ")
-        say(check.message)
+    else:
+        for check in checks:
+            say(f"{check.verdict:<4}", VERDICT_STYLES[check.verdict], end=" ")
+            say(f"{check.name:<9}", "bold", end=" ")
+            say(check.message)
     return any(check.verdict == "fail" for check in checks)
 
 
@@ -65,27 +68,16 @@ def service(args: Namespace) -> int:
     needs_vault = wanted is None or args.action in ("install", "start")
     root = find_vault(wanted) if needs_vault else folder_for(wanted)
     if args.action == "logs":
-        from wikitend.service.log import follow_log, log_tail
-
-        lines = log_tail(root, args.lines)
-        if args.json:
-            say_json(lines)
-            return 0
-        for line in lines:
-            say(line)
-        if not lines:
-            warn(f"No daemon has run for {root} yet.")
-        for line in follow_log(root) if args.follow else ():
-            say(line)
+        _show_log(root, args)
         return 0
-
     from wikitend.service import control
 
     state: control.Service = getattr(control, args.action)(root)
     if args.json:
         say_json(state)
     elif not state.installed:
-        say(f"No service is installed for {root}." + " A daemon answers, though." * state.answers)
+        though = " A daemon answers, though." if state.answers else ""
+        say(f"No service is installed for {root}.{though}")
     else:
         doing = "running" if state.running else "stopped"
         answer = "answers" if state.answers else "does not answer"
@@ -94,6 +86,19 @@ def service(args: Namespace) -> int:
         for advice in control.advice():
             warn(advice)
     return NOT_RUNNING if args.action == "status" and not state.answers else 0
+
+
+def _show_log(root: Path, args: Namespace) -> None:
+    from wikitend.service.log import follow_log, log_tail
+
+    lines = log_tail(root, args.lines)
+    if args.json:
+        say_json(lines)
+        return
+    if not lines:
+        warn(f"No daemon has run for {root} yet.")
+    for line in chain(lines, follow_log(root) if args.follow else ()):
+        say(line)
 
 
 @command(
