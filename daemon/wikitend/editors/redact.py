@@ -62,7 +62,8 @@ def without(
     after_headings = {text.find("\n", each.start) + 1 for each in note.headings} - {0}
     blocks = [block(*span) for span in _spans(_BLOCK_START, text, body, len(text), *after_headings)]
     _hide_dependants(blocks)
-    return "".join(each.text for each in properties * head + blocks if not each.hidden)
+    kept = properties + blocks if head else blocks
+    return "".join(each.text for each in kept if not each.hidden)
 
 
 def _label(link: Link) -> str:

@@ -148,10 +148,7 @@ class Client:
         """Keeps a reply, if it is whole and valid."""
         text = self._text_of(message)
         try:
-            # A local model may put words or a code fence around its JSON.
-            start = text.find("{", text.rfind("</think>") + 1 if self.endpoint.local else 0)
-            found, _ = json.JSONDecoder(strict=False).raw_decode(text, max(start, 0))
-            reply = msgspec.convert(found, shape, strict=False)
+            reply = msgspec.convert(self._json_in(text), shape, strict=False)
             check(reply)
             encoded = msgspec.json.encode(reply)
         except (ValueError, RecursionError) as error:
@@ -173,6 +170,12 @@ class Client:
             output = max(output, received // request.BYTES_PER_TOKEN)
         dollars = self.endpoint.dollars(fresh + written * CACHE_WRITE + read * CACHE_READ, output)
         self.ledger.settle(entry, dollars * share, fresh + written + read, output)
+
+    def _json_in(self, text: str) -> object:
+        """A local model may put its thinking, words or a code fence around its JSON."""
+        if self.endpoint.local:
+            text = text.rpartition("</think>")[2]
+        return json.JSONDecoder(strict=False).raw_decode(text, max(text.find("{"), 0))[0]
 
     def _text_of(self, message: "Message") -> str:
         require_finished(message.stop_reason, self.endpoint.who)

@@ -1,5 +1,6 @@
 """What reading a source is likely to cost. It is a guide for the user; the cap is kept apart."""
 
+from math import ceil
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,9 +26,9 @@ class Extent(Struct, frozen=True, array_like=True):
 def extent_of(root: Path, document: Document) -> Extent:
     if document.form == "picture":
         count = len(pictures(root, document.path))
-        return Extent(count * PICTURE_INPUT, -(-count // PICTURES_A_PART))
+        return Extent(count * PICTURE_INPUT, ceil(count / PICTURES_A_PART))
     length = size(document.text)
-    return Extent(length // BYTES_PER_TOKEN, -(-length // PART_BYTES))
+    return Extent(length // BYTES_PER_TOKEN, ceil(length / PART_BYTES))
 
 
 def likely_dollars(endpoint: Endpoint, extent: Extent, batched: bool) -> float:

@@ -65,9 +65,8 @@ def fault_of(error: Exception, who: str, begun: bool = False) -> ModelUnavailabl
         wait = error.response.headers.get("retry-after", "")
         seconds = float(wait) if wait.isdecimal() else 0
         return RateLimited(f"{who} is limiting the rate of requests for now.", seconds)
-    if (
-        status == 413 or str(error.type) == "exceed_context_size_error"
-    ):  # The latter is llama.cpp's.
+    too_long_for_llama_cpp = str(error.type) == "exceed_context_size_error"
+    if status == 413 or too_long_for_llama_cpp:
         return TooLong(f"{who} cannot take a request this long.")
     if status in (400, 422):
         return Unanswered(f"{who} rejected the request ({said}).")

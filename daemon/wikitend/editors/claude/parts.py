@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,7 +41,7 @@ def text_parts(blocks: Sequence[Block], most: int) -> list[Part]:
     """Parts of like size, each within `most` bytes."""
     pieces = [piece for block in blocks for piece in _pieces(block, most)]
     total = sum(size(piece.text) for piece in pieces)
-    even = total / max(1, -(-total // most))
+    even = total / max(1, ceil(total / most))
     parts: list[list[Block]] = []
     filled = 0
     for piece in pieces:

@@ -26,6 +26,7 @@ RELATIONS: dict[str, Relation] = {
     "supersedes": "supersedes",
     "superseded": "supersedes",  # With the two statements swapped.
 }
+_CORRECTED = " (the owner's correction, which outranks sources)"
 _LABELS_IN_TEXT = re.compile(r"\s*[\[(](?:[NW]\d+[,; ]*)+[\])]")
 
 
@@ -138,7 +139,7 @@ class _Hearing:
             notes = (first.scope and f"documents {first.scope}", first.published)
             lines.append(", ".join(filter(None, (f"# {first.title}", *notes))))
             for label, statement in labelled:
-                mark = " (the owner's correction, which outranks sources)" * statement.corrected
+                mark = _CORRECTED if statement.corrected else ""
                 lines.append(f"{label} {statement.claim.text}{mark}")
         return lines
 
@@ -162,9 +163,8 @@ class _Hearing:
         overviews = {}
         for overview in told.overviews:
             topic = topics.get(overview.topic.strip().casefold())
-            if topic and (
-                sentences := tuple(filter(None, map(self._sentence, overview.sentences)))
-            ):
+            sentences = tuple(filter(None, map(self._sentence, overview.sentences)))
+            if topic and sentences:
                 overviews[topic] = sentences
         return Rulings(pages, self._verdicts(told.verdicts), overviews)
 
