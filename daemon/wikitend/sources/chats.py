@@ -20,6 +20,8 @@ from wikitend.text import well_formed
 _NO_CHAT = (
     "It is no chat saved by Claude Code, Claude or ChatGPT; save its text as Markdown or CSV."
 )
+_CONVERSATIONS = re.compile(r"(?:^|/)conversations[-\d]*\.json$")
+_CHATGPT_SPEAKERS = {"user": "User", "assistant": "ChatGPT"}
 # What the program, not the person, put in a message; and ChatGPT's citation marks.
 _INJECTED = re.compile(
     r"<(system-reminder|(?:local-)?command-\w+|ide_\w+|bash-\w+|task-notification)>.*?(?:</\1>|\Z)"
@@ -63,29 +65,30 @@ def _records(text: str) -> Iterator[dict[str, Any]]:
 
 
 def read_export(data: bytes) -> Content:
-    text = decode(data)
-    try:
-        export = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"Its line {error.lineno} is not JSON; export the chat again.") from error
-    saved = [
-        each
-        for each in (export if isinstance(export, list) else [export])
-        if isinstance(each, dict)
-    ]
-    chats = [_claude(each) for each in saved if "chat_messages" in each]
-    return _content(chats + [_chatgpt(each) for each in saved if "mapping" in each], text)
+    return _exported([decode(data)])
 
 
 def read_zipped_export(data: bytes) -> Content:
     archive = open_archive(data)
-    names = [
-        name for name in archive.namelist() if re.search(r"(?:^|/)conversations[-\d]*\.json$", name)
-    ]
+    names = list(filter(_CONVERSATIONS.search, archive.namelist()))
     if not names:
         raise Unreadable("It is an archive, and no chat export; unpack it into the folder.")
-    parts = [decode(archive.read(name)).strip()[1:-1] for name in sorted(names)]
-    return read_export(f"[{','.join(filter(None, parts))}]".encode())
+    return _exported([decode(archive.read(name)) for name in sorted(names)])
+
+
+def _exported(files: list[str]) -> Content:
+    saved = [each for text in files for each in _conversations(text) if isinstance(each, dict)]
+    chats = [_claude(each) for each in saved if "chat_messages" in each]
+    chats += [_chatgpt(each) for each in saved if "mapping" in each]
+    return _content(chats, "\n".join(files))
+
+
+def _conversations(text: str) -> list[object]:
+    try:
+        export = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"Its line {error.lineno} is not JSON; export the chat again.") from error
+    return export if isinstance(export, list) else [export]
 
 
 def _claude(saved: dict[str, Any]) -> Chat:
@@ -105,9 +108,7 @@ def _chatgpt(saved: dict[str, Any]) -> Chat:
     at = saved.get("current_node") or next(reversed(nodes), None)
     while node := nodes.pop(at, None):
         message = node.get("message") or {}
-        speaker = {"user": "User", "assistant": "ChatGPT"}.get(
-            message.get("author", {}).get("role")
-        )
+        speaker = _CHATGPT_SPEAKERS.get(message.get("author", {}).get("role"))
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         if speaker and not hidden and message.get("recipient", "all") == "all":
             turns.append((speaker, _text(message["content"].get("parts"))))

@@ -7,7 +7,7 @@ import pyromark
 from pyromark import Options
 
 from wikitend.errors import Unreadable
-from wikitend.model.document import Block
+from wikitend.model.document import Block, Form
 from wikitend.model.properties import is_private, iso_date, read_properties, strings
 from wikitend.privacy import mask_secrets
 from wikitend.sources.content import Content, Unfilled, decode
@@ -89,11 +89,9 @@ def _read(text: str, indents_are_code: bool) -> Content:
         return next(iter(values(*keys)), "")
 
     addresses = re.search(r"https?://\S+", " ".join(values("source", "url", "source_url", "link")))
-    length = _NOTE_LENGTH if "\n" in body.strip() else _ONE_LINE_NOTE_LENGTH
-    is_note = not properties and len(body.strip()) < length
     return Content(
         blocks,
-        form="transcript" if is_transcript else "note" if is_note else "article",
+        form="transcript" if is_transcript else _form(body, bool(properties)),
         title=first("title"),
         site=first("site", "site_name"),
         url=addresses[0] if addresses else "",
@@ -103,6 +101,12 @@ def _read(text: str, indents_are_code: bool) -> Content:
         private=is_private(written),
         has_secret=masked != text,
     )
+
+
+def _form(body: str, has_properties: bool) -> Form:
+    """A few bare lines are the user's own note."""
+    longest = _NOTE_LENGTH if "\n" in body.strip() else _ONE_LINE_NOTE_LENGTH
+    return "article" if has_properties or len(body.strip()) >= longest else "note"
 
 
 def _is_transcript(body: str) -> bool:
@@ -192,12 +196,15 @@ class _Walker:
                 outline.start("pre")
                 outline.write(value.strip())
                 outline.end("pre")
-            case "InlineHtml" if (tag := _TAG_NAME.match(value)) and tag[
-                1
-            ].lower() not in KNOWN_TAGS:
+            case "InlineHtml" if _is_unknown_tag(value):
                 outline.write(value)  # `List<String>` is text.
             case "InlineHtml" | "Html":
                 outline.feed(value)
+
+
+def _is_unknown_tag(html: str) -> bool:
+    tag = _TAG_NAME.match(html)
+    return tag is not None and tag[1].lower() not in KNOWN_TAGS
 
 
 def _unpacked(event: Any) -> tuple[str, Any]:

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from typing import TypeVar
 
 from wikitend.model.document import Anchor, Block, BlockKind
+from wikitend.model.terms import word_set
 from wikitend.sources.prose import (
     EDGE,
     GAP,
@@ -18,10 +19,6 @@ from wikitend.sources.prose import (
 )
 
 T = TypeVar("T")
-
-
-def _tags(names: str) -> set[str]:
-    return set(names.split())
 
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -36,13 +33,13 @@ _KINDS: dict[str, BlockKind] = {
     "dd": "item",
     "blockquote": "quote",
 }
-_BOUNDARIES = {*_HEADINGS, *_KINDS} | _tags(
+_BOUNDARIES = {*_HEADINGS, *_KINDS} | word_set(
     "p div ul ol dl dt table hr section article main header aside figure details summary center "
     "address body"
 )
-_HIDDEN = _tags("script style head title nav footer svg template noscript button select rt rp")
-_SPANS = _tags("a b strong sup sub s del")
-KNOWN_TAGS = (_BOUNDARIES | _HIDDEN | _SPANS) - {"footnote"} | _tags(
+_HIDDEN = word_set("script style head title nav footer svg template noscript button select rt rp")
+_SPANS = word_set("a b strong sup sub s del")
+KNOWN_TAGS = (_BOUNDARIES | _HIDDEN | _SPANS) - {"footnote"} | word_set(
     "i em u span font code kbd samp var tt mark small big abbr cite q ins time ruby br wbr img td "
     "th tbody thead tfoot iframe video audio source picture input"
 )
@@ -55,12 +52,13 @@ _PANEL = re.compile(r"(?:^|\. )\( ?[A1] ?\) ")
 _STATEMENT = re.compile(
     r"(?=.*[.!?。]$)(?:.*\b(?:is|are|was|were|has|have|had|can|will|you|we)\b|[^a-zA-Z]{25})"
 )
+_NO_PAGE = ("#", "data:", "javascript:")
 _CAPTION_LENGTH = 160
 _SPAN_PIECES = 200  # A longer span is only text, so that nesting cannot multiply the work.
 
 
 class Outline(HTMLParser):
-    """Collects blocks from `open`, `close` and `write`, or from HTML given to `feed`."""
+    """Collects blocks from `start`, `end` and `write`, or from HTML given to `feed`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -159,9 +157,7 @@ class Outline(HTMLParser):
                 self._pieces[first - 1] = self._pieces[first - 1].rstrip(" ")
         elif label and tag != "a" and not any(span[0] == tag for span in self._spans[-3:]):
             self._bold.append(label)
-        elif (
-            label and tag == "a" and target and not target.startswith(("#", "data:", "javascript:"))
-        ):
+        elif label and tag == "a" and target and not target.startswith(_NO_PAGE):
             self._anchors.append(Anchor(label, target))
         self.write(EDGE)
 

@@ -57,12 +57,9 @@ def read_workbook(data: bytes) -> Content:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
         raise Unreadable("It has a password; save a copy without one.") from error
-    sheets = {
-        sheet.name: blocks
-        for sheet in book.sheets_metadata
-        if sheet.visible == SheetVisibleEnum.Visible
-        and (blocks := list(_sheet(book.get_sheet_by_name(sheet.name).to_python(), sheet.name)))
-    }
+    visible = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
+    read = {name: list(_sheet(book.get_sheet_by_name(name).to_python(), name)) for name in visible}
+    sheets = {name: blocks for name, blocks in read.items() if blocks}
     opening = f"The workbook has {counted(len(sheets), 'sheet')}: {', '.join(sheets)}."
     blocks = [block for each in sheets.values() for block in each]
     return Content([Block("paragraph", opening), *blocks] if sheets else [], form="table")
@@ -130,7 +127,8 @@ def _table(rows: list[Row], subject: str, headings: tuple[str, ...]) -> Iterator
     # Titles and notes above the header fill few cells.
     start = next(n for n, row in enumerate(rows) if len(_filled(row)) * 2 > usual)
     header = rows[start] if _is_header(rows[start]) and len(rows) > start + 1 else []
-    body, below = rows[start + bool(header) :], []
+    body = rows[start + 1 :] if header else rows[start:]
+    below = []
     while len(body) > 1 and _is_footer(body[-1], usual):
         below.append(body.pop())
     width = len({column for row in rows[start:] for column in _filled(row)})

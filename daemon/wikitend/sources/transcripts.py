@@ -55,6 +55,5 @@ def _paragraphs(cues: pysubs2.SSAFile) -> Iterator[tuple[str, list[str]]]:
 def _is_complete(lines: list[str], paused: bool) -> bool:
     length = sum(map(len, lines))
     at_stop = bool(lines) and lines[-1].endswith(tuple(".!?。！？"))
-    return (
-        length > _LONGEST or (at_stop and (paused or length > _LONG)) or (paused and length > _LONG)
-    )
+    good_place = at_stop or paused
+    return length > _LONGEST or (at_stop and paused) or (good_place and length > _LONG)

@@ -65,15 +65,11 @@ def _extract(data: bytes, url: str) -> tuple[Content, Any]:
         page = trafilatura.load_html(b"<html><body>" + data + b"</body></html>")
     if page is None:
         raise Unreadable("It is not a web page; save the page again.")
-    saved_from = _SAVED_FROM.search(data[:2000])
     content = Content(
         [],
         title=_meta(page, "citation_title", "og:title") or page.findtext(".//title") or "",
         site=_meta(page, "og:site_name", "citation_journal_title"),
-        url=url
-        or str(page.xpath("string(//link[@rel='canonical']/@href)"))
-        or _meta(page, "og:url")
-        or (saved_from[1].decode("ascii", "ignore") if saved_from else ""),
+        url=url or _own_address(page, data),
         author=_meta(page, "author", "citation_author"),
         published=iso_date(
             _meta(page, "article:published_time", "citation_publication_date", "date")
@@ -95,6 +91,14 @@ def _extract(data: bytes, url: str) -> tuple[Content, Any]:
             "It holds no article, perhaps because scripts load it; use the Web Clipper on the page."
         )
     return content, found.body
+
+
+def _own_address(page: HtmlElement, data: bytes) -> str:
+    """As the page gives it, or else as the browser noted it when it saved the page."""
+    if stated := page.xpath("string(//link[@rel='canonical']/@href)") or _meta(page, "og:url"):
+        return str(stated)
+    noted = _SAVED_FROM.search(data[:2000])
+    return noted[1].decode("ascii", "ignore") if noted else ""
 
 
 def _meta(page: HtmlElement, *names: str) -> str:
