@@ -89,7 +89,8 @@ class Process:
                 return self._open()
             except Paused as pause:
                 if str(pause) != said:
-                    self._report(f"Paused: {(said := str(pause))}")
+                    said = str(pause)
+                    self._report(f"Paused: {said}")
                 self._notifier.send("READY=1")
                 time.sleep(MOUNT_POLL_SECONDS)
 

@@ -147,17 +147,17 @@ def _model(ws: Workspace) -> Outcome:
     endpoint.dollars(0, 0)
     if notices := ws.model_queue.notices():
         return "note", notices[0]
-    return (
-        "ok",
-        f"{endpoint.model}, with a key, up to ${ws.user.claude.daily_cap_dollars:.2f} a day",
-    )
+    cap = ws.user.claude.daily_cap_dollars
+    return "ok", f"{endpoint.model}, with a key, up to ${cap:.2f} a day"
 
 
 def _service(ws: Workspace) -> Outcome:
     service = control.status(ws.root)
     if daemon := Wiki(ws.root).daemon_state():
-        if troubles := [*daemon.problems, *filter(None, [daemon.paused])]:
-            return "fail" if daemon.problems else "note", troubles[0]
+        if daemon.problems:
+            return "fail", daemon.problems[0]
+        if daemon.paused:
+            return "note", daemon.paused
         if service.running and (advice := control.advice()):
             return "note", advice[0]
         how = service.name if service.running else "not as a service"

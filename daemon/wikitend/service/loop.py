@@ -28,6 +28,7 @@ EAGER_SECONDS, EAGER_FOR_SECONDS = 0.5, 60.0  # Most pauses are short.
 SCAN_SECONDS = 300.0
 POLL_SECONDS = 1.0  # Without file events.
 SCAN_SHARE, POLL_SHARE = 0.0002, 0.05  # Of one core, at most: a large vault is scanned less often.
+LONGEST_SCAN_SECONDS, LONGEST_POLL_SECONDS = 3600.0, 60.0
 CLOCK_JUMP_SECONDS = 10.0
 STUCK_SECONDS = 3600.0
 
@@ -142,9 +143,10 @@ class Loop:
         found = self._routine.scan(self._on_progress)
         cost = 0.0 if found else time.thread_time() - started  # Of looking, not of indexing.
         if self._watcher.problem:
-            self._agenda.plan(self._scan, min(max(POLL_SECONDS, cost / POLL_SHARE), 60.0))
+            wait = min(max(POLL_SECONDS, cost / POLL_SHARE), LONGEST_POLL_SECONDS)
         else:
-            self._agenda.plan(self._scan, min(max(SCAN_SECONDS, cost / SCAN_SHARE), 3600.0))
+            wait = min(max(SCAN_SECONDS, cost / SCAN_SHARE), LONGEST_SCAN_SECONDS)
+        self._agenda.plan(self._scan, wait)
 
     def _watch(self) -> None:
         self._rewatch, earlier = False, self._watcher.problem

@@ -10,7 +10,8 @@ class Notifier:
         # Removed, so that git and its filters do not speak for us.
         self._address = os.environ.pop("NOTIFY_SOCKET", "")
         watchdog = os.environ.pop("WATCHDOG_USEC", "")
-        self.ping_seconds = int(watchdog) / 3e6 if watchdog.isdecimal() else None
+        # Three pings to each deadline, so that a late one does no harm.
+        self.ping_seconds = int(watchdog) / 1e6 / 3 if watchdog.isdecimal() else None
 
     def send(self, message: str) -> None:
         if not self._address:

@@ -13,6 +13,8 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _EXCHANGE = 2
 _NO_REPLACE = 4 if sys.platform == "darwin" else 1
 _AT_FDCWD = -100
+_START_WRITING = 2
+_WHOLE_FILE = (ctypes.c_int64(0), ctypes.c_int64(0))
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 _FLUSHED_TOGETHER = 64
 
@@ -73,7 +75,7 @@ def flush(places: Iterable[Path]) -> None:
             # Starting every write first lets the file system commit them as one.
             if hasattr(_libc, "sync_file_range"):
                 for descriptor in descriptors:
-                    _libc.sync_file_range(descriptor, ctypes.c_int64(0), ctypes.c_int64(0), 2)
+                    _libc.sync_file_range(descriptor, *_WHOLE_FILE, _START_WRITING)
             for descriptor in descriptors:
                 try:
                     os.fsync(descriptor)

@@ -16,6 +16,7 @@ from wikitend.vault.lock import is_still_at
 from wikitend.vault.repository import Repository
 
 _MARK = b"Held by wikitend, which clears it by itself if it was stopped.\n"
+_REMOVED = "0 " + "0" * 40
 _PATIENCE_SECONDS = 1.0  # An editor's `git status` holds the lock for a moment.
 _MOST_PATHSPECS = 100  # Git matches each against every file.
 
@@ -81,11 +82,10 @@ def locked(repo: Repository) -> Iterator[None]:
 
 def prepare(repo: Repository, files: dict[str, Blob | None]) -> Path:
     """A copy of the index with `files` changed, to be installed."""
-    lines = (
-        f"{blob.mode:o} {blob.id}\t{name}\0" if blob else f"0 {'0' * 40}\t{name}\0"
-        for path, blob in sorted(files.items(), key=lambda item: item[1] is not None)
-        for name in [repo.git_path(path)]
-    )
+    lines = []
+    for path, blob in sorted(files.items(), key=lambda item: item[1] is not None):
+        entry = f"{blob.mode:o} {blob.id}" if blob else _REMOVED
+        lines.append(f"{entry}\t{repo.git_path(path)}\0")
     return _edited_copy(repo, "-z", "--index-info", stdin=os.fsencode("".join(lines)))
 
 
@@ -138,6 +138,6 @@ def unstaged(repo: Repository, places: list[str]) -> list[str]:
 def _pathspecs(repo: Repository, paths: list[str]) -> list[str]:
     if len(paths) > _MOST_PATHSPECS:
         paths = sorted({path.partition("/")[0] for path in paths})
-    return [
-        repo.git_path(path) or "." for path in (paths if len(paths) <= _MOST_PATHSPECS else [""])
-    ]
+    if len(paths) > _MOST_PATHSPECS:
+        paths = [""]
+    return [repo.git_path(path) or "." for path in paths]

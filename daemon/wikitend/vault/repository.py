@@ -154,8 +154,9 @@ class Repository:
 
     def pack(self) -> bool:
         """Pack loose objects if there are many. Unlike `git gc`, this locks and expires nothing."""
-        sample = sum(1 for _ in (self.shared_dir / "objects").glob("1[0-3]/*"))
-        if sample * 64 < _LOOSE_OBJECTS_WORTH_PACKING or self.setting("gc.auto") == "0":
+        # Estimated from 4 of the 256 folders.
+        loose = 64 * len(list((self.shared_dir / "objects").glob("1[0-3]/*")))
+        if loose < _LOOSE_OBJECTS_WORTH_PACKING or self.setting("gc.auto") == "0":
             return False
         repack = ("repack", "-d", "-l", "-q", "-n", "--threads=1", "--window-memory=32m")
         self.git(*repack)
