@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import msgpack
@@ -66,6 +67,9 @@ _statement = msgpack.Decoder(Statement).decode
 
 
 class Database(similar.Database, Protocol):
+    @property
+    def generation(self) -> int: ...
+
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]: ...
 
 
@@ -151,6 +155,9 @@ def _store_statements(db: sqlite3.Connection, path: str, statements: Sequence[St
 class Knowledge:
     def __init__(self, catalog: Database) -> None:
         self._catalog = catalog
+        # One change asks several times for all that is said of a topic.
+        self._recall = lru_cache(maxsize=32)(self._read_contributions)
+        self._recalled_at = 0
 
     def _rows(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return self._catalog.query(sql, params)
@@ -180,7 +187,7 @@ class Knowledge:
     def contributions_named(self, keys: Iterable[str]) -> list[Contribution]:
         named = f"(SELECT DISTINCT path, name FROM topic_keys WHERE key {AMONG})"
         return self._contributions(
-            f"{named} JOIN topics t USING (path, name)", "1", (listed(keys),)
+            f"{named} JOIN topics t USING (path, name)", "1", (listed(sorted(keys)),)
         )
 
     def contributions_of(self, source: str) -> list[Contribution]:
@@ -192,6 +199,14 @@ class Knowledge:
         return [_contribution(body) for (body,) in self._rows(sql, (listed(sources),))]
 
     def _contributions(self, tables: str, where: str, params: Sequence[str]) -> list[Contribution]:
+        if (generation := self._catalog.generation) != self._recalled_at:
+            self._recall.cache_clear()
+            self._recalled_at = generation
+        return list(self._recall(tables, where, params, generation))
+
+    def _read_contributions(
+        self, tables: str, where: str, params: Sequence[str], _generation: int
+    ) -> list[Contribution]:
         found: dict[bytes, list[Statement]] = {}
         for topic, statement in self._rows(
             f"SELECT t.body, s.body FROM {tables} LEFT JOIN statements s "

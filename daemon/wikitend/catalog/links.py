@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert
@@ -44,10 +44,17 @@ class Resolver:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        named = cache(lambda name: files_named(db, name))
-        self._in_folder = lru_cache(10_000)(lambda target, folder: resolve(target, folder, named))
+        self._named: dict[str, list[str]] = {}
+        self._in_folder = lru_cache(10_000)(partial(resolve, files_named=self._named.__getitem__))
 
-    def __call__(self, target: str, source: str) -> str | None:
+    def _look_up(self, names: Iterable[str]) -> None:
+        if new := {name for name in names if name not in self._named}:
+            self._named.update((name, []) for name in new)
+            sql = f"SELECT name, path FROM files WHERE name {AMONG} ORDER BY name, path"
+            for name, path in self._db.execute(sql, (listed(new),)):
+                self._named[name].append(path)
+
+    def _resolve(self, target: str, source: str) -> str | None:
         return self._in_folder(target, source[: source.rfind("/") + 1]) if target else source
 
     def add(self, file: int, entry: Entry, in_sources: bool, resolved: bool) -> None:
@@ -55,15 +62,17 @@ class Resolver:
         if in_sources:
             role = Role.IN_SOURCE
         twin = _twin_link(entry) if role == Role.PLAIN else None
+        names = [name_of(link.target) for link in entry.links]
+        self._look_up(names if resolved else ())
         rows = [
             (
                 file,
                 *astuple(link),
-                name_of(link.target),
+                name,
                 int(Role.TWIN if link is twin else role),
-                self(link.target, entry.path) if resolved else None,
+                self._resolve(link.target, entry.path) if resolved else None,
             )
-            for link in entry.links
+            for link, name in zip(entry.links, names, strict=True)
         ]
         self._db.executemany("INSERT OR IGNORE INTO links VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", rows)
 
@@ -71,17 +80,20 @@ class Resolver:
         """A file that comes or goes can change where any link with its name leads. None is all."""
         every = "SELECT file, start, target, path, resolved FROM links JOIN files ON id = file"
         if paths is None:
-            rows = self._db.execute(every)
+            found = self._db.execute(every)
         else:
-            rows = self._db.execute(
+            found = self._db.execute(
                 f"{every} WHERE links.name {AMONG}",
                 (listed(map(name_of, paths)),),
             )
-        changes = [
-            (now, file, start)
-            for file, start, target, source, before in rows
-            if (now := self(target, source)) != before
-        ]
+        changes = []
+        while rows := found.fetchmany(5000):
+            self._look_up(map(name_of, {row[2] for row in rows}))
+            changes += [
+                (now, file, start)
+                for file, start, target, source, before in rows
+                if (now := self._resolve(target, source)) != before
+            ]
         self._db.executemany("UPDATE links SET resolved = ? WHERE file = ? AND start = ?", changes)
 
 

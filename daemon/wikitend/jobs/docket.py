@@ -105,7 +105,7 @@ def _subject(view: View, topic: Topic, statements: Sequence[Statement]) -> _Subj
     peers = view.contributions_like(topic)
     page = existing_page(view, topic, peers)
     own = tuple(said for said in statements if said.claim.topic == topic.name)
-    others = view.contributions_to(page) if page else [p for p in peers if not view.page_of(p)]
+    others = view.contributions_to(page) if page else view.without_page(peers)
     new = Contribution(statements[0].path, statements[0].title, topic, "", own)
     return _Subject(topic, page, [*others, new])
 

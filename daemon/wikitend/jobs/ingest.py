@@ -172,7 +172,7 @@ def _place_topics(
         page = existing_page(view, topic, peers)
         ruled = consultation.rulings.pages.get(topic.name)
         page = page or (ruled if ruled and draft.read(ruled) is not None else None)
-        unplaced = [peer for peer in peers if peer.source != path and not view.page_of(peer)]
+        unplaced = [peer for peer in view.without_page(peers) if peer.source != path]
         if not page:
             own = tuple(said for said in statements if said.claim.topic == topic.name)
             everyone = [*unplaced, Contribution(path, "", topic, "", own)]

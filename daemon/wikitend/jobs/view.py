@@ -48,14 +48,25 @@ class View:
 
     def contributions_to(self, page: str) -> list[Contribution]:
         name = name_of(page)
-        linking = self._with_drafted(self._knowledge.contributions_linking(page))
-        leads_here: dict[tuple[str, str], bool] = {}
+        return self._whose_link(
+            self._with_drafted(self._knowledge.contributions_linking(page)),
+            lambda said: name_of(said.target) == name and self.page_of(said) == page,
+        )
+
+    def without_page(self, contributions: Iterable[Contribution]) -> list[Contribution]:
+        return self._whose_link(contributions, lambda said: not self.page_of(said))
+
+    def _whose_link(
+        self, contributions: Iterable[Contribution], passes: Callable[[Contribution], bool]
+    ) -> list[Contribution]:
+        """Thousands may have the same link, which is then tested once."""
+        tested: dict[tuple[str, str], bool] = {}
         found = []
-        for said in linking:
+        for said in contributions:
             link = (said.target, said.source.rpartition("/")[0])
-            if link not in leads_here:
-                leads_here[link] = name_of(said.target) == name and self.page_of(said) == page
-            if leads_here[link]:
+            if link not in tested:
+                tested[link] = passes(said)
+            if tested[link]:
                 found.append(said)
         return found
 

@@ -13,6 +13,7 @@ from wikitend.model.finding import awaiting
 from wikitend.model.status import Progress
 from wikitend.service.agenda import Agenda, Chore
 from wikitend.service.changes import Changes
+from wikitend.service.memory import give_back
 from wikitend.service.schedule import LintSchedule
 
 NOTE_QUIET_SECONDS = 0.2  # A command does not wait for this.
@@ -66,12 +67,13 @@ class Routine:
         self._lint = Chore("lint", self._lint_if_due)
         self._health = Chore("update the health note", lambda: refresh_health(ws))
         self._tidy = Chore("pack the repository", self._tidy_up, aside=True)
+        self._shrink = Chore("give back memory", lambda: give_back(ws.catalog), writes=False)
         self.agenda = Agenda(
             (
                 *leading,
                 *(self._begin, self._ticks, self._questions, self._notes, self._sources),
                 *(self._moves, self._intake),
-                *(self._edits, self._review, self._lint, self._health, self._tidy),
+                *(self._edits, self._review, self._lint, self._health, self._tidy, self._shrink),
             ),
             ws.report,
         )
@@ -99,6 +101,8 @@ class Routine:
         self.agenda.plan(self._tidy, TIDY_SECONDS[0])
         self._last_commit = time.monotonic()
         self.agenda.hold(self._lint, LULL_SECONDS)
+        self.agenda.plan(self._shrink)
+        self.agenda.hold(self._shrink, TIDY_SECONDS[0])
 
     def _after_indexing(self, changed: list[str]) -> None:
         if any(layout.within(path, layout.WIKI, *self._ws.source_folders) for path in changed):
@@ -195,6 +199,7 @@ class Routine:
             self.schedule.record()
             self._ws.report(f"Linted. {awaiting(review.open_counts(self._ws).total())}")
             self.agenda.plan(self._health)
+            self.agenda.plan(self._shrink)
         elif has_dead_links(self._ws):
             self.agenda.plan(self._health)
         self._count_lines = False
