@@ -1,0 +1,13 @@
+"""Turns of phrase that pages, findings and commands share. Every command imports this."""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, length: int) -> str:
+    """Cut between words where that loses less than half, and marked as cut."""
+    if len(text) <= length:
+        return text
+    cut = text[:length]
+    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:(") + "…"
