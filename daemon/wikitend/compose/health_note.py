@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from wikitend.compose.checklist import Section
-from wikitend.compose.inert import inert, link_to, shortened
+from wikitend.compose.inert import inert, link_to
 from wikitend.compose.review_note import short_date
 from wikitend.model.layout import REVIEW, stem
+from wikitend.model.wording import shortened
 
 _LONGEST_LABEL = 36
 _MOST_LISTED = 8

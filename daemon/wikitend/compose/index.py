@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import inert, link_to, linkable, shortened
+from wikitend.compose.inert import inert, link_to, linkable
 from wikitend.compose.splice import Page, Wanted
 from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, new_address, pieces_of, plain
 from wikitend.model.link import name_of
 from wikitend.model.names import word_keys
 from wikitend.model.properties import is_private, read_properties, strings
+from wikitend.model.wording import shortened
 
 OPENING = "# Index\n\nEvery page that wikitend made, with a line on each.\n"
 MOST_ON_FRONT_PAGE = 500

@@ -7,6 +7,7 @@ from posixpath import basename
 
 from wikitend.model.claim import Statement
 from wikitend.model.layout import stem
+from wikitend.model.wording import shortened
 
 _ACTIVE = re.compile(
     r"""[\\`*\[\]<|]
@@ -41,17 +42,6 @@ def inert(text: str) -> str:
 def label(text: str) -> str:
     """For link labels and properties, where a backslash escapes nothing."""
     return _one_line(_NOT_IN_LABELS.sub(" ", text))
-
-
-def shortened(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    cut = text[:length]
-    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:(") + "…"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def linkable(path: str) -> bool:

@@ -8,10 +8,11 @@ from string import ascii_lowercase
 from msgspec import Struct
 
 from wikitend.compose.checklist import Section, box, lines_under
-from wikitend.compose.inert import LONGEST_CITATION, inert, link_to, shortened
+from wikitend.compose.inert import LONGEST_CITATION, inert, link_to
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent
 from wikitend.model.layout import REVIEW_PARTS, stem
 from wikitend.model.text import newline_of
+from wikitend.model.wording import counted, shortened
 
 ASK = "## Ask"
 NOT_APPLIED = "## Not applied"
@@ -28,23 +29,22 @@ _LONGEST_EXCERPT = 400
 
 
 class _Wording(Struct, frozen=True):
-    one: str
-    many: str
+    noun: str
     dismissal: str
 
 
 # In the order of what matters most.
 KINDS: dict[FindingKind, _Wording] = {
-    "source": _Wording("source problem", "source problems", "Leave it"),
-    "contradiction": _Wording("contradiction", "contradictions", "Not a conflict"),
-    "ungrounded": _Wording("ungrounded item", "ungrounded items", "It is fine as it is"),
-    "outdated": _Wording("outdated item", "outdated items", "It is still good"),
-    "broken-link": _Wording("broken link", "broken links", "Leave the link"),
-    "orphan": _Wording("orphan", "orphans", "Leave it unlinked"),
-    "duplicate": _Wording("duplicate", "duplicates", "Keep them apart"),
-    "missing-page": _Wording("missing page", "missing pages", "No page"),
-    "missing-link": _Wording("missing link", "missing links", "No link"),
-    "question": _Wording("question", "questions", "Not interested"),
+    "source": _Wording("source problem", "Leave it"),
+    "contradiction": _Wording("contradiction", "Not a conflict"),
+    "ungrounded": _Wording("ungrounded item", "It is fine as it is"),
+    "outdated": _Wording("outdated item", "It is still good"),
+    "broken-link": _Wording("broken link", "Leave the link"),
+    "orphan": _Wording("orphan", "Leave it unlinked"),
+    "duplicate": _Wording("duplicate", "Keep them apart"),
+    "missing-page": _Wording("missing page", "No page"),
+    "missing-link": _Wording("missing link", "No link"),
+    "question": _Wording("question", "Not interested"),
 }
 
 
@@ -69,7 +69,7 @@ def options(finding: Finding) -> dict[str, Choice]:
 
 def part_for(kind: FindingKind) -> str:
     # No bare word as the name: it could capture a link that the user has to a note of their own.
-    return f"{REVIEW_PARTS}/More {KINDS[kind].many}.md"
+    return f"{REVIEW_PARTS}/More {KINDS[kind].noun}s.md"
 
 
 def tally(counts: Mapping[FindingKind, int]) -> str:
@@ -184,7 +184,7 @@ def with_answer(text: str, line: str, answer: str) -> str:
 
 
 def _count(kind: FindingKind, count: int) -> str:
-    return f"{count:,} {KINDS[kind].one if count == 1 else KINDS[kind].many}"
+    return counted(count, KINDS[kind].noun)
 
 
 def _listed(heading: str, lines: Sequence[str]) -> list[Section]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from urllib.parse import quote
 
-from wikitend.compose.inert import citation, inert, label, link_to, linkable, shortened
+from wikitend.compose.inert import citation, inert, label, link_to, linkable
 from wikitend.compose.properties import Value
 from wikitend.compose.splice import Page, Wanted
 from wikitend.model import kinds
@@ -15,6 +15,7 @@ from wikitend.model.document import Document
 from wikitend.model.layout import stem
 from wikitend.model.names import name_key
 from wikitend.model.source_page import DEFINITION, MAIN, SECTION_MARK
+from wikitend.model.wording import shortened
 
 TOPICS, CLAIMS, COMPARED = "## Topics", "## Claims", "## Compared with other sources"
 SOURCE_PROPERTIES = ("raw", "digest", "earlier", "editor", "ingested", "scope")

@@ -7,7 +7,7 @@ from datetime import date
 
 from wikitend.compose.citations import cite, cited_spans
 from wikitend.compose.facts import Dossier, Fact, Selection, choose_facts
-from wikitend.compose.inert import counted, inert, label, link_to, shortened
+from wikitend.compose.inert import inert, label, link_to
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page, Wanted
 from wikitend.model import kinds
@@ -17,6 +17,7 @@ from wikitend.model.layout import stem
 from wikitend.model.names import name_key
 from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties, strings
+from wikitend.model.wording import counted, shortened
 
 KEY_FACTS, MORE_FACTS, RELATED = "Key facts", "More facts", "Related"
 # The headings that a model is asked to choose among, in the order of an encyclopedia.

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from wikitend import places
 from wikitend.compose.filenames import safe_name
-from wikitend.compose.inert import shortened
 from wikitend.editors import Editor
 from wikitend.editors.offline import OfflineEditor
 from wikitend.errors import ModelUnavailable, Paused, Unreadable, UsageError
@@ -32,6 +31,7 @@ from wikitend.model.document import Document
 from wikitend.model.properties import read_properties, strings
 from wikitend.model.quote import checked
 from wikitend.model.text import decoded
+from wikitend.model.wording import shortened
 from wikitend.privacy import mask_secrets
 from wikitend.sources import is_source_name, read_source
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from wikitend.catalog import RawFile
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import counted
 from wikitend.errors import Unreadable
 from wikitend.jobs import adopt, upkeep
 from wikitend.jobs.ingest import may_commit
@@ -20,6 +19,7 @@ from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IG
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
 from wikitend.model.page import CLIPPER_FOLDER, is_tended
+from wikitend.model.wording import counted
 from wikitend.sources import read_source
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from wikitend.compose.decisions import revoke
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import counted
 from wikitend.compose.properties import with_properties
 from wikitend.compose.source_page import (
     headings_over,
@@ -32,6 +31,7 @@ from wikitend.model.claim import Reading, Statement
 from wikitend.model.decision import COMMIT_SECRET, IGNORED, RETRACTED
 from wikitend.model.document import Document
 from wikitend.model.source_page import Contribution, Source, evidence_in
+from wikitend.model.wording import counted
 
 if TYPE_CHECKING:
     from wikitend.catalog import RawFile

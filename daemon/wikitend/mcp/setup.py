@@ -11,8 +11,8 @@ from typing import Any
 import tomlkit
 
 from wikitend import places
-from wikitend.compose.properties import newline_of
 from wikitend.errors import ConfigError, UsageError
+from wikitend.model.text import newline_of
 from wikitend.vault.files import content_of
 
 AGENTS = ("claude", "cursor", "codex")

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from wikitend.model.layout import REVIEW
 from wikitend.model.text import digest_of
+from wikitend.model.wording import counted
 
 FindingKind = Literal[
     "contradiction",
@@ -55,7 +56,7 @@ def awaiting(findings: int) -> str:
     """How many the review note has. Those in the user's other notes are not among them."""
     if not findings:
         return f"Nothing waits in {REVIEW}."
-    return f"{findings:,} finding{'s wait' if findings > 1 else ' waits'} in {REVIEW}."
+    return f"{counted(findings, 'finding waits', 'findings wait')} in {REVIEW}."
 
 
 def finding_id(kind: FindingKind, *evidence: str) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wikitend.compose import answer_page
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import counted, label, shortened
+from wikitend.compose.inert import label
 from wikitend.compose.properties import Value, with_properties
 from wikitend.compose.review_note import with_question
 from wikitend.errors import Paused
@@ -18,6 +18,7 @@ from wikitend.model.block import Piece, new_address, words
 from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
+from wikitend.model.wording import counted, shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from wikitend.compose.answer_page import RULE, as_block, row
 from wikitend.compose.citations import cite
-from wikitend.compose.inert import LONGEST_CITATION, inert, label, link_to, linkable, shortened
+from wikitend.compose.inert import LONGEST_CITATION, inert, label, link_to, linkable
 from wikitend.jobs.ask.evidence import Witness
 from wikitend.model import layout
 from wikitend.model.block import Piece
 from wikitend.model.link import links_in
+from wikitend.model.wording import shortened
 
 # sentence: it continues the paragraph above. note: a remark that needs no evidence.
 Kind = Literal["heading", "paragraph", "sentence", "item", "head", "row", "note"]

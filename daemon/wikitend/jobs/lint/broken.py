@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.catalog import ResolvedLink
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import linkable, shortened
+from wikitend.compose.inert import linkable
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import ungrounded
 from wikitend.jobs.lint.likely import Guesser
@@ -18,6 +18,7 @@ from wikitend.model.block import BLOCK_ID
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
 from wikitend.model.page import CLIPPER_FOLDER
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

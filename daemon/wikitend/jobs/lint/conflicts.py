@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import shortened
 from wikitend.errors import UsageError
 from wikitend.jobs import pages
 from wikitend.jobs.lint import own_conflicts
@@ -20,6 +19,7 @@ from wikitend.model.decision import DISMISSED
 from wikitend.model.figures import figures_in
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent, finding_id
 from wikitend.model.names import name_key
+from wikitend.model.wording import shortened
 
 _LONGEST_FIGURE = 30
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import shortened
 from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
 from wikitend.errors import UsageError
@@ -22,6 +21,7 @@ from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
 from wikitend.model.names import word_keys
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

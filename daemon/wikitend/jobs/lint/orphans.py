@@ -7,7 +7,7 @@ from wikitend.catalog.links import Role
 from wikitend.catalog.schema import POSITION_BITS
 from wikitend.catalog.words import spelled
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import link_to, linkable, shortened
+from wikitend.compose.inert import link_to, linkable
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
@@ -15,6 +15,7 @@ from wikitend.model import layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.text import appended
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wikitend.catalog.schema import passage_ids
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import inert, shortened
+from wikitend.compose.inert import inert
 from wikitend.compose.review_note import READING_LIST, with_question
 from wikitend.errors import WikitendError
 from wikitend.jobs.lint.scope import MINOR
@@ -20,6 +20,7 @@ from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.terms import terms_in
 from wikitend.model.text import appended
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import shortened
 from wikitend.errors import Unreadable
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.topics import settle
@@ -16,6 +15,7 @@ from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.properties import read_properties
 from wikitend.model.quote import Quotes
 from wikitend.model.source_page import Source
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import shortened
 from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_date, tally
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
@@ -15,6 +14,7 @@ from wikitend.model import kinds, layout
 from wikitend.model.block import blocks_of, new_address, plain
 from wikitend.model.change import Commit
 from wikitend.model.finding import Choice, FindingKind, Intent
+from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
