@@ -7,7 +7,7 @@ from wikitend.compose.draft import Draft
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.links import mend_links_to
 from wikitend.jobs.tending import sign
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.change import Commit
 from wikitend.model.decision import TENDER
 
@@ -36,7 +36,7 @@ def begin(ws: "Workspace") -> Commit | None:
             sign(draft)
             if draft.read(layout.INDEX) is None and not awaits_adoption(ws, draft):
                 draft.write(layout.INDEX, index.OPENING)
-            draft.describe("init", "Begin the wiki")
+            draft.describe(actions.INIT, "Begin the wiki")
 
     return ws.commit(plan)
 

@@ -14,7 +14,7 @@ from wikitend.compose.properties import Value, with_properties
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.topics import settle
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import version_of
 from wikitend.model.link import fold
@@ -92,7 +92,7 @@ def write(ws: "Workspace", path: str, text: str, version: str = "", agent: str =
         opening = _with_given_properties(standing[:head], given) or "\n" * body.startswith("---")
         return opening + body.replace("\n", newline_of(standing))
 
-    return _change(ws, "write", path, text, agent, replaced)
+    return _change(ws, actions.WRITE, path, text, agent, replaced)
 
 
 def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
@@ -106,7 +106,7 @@ def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
         gap = "" if continues or spaced else "\n"
         return appended(standing, closing + gap + added)
 
-    return _change(ws, "append", path, text, agent, extended)
+    return _change(ws, actions.APPEND, path, text, agent, extended)
 
 
 def _change(
@@ -127,7 +127,7 @@ def _change(
         elif not ws.gate.visible(path):
             raise Refused(f"{path} is not open to agents; choose another name.")
         draft.write(path, revise(path, was, given))
-        if was and action == "write":
+        if was and action == actions.WRITE:
             settle(ws, draft)  # It may have dropped a memory that other pages cite.
         draft.describe(action, layout.stem(path), f"By {agent}." if agent else "")
         stored.append(draft.read(path) or "")

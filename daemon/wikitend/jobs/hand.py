@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
@@ -18,7 +18,6 @@ from wikitend.model.text import decoded
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
-BY_HAND = ("", "edit")  # The user's own commits, and their edits as we commit them.
 _OURS_SEARCHED = 30  # Any ingest among so many commits of ours would have recorded a deletion.
 _MOST_SEARCHED = 5_000
 
@@ -73,7 +72,9 @@ def _versions(
         if (before := ws.vault.committed(path)) != (after := ws.vault.read(path)):
             yield path, before, after
     for commit in _recent(ws):
-        if commit.action in (*BY_HAND, "move") and not edited.isdisjoint(commit.paths):
+        if commit.action in (*actions.BY_HAND, actions.MOVE) and not edited.isdisjoint(
+            commit.paths
+        ):
             versions = ws.vault.versions(commit.id).items()
             yield from ((path, *pair) for path, pair in versions if path.endswith(".md"))
 
@@ -82,9 +83,9 @@ def _recent(ws: "Workspace") -> list[Commit]:
     """A backup plugin may have made any number of commits while wikitend was off."""
     for limit in (2 * _OURS_SEARCHED, _MOST_SEARCHED):
         commits = ws.vault.history(limit)
-        ours = [at for at, commit in enumerate(commits) if commit.action not in BY_HAND]
+        ours = [at for at, commit in enumerate(commits) if commit.action not in actions.BY_HAND]
         # Nothing before the first commit of ours can have held a block.
-        ends = ours[_OURS_SEARCHED:] + [at for at in ours if commits[at].action == "init"]
+        ends = ours[_OURS_SEARCHED:] + [at for at in ours if commits[at].action == actions.INIT]
         if ends or len(commits) < limit:
             break
     return commits[: min(ends, default=limit)]

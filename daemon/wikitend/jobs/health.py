@@ -11,7 +11,7 @@ from wikitend.compose.health_note import Cluster, Health, health_note
 from wikitend.jobs.lint import conflicts
 from wikitend.jobs.lint.topics import Topics
 from wikitend.jobs.undo import standing_changes, told
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.change import Commit
 from wikitend.model.decision import DISMISSED
 from wikitend.model.link import resolve
@@ -40,7 +40,7 @@ def refresh_health(ws: "Workspace") -> Commit | None:
 
     def plan(draft: Draft) -> None:
         draft.write(path, weave(draft.read(path) or "", health_note(health)))
-        draft.describe("health", "Update the health note", logged=False)
+        draft.describe(actions.HEALTH, "Update the health note", logged=False)
 
     return ws.commit(plan)
 
@@ -67,7 +67,7 @@ def _has_news(ws: "Workspace", path: str, old: str | None) -> bool:
     if old is None:
         return any(layout.is_page(note.path) for note in ws.catalog.notes(layout.WIKI))
     for commit in ws.vault.history(_COMMITS_READ // 10):
-        if commit.action == "health":
+        if commit.action == actions.HEALTH:
             return False
         if any(layout.is_page(changed) or changed == layout.DECISIONS for changed in commit.paths):
             return True

@@ -14,7 +14,7 @@ from wikitend.jobs.intake import Route
 from wikitend.jobs.retract import plan_retraction
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED, NEVER_PAGE
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
@@ -172,7 +172,7 @@ def _decider(verb: str, words: str) -> Callable[..., None]:
         decide(draft, verb, key, f"{said}.", path if verb == IGNORED else "")
         if verb == COMMIT_SECRET:
             draft.carry(path)
-        draft.describe("review", said)
+        draft.describe(actions.REVIEW, said)
 
     return plan
 
@@ -181,7 +181,7 @@ def _unignore(ws: "Workspace", draft: Draft, path: str) -> None:
     for digest, ignored in ws.decisions.all(IGNORED).items():
         if ignored == path:
             revoke(draft, IGNORED, digest)
-    draft.describe("review", f"Read {path} again")
+    draft.describe(actions.REVIEW, f"Read {path} again")
 
 
 def _adopt(ws: "Workspace", draft: Draft, key: str, manner: str = "") -> None:
@@ -190,7 +190,7 @@ def _adopt(ws: "Workspace", draft: Draft, key: str, manner: str = "") -> None:
     said = "Only link to the pages that were in wiki/" if manner else said
     decide(draft, ADOPTED, key, f"{said}.", manner)
     settle(ws, draft, [] if whole else [key])
-    draft.describe("review", said)
+    draft.describe(actions.REVIEW, said)
 
 
 def _follow(ws: "Workspace", draft: Draft, *pages: str) -> None:

@@ -18,13 +18,13 @@ from wikitend.compose.source_page import (
 from wikitend.compose.splice import Page
 from wikitend.jobs.adopt import their_source_note
 from wikitend.jobs.consult import Consultation
-from wikitend.jobs.hand import BY_HAND, addresses_in, removed_blocks
+from wikitend.jobs.hand import addresses_in, removed_blocks
 from wikitend.jobs.pages import bind, open_topic_page, write_verdicts
 from wikitend.jobs.placement import earns_page, existing_page, free_path, naming_topic
 from wikitend.jobs.survey import page_of
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading, Statement
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from wikitend.catalog import RawFile
     from wikitend.jobs.workspace import Workspace
 
-ACTION = "ingest"
 HISTORY_SEARCHED = 200
 _OPENING = (kinds.SUMMARY, kinds.TOPIC)
 
@@ -95,7 +94,9 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
             revoke(draft, verb, document.digest)
     if may_commit(ws, document):
         draft.carry(document.path)
-    draft.describe(ACTION, layout.stem(path), _details(draft, reading, standing, statements, pages))
+    draft.describe(
+        actions.INGEST, layout.stem(path), _details(draft, reading, standing, statements, pages)
+    )
     return path
 
 
@@ -112,7 +113,7 @@ def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
             for carried in (source.raw, path)[: 1 + may_commit(ws, file)]:
                 if layout.within(carried, *ws.source_folders) and not ws.catalog.exists(source.raw):
                     draft.carry(carried)
-            draft.describe("move", layout.stem(source.path), f"Its file is now {path}.")
+            draft.describe(actions.MOVE, layout.stem(source.path), f"Its file is now {path}.")
 
     commit = ws.commit(plan)
     ws.report(f"Followed {source.raw} to {path}")
@@ -149,7 +150,7 @@ def _deleted_lines(ws: "Workspace", path: str, text: str) -> set[str]:
     """The summary and topics that the user deleted. Other pages share their addresses."""
     placed = addresses_in(ws.vault.committed(path), _OPENING)
     for commit in ws.vault.history(HISTORY_SEARCHED, path):
-        if commit.action in BY_HAND:
+        if commit.action in actions.BY_HAND:
             before, after = ws.vault.versions(commit.id).get(path, (None, None))
             placed |= (
                 addresses_in(before, _OPENING) - addresses_in(after, _OPENING) if after else set()

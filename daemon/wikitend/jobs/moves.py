@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.topics import settle
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, properties_end
 from wikitend.model.change import Commit
 from wikitend.model.link import name_of
@@ -20,7 +20,6 @@ from wikitend.model.text import decoded
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
-MOVE = "move"
 _COMMITS_SEARCHED = 30
 _SHARED_TO_BE_SAME = 0.6
 _MOST_ALIKE = 5
@@ -30,7 +29,7 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
     """`paths` are those known to have changed; without them, git is asked about the whole wiki."""
     touched = set(ws.vault.uncommitted([layout.WIKI]) if paths is None else paths)
     for commit in ws.vault.history(_COMMITS_SEARCHED):
-        if commit.action in ("", "edit"):  # A move may arrive committed, as from a pull.
+        if commit.action in actions.BY_HAND:  # A move may arrive committed, as from a pull.
             touched.update(commit.paths)
     if not (moves := find_moves(ws, touched)):
         return None
@@ -51,7 +50,7 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
                 draft.carry(path)
         (old, new), *others = moves.items()
         more = f" and {len(others):,} more" if others else ""
-        draft.describe(MOVE, f"Follow {layout.stem(old)} to {new}{more}")
+        draft.describe(actions.MOVE, f"Follow {layout.stem(old)} to {new}{more}")
 
     if repair := ws.commit(plan):
         ws.report(f"Repaired links: {repair.subject}")

@@ -19,7 +19,7 @@ from wikitend.jobs.docket import CANDIDATES, docket_for
 from wikitend.jobs.links import link_pages
 from wikitend.jobs.pages import record_verdicts
 from wikitend.jobs.placement import free_path
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import new_address, plain, words
 from wikitend.model.claim import Claim, Reading, Statement, Verdict
 from wikitend.model.link import fold
@@ -63,7 +63,7 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
             record_verdicts(ws, draft, path, verdicts)
         # The log and the history never forget, so they do not hold the memory's words.
         draft.describe(
-            "remember", layout.stem(path), f"One memory{f', from {agent}' * bool(agent)}."
+            actions.REMEMBER, layout.stem(path), f"One memory{f', from {agent}' * bool(agent)}."
         )
 
     commit = ws.commit(plan, agent)

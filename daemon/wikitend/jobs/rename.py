@@ -15,7 +15,7 @@ from wikitend.jobs.links import mend_pages
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.relink import relink
 from wikitend.jobs.topics import settle
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.decision import ADOPTED
 from wikitend.model.link import fold, name_of
 from wikitend.model.moved import Moved
@@ -26,8 +26,6 @@ from wikitend.vault.files import checked_path
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
-
-RENAME = "rename"
 
 
 def rename(ws: "Workspace", old: str, new: str) -> Moved:
@@ -42,7 +40,9 @@ def rename(ws: "Workspace", old: str, new: str) -> Moved:
         if is_note(path) and (text := draft.read(destination)) is not None:
             draft.write(destination, with_aliases(text, destination, [layout.stem(path)]))
         names = (layout.stem(path), layout.stem(destination))
-        draft.describe(RENAME, f"{names[0]} to {destination if len({*names}) == 1 else names[1]}")
+        draft.describe(
+            actions.RENAME, f"{names[0]} to {destination if len({*names}) == 1 else names[1]}"
+        )
 
     commit = ws.commit(plan)
     return Moved(path, destination, commit, tuple(stranded))
@@ -90,7 +90,7 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
     ):
         decide(draft, ADOPTED, into, f"Add facts to {into}.")
     settle(ws, draft, [into])
-    draft.describe("merge", f"{layout.stem(old)} into {layout.stem(into)}")
+    draft.describe(actions.MERGE, f"{layout.stem(old)} into {layout.stem(into)}")
     return stranded
 
 

@@ -11,7 +11,7 @@ from wikitend.errors import UsageError
 from wikitend.jobs.consult import Consultation
 from wikitend.jobs.survey import file_of
 from wikitend.jobs.topics import settle
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading
 from wikitend.model.decision import IGNORED, RETRACTED
@@ -24,8 +24,6 @@ from wikitend.model.text import exact_text
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
-
-RETRACT = "retract"
 
 
 def forget(ws: "Workspace", name: str) -> Commit | None:
@@ -60,7 +58,7 @@ def plan_forget(ws: "Workspace", draft: Draft, page: str) -> None:
         ignore(ws, draft, source)
         _withdraw(draft, source)
         settle(ws, draft)
-        draft.describe("forget", layout.stem(page), "Its claims were taken out.")
+        draft.describe(actions.FORGET, layout.stem(page), "Its claims were taken out.")
 
 
 def ignore(ws: "Workspace", draft: Draft, source: Source) -> None:
@@ -80,7 +78,7 @@ def plan_retraction(ws: "Workspace", draft: Draft, *pages: str) -> None:
     if sources:
         settle(ws, draft)
         subject = layout.stem(sources[0].path) if len(sources) == 1 else f"{len(sources)} sources"
-        draft.describe(RETRACT, subject, "The file has gone, so its claims were taken out.")
+        draft.describe(actions.RETRACT, subject, "The file has gone, so its claims were taken out.")
 
 
 def _withdraw(draft: Draft, source: Source) -> None:
@@ -102,7 +100,9 @@ def restored(ws: "Workspace", document: Document) -> Consultation | None:
     if not (path := ws.decisions.all(RETRACTED).get(document.digest)):
         return None
     for commit in ws.vault.history(path=path):
-        if commit.action == RETRACT and (text := exact_text(ws.vault.versions(commit.id)[path][0])):
+        if commit.action == actions.RETRACT and (
+            text := exact_text(ws.vault.versions(commit.id)[path][0])
+        ):
             was = evidence_in(path, text)
             if was.source and was.source.digest == document.digest:
                 kept = [said for said in was.statements if not said.corrected]

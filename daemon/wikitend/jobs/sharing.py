@@ -10,7 +10,7 @@ from wikitend.compose.formatted import formatted
 from wikitend.compose.inert import label
 from wikitend.compose.properties import Value, with_properties
 from wikitend.jobs.files import given_text, shared_path
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.added import Added
 from wikitend.model.change import Commit
 from wikitend.model.finding import Finding
@@ -28,6 +28,15 @@ MOST_PATHS = 10
 # Not its address: a source with the address of another is taken for a new version of that one.
 SOURCE_PROPERTIES = ("title", "author", "published")
 COMMITS_LOOKED_AT = 5  # For each one asked for.
+# The subjects of these only ever name a file of the commit; a tick's may quote anything.
+_NAMING_A_FILE = (
+    actions.INGEST,
+    actions.ASK,
+    actions.REMEMBER,
+    actions.WRITE,
+    actions.APPEND,
+    actions.EDIT,
+)
 
 
 def search(ws: "Workspace", query: str, limit: int, deep: bool, filters: Filters) -> list[Hit]:
@@ -93,8 +102,7 @@ def history(ws: "Workspace", path: str, limit: int) -> list[Commit]:
     ):
         paths = [each for each in commit.paths if not layout.is_bookkeeping(each)]
         if paths and all(map(visible, paths)):
-            # These subjects only ever name a file of the commit; a tick's may quote anything.
-            named = commit.action in ("ingest", "ask", "remember", "write", "append", "edit")
+            named = commit.action in _NAMING_A_FILE
             subject = mask_secrets(commit.subject) if named else layout.stem(paths[0])
             shown.append(replace(commit, subject=subject, paths=tuple(paths[:MOST_PATHS])))
     return shown[:limit]

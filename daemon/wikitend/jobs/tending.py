@@ -10,13 +10,12 @@ from wikitend import places
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.errors import Paused
+from wikitend.model import actions
 from wikitend.model.change import Change, Commit
 from wikitend.model.decision import TENDER
 
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
-
-TAKEOVER = "takeover"
 
 
 def machine_id() -> str:
@@ -41,7 +40,7 @@ def tended_elsewhere(ws: "Workspace") -> str:
 
 
 def require_tending(ws: "Workspace", change: Change) -> None:
-    if change.action != TAKEOVER and (reason := tended_elsewhere(ws)):
+    if change.action != actions.TAKEOVER and (reason := tended_elsewhere(ws)):
         raise Paused(reason)
 
 
@@ -53,6 +52,6 @@ def sign(draft: Draft) -> None:
 def take_over(ws: "Workspace") -> Commit | None:
     def plan(draft: Draft) -> None:
         sign(draft)
-        draft.describe(TAKEOVER, f"tended from {platform.node()}")
+        draft.describe(actions.TAKEOVER, f"tended from {platform.node()}")
 
     return ws.commit(plan)

@@ -15,7 +15,7 @@ from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
@@ -26,21 +26,10 @@ from wikitend.model.text import exact_bytes, exact_text
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
-UNDO = "undo"
-# The user's own commits, notes about the wiki, and what only follows something that the user did.
-_NOT_OFFERED = {
-    "",
-    "edit",
-    "init",
-    "takeover",
-    "note",
-    "lint",
-    "health",
-    "follow",
-    "move",
-    "retract",
-}
-_MOVES = ("rename", "archive", "restore", UNDO)
+_NOT_OFFERED = {*actions.BY_HAND, *actions.REPORTS, actions.INIT, actions.TAKEOVER}
+# These only follow something that the user did.
+_NOT_OFFERED |= {actions.FOLLOW, actions.MOVE, actions.RETRACT}
+_MOVES = (actions.RENAME, actions.ARCHIVE, actions.RESTORE, actions.UNDO)
 _UNDONE = re.compile(r" \(([0-9a-f]{7})\)$")
 _SEARCHED = (200, 10**9)  # Commits.
 
@@ -58,7 +47,7 @@ def undo(ws: "Workspace", commit: str | None = None) -> Commit | None:
     for limit in _SEARCHED:
         for change in standing_changes(ws, ws.vault.history(limit)):
             try:
-                if change.action != UNDO:
+                if change.action != actions.UNDO:
                     return undo(ws, change.id)
             except _InPlace:
                 continue
@@ -69,13 +58,15 @@ def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]
     """Those of ours that are worth undoing and have not been undone, newest first."""
     undone, taken_out, standing = set(), set(), []
     for commit in history:
-        if commit.id[:7] in undone or (commit.action == "ingest" and commit.subject in taken_out):
+        if commit.id[:7] in undone or (
+            commit.action == actions.INGEST and commit.subject in taken_out
+        ):
             continue
-        if commit.action in ("forget", "retract"):
+        if commit.action in (actions.FORGET, actions.RETRACT):
             taken_out.add(commit.subject)
         if commit.action in _NOT_OFFERED:
             continue
-        if commit.action == UNDO and (found := _UNDONE.search(commit.subject)):
+        if commit.action == actions.UNDO and (found := _UNDONE.search(commit.subject)):
             undone.add(found[1])
         if any(_is_revertible(ws, path) for path in commit.paths):
             standing.append(commit)
@@ -83,12 +74,17 @@ def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]
 
 
 def offer_to_undo(commit: Commit) -> str:
-    return f"{'Redo' if commit.action == UNDO else 'Undo'}: {told(commit).removeprefix('undo ')}"
+    verb = "Redo" if commit.action == actions.UNDO else "Undo"
+    return f"{verb}: {told(commit).removeprefix('undo ')}"
 
 
 def told(commit: Commit) -> str:
-    subject = _UNDONE.sub("", commit.subject) if commit.action == UNDO else commit.subject
-    return subject if commit.action in ("", "review") else f"{commit.action} {subject}"
+    subject = _UNDONE.sub("", commit.subject) if commit.action == actions.UNDO else commit.subject
+    return (
+        subject
+        if commit.action in (actions.FOREIGN, actions.REVIEW)
+        else f"{commit.action} {subject}"
+    )
 
 
 def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
@@ -98,16 +94,16 @@ def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
         if _is_revertible(ws, path)
     }
     commit = _find(ws, commit_id.lower())
-    if commit.action == "init":
+    if commit.action == actions.INIT:
         raise UsageError("That commit set the vault up; choose a later one to undo.")
-    if commit.action == "ingest":
+    if commit.action == actions.INGEST:
         for page in _ingested(ws, versions):
             plan_forget(ws, draft, page)
     else:
         _revert(ws, draft, versions, may_move=commit.action in _MOVES)
     if draft.changed.keys() <= {layout.REVIEW}:
         raise _InPlace(f"Nothing of “{told(commit)}” is left to undo; see `wikitend history`.")
-    draft.describe(UNDO, f"{told(commit)} ({commit.id[:7]})")
+    draft.describe(actions.UNDO, f"{told(commit)} ({commit.id[:7]})")
 
 
 def _find(ws: "Workspace", commit_id: str) -> Commit:

@@ -13,7 +13,7 @@ from wikitend.jobs.pages import ban
 from wikitend.jobs.retract import ignore
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, cited_ids, plain, words
 from wikitend.model.change import Commit
 from wikitend.model.claim import address_of
@@ -106,7 +106,9 @@ def plan_follow(
     changed = [*gone, *sorted(were), *sorted(stale), *sorted(seen_changing)]
     subject = layout.stem(changed[0]) if changed else "your edits"
     details = "You deleted it, so it will not come back." if gone else "Pages follow your edit."
-    draft.describe("follow", subject + f" and {len(gone) - 1} more" * (len(gone) > 1), details)
+    draft.describe(
+        actions.FOLLOW, subject + f" and {len(gone) - 1} more" * (len(gone) > 1), details
+    )
     return []
 
 

@@ -17,7 +17,7 @@ class Edit(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    action: str  # One word: ingest, retract, review, rename, remember, undo...
+    action: str  # One of `actions`.
     subject: str  # One line. The commit's subject is "action: subject".
     edits: tuple[Edit, ...]
     carried: tuple[str, ...] = ()  # The user's files that join the commit as they are, or as gone.

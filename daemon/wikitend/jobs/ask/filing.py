@@ -12,7 +12,7 @@ from wikitend.errors import Paused
 from wikitend.jobs.ask.evidence import rivals_of
 from wikitend.jobs.links import link_pages, mend_pages
 from wikitend.jobs.placement import free_path
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.answer import AnswerFormat
 from wikitend.model.block import Piece, new_address, words
 from wikitend.model.claim import Statement
@@ -73,7 +73,7 @@ def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:
     if text := draft.changed.get(path):
         draft.write(path, with_properties(text, now, only_present=True))
     sources = counted(len({said.path for said in cited}), "source")
-    draft.describe("ask", layout.stem(path), f"Filed an answer from {sources}.")
+    draft.describe(actions.ASK, layout.stem(path), f"Filed an answer from {sources}.")
     return path
 
 
@@ -129,7 +129,7 @@ def _changed(ws: "Workspace", marks: Sequence[str]) -> list[str]:
 def _ask_again(_ws: "Workspace", draft: Draft, question: str) -> None:
     """A plan cannot wait for a model, so the question goes under the review note's Ask heading."""
     draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
-    draft.describe("review", f"Ask again: {shortened(question, 80)}")
+    draft.describe(actions.REVIEW, f"Ask again: {shortened(question, 80)}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {"ask-again": _ask_again}

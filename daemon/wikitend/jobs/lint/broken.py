@@ -13,7 +13,7 @@ from wikitend.jobs.lint import ungrounded
 from wikitend.jobs.lint.likely import Guesser
 from wikitend.jobs.lint.scope import MINOR, Scope
 from wikitend.jobs.relink import repointed, with_links
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.block import BLOCK_ID
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
@@ -102,7 +102,7 @@ def _mend(draft: Draft, holder: str, address: str, rewrite: Callable[[str, Link]
     if (mended := with_links(text, links, rewrite)) == text:
         raise UsageError(f"That link in {holder} cannot be changed for you; edit it there.")
     draft.write(holder, mended)
-    draft.describe("review", f"Mend the link to {address} in {layout.stem(holder)}")
+    draft.describe(actions.REVIEW, f"Mend the link to {address} in {layout.stem(holder)}")
 
 
 def _repoint(ws: "Workspace", draft: Draft, holder: str, address: str, path: str) -> None:

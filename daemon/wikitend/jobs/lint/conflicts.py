@@ -14,6 +14,7 @@ from wikitend.jobs.lint.own_conflicts import Dispute
 from wikitend.jobs.lint.own_words import is_own, struck_out
 from wikitend.jobs.view import View
 from wikitend.jobs.workspace import Workspace
+from wikitend.model import actions
 from wikitend.model.claim import Claim, Statement, Verdict
 from wikitend.model.decision import DISMISSED
 from wikitend.model.figures import figures_in
@@ -161,19 +162,19 @@ def _keep_claim(ws: Workspace, draft: Draft, path: str, address: str, *losers: s
     winner = found.get(address) or Statement(path, "", Claim("", ""))
     for loser in filter(None, map(found.get, losers)):
         pages.supersede(ws, draft, loser, winner)
-        draft.describe("review", f"Supersede “{shortened(loser.claim.text, 70)}”")
+        draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")
 
 
 def _strike_sentence(ws: Workspace, draft: Draft, path: str, sentence: str) -> None:
     if (text := struck_out(draft.read(path) or "", sentence)) is None:
         raise UsageError(f"That sentence on {path} has changed; edit it there yourself.")
     draft.write(path, text)
-    draft.describe("review", f"Strike out “{shortened(sentence, 70)}”")
+    draft.describe(actions.REVIEW, f"Strike out “{shortened(sentence, 70)}”")
 
 
 def _show_both(ws: Workspace, draft: Draft, identity: str, message: str) -> None:
     decide(draft, DISMISSED, identity, f"Unresolved, so both are shown: {message}")
-    draft.describe("review", f"Leave open: {message}")
+    draft.describe(actions.REVIEW, f"Leave open: {message}")
 
 
 def _not_a_conflict(ws: Workspace, draft: Draft, identity: str, message: str, *ends: str) -> None:
@@ -184,7 +185,7 @@ def _not_a_conflict(ws: Workspace, draft: Draft, identity: str, message: str, *e
             verdict = Verdict(old.first, "is compatible with", old.second)
             pages.record_verdicts(ws, draft, holder, [verdict])
     decide(draft, DISMISSED, identity, f"Not a conflict: {message}")
-    draft.describe("review", f"Not a conflict: {message}")
+    draft.describe(actions.REVIEW, f"Not a conflict: {message}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {

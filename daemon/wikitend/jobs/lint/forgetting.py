@@ -16,7 +16,7 @@ from wikitend.jobs.relink import repointed, with_links
 from wikitend.jobs.rename import plan_move
 from wikitend.jobs.usage import last_use
 from wikitend.jobs.view import View
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
@@ -121,12 +121,12 @@ def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
 
 def _archive(ws: "Workspace", draft: Draft, path: str) -> None:
     _move(ws, draft, path, layout.ARCHIVE + path.removeprefix(layout.WIKI))
-    draft.describe("archive", layout.stem(path))
+    draft.describe(actions.ARCHIVE, layout.stem(path))
 
 
 def _restore(ws: "Workspace", draft: Draft, path: str) -> None:
     _move(ws, draft, path, layout.WIKI + path.removeprefix(layout.ARCHIVE))
-    draft.describe("restore", layout.stem(path))
+    draft.describe(actions.RESTORE, layout.stem(path))
 
 
 def _move(ws: "Workspace", draft: Draft, path: str, place: str) -> None:
@@ -155,7 +155,7 @@ def _keep_one(ws: "Workspace", draft: Draft, kept: str, *others: str) -> None:
         else:
             draft.write(said.path, str(page))
         _follow_blocks(ws, draft, said.path, {said.id: found[kept].id}, found[kept].path)
-    draft.describe("review", f"Remember once: {shortened(found[kept].claim.text, 60)}")
+    draft.describe(actions.REVIEW, f"Remember once: {shortened(found[kept].claim.text, 60)}")
 
 
 def _linked_as_a_whole(ws: "Workspace", path: str) -> bool:
@@ -174,7 +174,7 @@ def _archive_older(ws: "Workspace", draft: Draft, path: str) -> None:
     # With the same properties, so that what was private stays so.
     draft.write(place, page.pieces[0].text + "".join(piece.text for piece in older))
     _follow_blocks(ws, draft, path, {piece.id: piece.id for piece in older}, place)
-    draft.describe("review", f"Archive {len(older):,} memories of {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Archive {len(older):,} memories of {layout.stem(path)}")
 
 
 def _follow_blocks(ws: "Workspace", draft: Draft, old: str, ids: dict[str, str], new: str) -> None:

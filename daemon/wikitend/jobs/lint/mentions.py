@@ -14,7 +14,7 @@ from wikitend.jobs.lint import missing_pages
 from wikitend.jobs.lint.prose import Scanner, Sighting
 from wikitend.jobs.lint.sightings import all_sightings, is_scanned, text_of
 from wikitend.jobs.workspace import Workspace
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.names import name_key, word_keys
@@ -158,7 +158,7 @@ def _link_mention(ws: Workspace, draft: Draft, path: str, target: str) -> None:
     # So that it is not proposed again if the user takes the link out.
     words = f"Link {layout.stem(target)} on {layout.stem(path)}"
     decide(draft, DISMISSED, finding_id("missing-link", path, target), words)
-    draft.describe("review", words)
+    draft.describe(actions.REVIEW, words)
 
 
 INTENTS: dict[str, Callable[..., None]] = {"link-mention": _link_mention, **missing_pages.INTENTS}

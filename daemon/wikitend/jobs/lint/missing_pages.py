@@ -13,7 +13,7 @@ from wikitend.jobs import pages
 from wikitend.jobs.lint.prose import Sighting
 from wikitend.jobs.lint.sightings import is_scanned, text_of
 from wikitend.jobs.workspace import Workspace
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.claim import Topic
 from wikitend.model.decision import NEVER_PAGE
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
@@ -111,7 +111,7 @@ def _make(ws: Workspace, draft: Draft, name: str) -> None:
         notes = [path for path in dict.fromkeys(linking + naming) if _names(ws, path, name)]
         lines = "".join(f"- {link_to(path)}\n" for path in notes[:_PAGES_LISTED])
         draft.write(page, f"{draft.read(page)}\n## Mentioned in\n{lines}")
-    draft.describe("review", f"Make a page for {name}")
+    draft.describe(actions.REVIEW, f"Make a page for {name}")
 
 
 def _names(ws: Workspace, path: str, name: str) -> bool:
@@ -120,7 +120,7 @@ def _names(ws: Workspace, path: str, name: str) -> bool:
 
 def _ban(ws: Workspace, draft: Draft, name: str) -> None:
     pages.ban(draft, [name])
-    draft.describe("review", f"Never make a page for {name}")
+    draft.describe(actions.REVIEW, f"Never make a page for {name}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {"make-missing-page": _make, "ban-missing-page": _ban}

@@ -11,7 +11,7 @@ from wikitend.compose.inert import link_to, linkable
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, in_wiki
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.text import appended
@@ -104,7 +104,7 @@ def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
     if draft.read(host) == text:
         link = link_to(path, note.title if (note := ws.catalog.note(path)) else "")
         draft.write(host, appended(text, f"\nSee also {link}.\n"))
-    draft.describe("review", f"Link {layout.stem(host)} to {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Link {layout.stem(host)} to {layout.stem(path)}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {"link-from": _link_from}

@@ -15,7 +15,7 @@ from wikitend.compose.review_note import READING_LIST, with_question
 from wikitend.errors import WikitendError
 from wikitend.jobs.lint.scope import MINOR
 from wikitend.jobs.lint.topics import Topics
-from wikitend.model import layout
+from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.terms import terms_in
@@ -139,14 +139,14 @@ def _worded(ws: "Workspace", found: list[Finding]) -> list[Finding]:
 def _ask(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
     draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
     decide(draft, DISMISSED, identity, f"Asked: {question}")
-    draft.describe("review", f"Ask: {shortened(question, 80)}")
+    draft.describe(actions.REVIEW, f"Ask: {shortened(question, 80)}")
 
 
 def _read_later(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
     text = draft.read(READING_LIST) or f"# {layout.stem(READING_LIST)}\n\n"
     draft.write(READING_LIST, appended(text, f"- [ ] {inert(question)}\n"))
     decide(draft, DISMISSED, identity, f"On the reading list: {question}")
-    draft.describe("review", f"Read about: {shortened(question, 80)}")
+    draft.describe(actions.REVIEW, f"Read about: {shortened(question, 80)}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {"ask": _ask, "read-later": _read_later}

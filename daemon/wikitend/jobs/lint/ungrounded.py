@@ -9,7 +9,7 @@ from wikitend.compose.draft import Draft
 from wikitend.errors import Unreadable
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.topics import settle
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids, joined, pieces_of, plain
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.properties import read_properties
@@ -155,12 +155,12 @@ def _without(draft: Draft, path: str, unwanted: Callable[[Piece], bool]) -> None
 def _remove_claims(ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
     _without(draft, path, lambda piece: piece.id in ids)
     settle(ws, draft)
-    draft.describe("review", f"Remove unquoted claims from {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Remove unquoted claims from {layout.stem(path)}")
 
 
 def _remove_citing(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
     _without(draft, path, lambda piece: _cites(piece, ids))
-    draft.describe("review", f"Remove what has lost its evidence from {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Remove what has lost its evidence from {layout.stem(path)}")
 
 
 def _uncite(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
@@ -177,7 +177,7 @@ def _uncite(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
 
     text = CITATION_GROUP.sub(regrouped, draft.read(path) or "")
     draft.write(path, _CITATION.sub(kept, text))
-    draft.describe("review", f"Drop lost citations from {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Drop lost citations from {layout.stem(path)}")
 
 
 INTENTS: dict[str, Callable[..., None]] = {

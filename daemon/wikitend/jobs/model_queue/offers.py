@@ -11,6 +11,7 @@ from wikitend.compose.draft import Draft
 from wikitend.editors.claude.endpoint import Endpoint
 from wikitend.editors.claude.estimate import Extent, likely_dollars
 from wikitend.jobs.model_queue.roster import ACCEPTED, IN_BATCHES, NOW, Entry, Roster, Stage
+from wikitend.model import actions
 from wikitend.model.decision import READ_OFFLINE
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 
@@ -95,7 +96,7 @@ def _accept(_ws: "Workspace", draft: Draft, how: str, what: str, *offers: str) -
     words = f"Have the model read {what}" + " in batches" * (how == IN_BATCHES)
     for offer in offers:
         decide(draft, ACCEPTED, offer, f"{words}.", how)
-    draft.describe("review", words)
+    draft.describe(actions.REVIEW, words)
 
 
 def _chosen(ws: "Workspace", digests: tuple[str, ...]) -> list[Entry]:
@@ -107,7 +108,7 @@ def _read_offline(ws: "Workspace", draft: Draft, *digests: str) -> None:
     if entries := _chosen(ws, digests):
         for entry in entries:
             decide(draft, READ_OFFLINE, entry.digest, f"Read {entry.path} offline.")
-        draft.describe("review", f"Read {_named(entries)} offline")
+        draft.describe(actions.REVIEW, f"Read {_named(entries)} offline")
 
 
 def _try_again(ws: "Workspace", draft: Draft, *digests: str) -> None:
@@ -116,7 +117,7 @@ def _try_again(ws: "Workspace", draft: Draft, *digests: str) -> None:
         for entry in entries:
             entry.parked, entry.reason = False, ""
         Roster(ws.root).save(entries)
-        draft.describe("review", f"Try {_named(entries)} again")
+        draft.describe(actions.REVIEW, f"Try {_named(entries)} again")
 
 
 INTENTS: dict[str, Callable[..., None]] = {

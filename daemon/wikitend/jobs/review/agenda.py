@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from wikitend import places
 from wikitend.jobs.lint import checks
 from wikitend.jobs.lint.checks import Entry
+from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.finding import Finding, FindingKind
 
@@ -26,7 +27,7 @@ KEPT_OF_A_KIND = 120  # More than the notes list, so that settled findings are r
 _MOST_SETTLED = 100
 _MOST_PAGES_FOLLOWED = 200
 _MOST_MISSING_FOLLOWED = 5  # About as many as the first page shows.
-_TAKING_OUT = ("forget", "retract", "undo")
+_TAKING_OUT = (actions.FORGET, actions.RETRACT, actions.UNDO)
 
 
 class Agenda(Struct):
@@ -92,7 +93,7 @@ class Agenda(Struct):
         if names != self.names:
             missing = [e.finding.id for e in self.entries if e.finding.kind == "missing-page"]
             due.update(missing[:_MOST_MISSING_FOLLOWED])
-        if any(commit.action == "undo" for commit in news):
+        if any(commit.action == actions.UNDO for commit in news):
             due |= {entry.finding.id for entry in self.settled}
             self.entries, self.settled = self.entries + self.settled, []
         self.verify(ws, due)

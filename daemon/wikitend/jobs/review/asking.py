@@ -8,7 +8,7 @@ from wikitend.compose.inert import inert, link_to
 from wikitend.compose.review_note import questions_in, with_answer
 from wikitend.errors import UsageError
 from wikitend.jobs.ask import ask
-from wikitend.jobs.review.notes import NOTE
+from wikitend.model import actions
 from wikitend.model.layout import REVIEW
 
 if TYPE_CHECKING:
@@ -41,4 +41,4 @@ def _plan(draft: Draft, line: str, answer: str) -> None:
     text = draft.read(REVIEW) or ""
     if line in questions_in(text).values():
         draft.write(REVIEW, with_answer(text, line, answer))
-        draft.describe(NOTE, "Answer a question", logged=False)
+        draft.describe(actions.NOTE, "Answer a question", logged=False)

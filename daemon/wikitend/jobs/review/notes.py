@@ -10,6 +10,7 @@ from wikitend.compose.review_note import Offer, tally, with_pause
 from wikitend.jobs.lint.checks import QUICK, Entry
 from wikitend.jobs.review.board import NOTES, Board
 from wikitend.jobs.tending import tended_elsewhere
+from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.finding import Finding, FindingKind
 from wikitend.model.layout import REVIEW
@@ -17,7 +18,6 @@ from wikitend.model.layout import REVIEW
 if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
-NOTE = "note"  # The action of a commit that only brings these notes up to date.
 MOST_TOLD = 5
 
 
@@ -30,7 +30,7 @@ def refresh(ws: "Workspace") -> Commit | None:
 
         def plan(draft: Draft) -> None:
             board.write(draft)
-            draft.describe(NOTE, "Update the review note", logged=False)
+            draft.describe(actions.NOTE, "Update the review note", logged=False)
 
         return _commit(ws, board, plan)
 
@@ -48,9 +48,9 @@ def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
             board.write(draft)
             if new := Counter(kinds[item] for item in _listed(draft) - known if item in kinds):
                 board.write(draft, refusals=())
-                draft.describe("lint", f"New: {tally(new)}")
+                draft.describe(actions.LINT, f"New: {tally(new)}")
             else:
-                draft.describe(NOTE, "Update the review note", logged=False)
+                draft.describe(actions.NOTE, "Update the review note", logged=False)
 
         _commit(ws, board, plan)
 

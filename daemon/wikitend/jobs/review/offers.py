@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_date, tally
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
-from wikitend.model import kinds, layout
+from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, new_address, plain
 from wikitend.model.change import Commit
 from wikitend.model.finding import Choice, FindingKind, Intent
@@ -71,7 +71,9 @@ def for_pages(ws: "Workspace", history: Sequence[Commit]) -> dict[str, list[Offe
 
 
 def _added_to(ws: "Workspace", history: Sequence[Commit]) -> Iterator[str]:
-    ingested = (path for commit in history if commit.action == "ingest" for path in commit.paths)
+    ingested = (
+        path for commit in history if commit.action == actions.INGEST for path in commit.paths
+    )
     for path in dict.fromkeys(ingested):
         if layout.within(path, layout.ENTITIES, layout.CONCEPTS) and ws.catalog.exists(path):
             yield path
@@ -79,7 +81,7 @@ def _added_to(ws: "Workspace", history: Sequence[Commit]) -> Iterator[str]:
 
 def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
     """On the pages that the user changed lately, and on those that are listed already."""
-    changed = (path for c in history if c.action in ("", "edit") for path in c.paths)
+    changed = (path for c in history if c.action in actions.BY_HAND for path in c.paths)
     listed = (found.target for found in ws.catalog.links_from(PAGES_PART) if found.link.subpath)
     candidates = {*islice(filter(layout.is_page, dict.fromkeys(changed)), MOST_LISTED), *listed}
     for path in sorted(filter(None, candidates)):
@@ -94,22 +96,22 @@ def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
 
 def _never_make(ws: "Workspace", draft: Draft, path: str) -> None:
     pages.never_make(ws, draft, path)
-    draft.describe("review", f"Never make {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Never make {layout.stem(path)}")
 
 
 def _hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
     pages.hand_back(ws, draft, path, block_id)
-    draft.describe("review", f"Hand back a block of {layout.stem(path)}")
+    draft.describe(actions.REVIEW, f"Hand back a block of {layout.stem(path)}")
 
 
 def _list(_ws: "Workspace", draft: Draft) -> None:
     decide(draft, *LISTED, "List what lint finds in my other notes.")
-    draft.describe("note", "List the findings in other notes", logged=False)
+    draft.describe(actions.NOTE, "List the findings in other notes", logged=False)
 
 
 def _unlist(_ws: "Workspace", draft: Draft) -> None:
     revoke(draft, *LISTED)
-    draft.describe("note", "Stop listing the findings in other notes", logged=False)
+    draft.describe(actions.NOTE, "Stop listing the findings in other notes", logged=False)
 
 
 INTENTS: dict[str, Callable[..., None]] = {

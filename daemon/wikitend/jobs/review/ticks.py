@@ -14,7 +14,8 @@ from wikitend.errors import Paused, UsageError, WikitendError
 from wikitend.jobs.lint import checks
 from wikitend.jobs.review import offers
 from wikitend.jobs.review.board import NOTES, Board
-from wikitend.jobs.review.notes import NOTE, may_write, refresh
+from wikitend.jobs.review.notes import may_write, refresh
+from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice
@@ -28,7 +29,7 @@ _EXCLUSIVE = "More than one box was ticked, and they exclude each other. Tick ju
 
 def _dismiss(_ws: "Workspace", draft: Draft, identity: str, message: str) -> None:
     decide(draft, DISMISSED, identity, f"Do not ask again: {message}")
-    draft.describe("dismiss", message)
+    draft.describe(actions.DISMISS, message)
 
 
 _INTENTS: dict[str, Callable[..., object]] = {
@@ -109,7 +110,9 @@ def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str
         if _ticks(draft).get(item) == ticks:  # Else it was taken back this very moment.
             _plan(ws, draft, board, item, choice, refusals)
             planned.append(
-                draft.subject if draft.action == "review" else f"{draft.action} {draft.subject}"
+                draft.subject
+                if draft.action == actions.REVIEW
+                else f"{draft.action} {draft.subject}"
             )
 
     ws.commit(plan)
@@ -121,7 +124,7 @@ def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str
 def _plan(
     ws: "Workspace", draft: Draft, board: Board, item: str, choice: Choice, refusals: Sequence[str]
 ) -> None:
-    draft.describe("review", choice.label)
+    draft.describe(actions.REVIEW, choice.label)
     _INTENTS[choice.intent.verb](ws, draft, *choice.intent.arguments)
     _untick(draft, item)
     board.write(draft, without=item, refusals=refusals)
@@ -133,7 +136,7 @@ def _refuse(ws: "Workspace", item: str, refusals: Sequence[str]) -> None:
     def plan(draft: Draft) -> None:
         _untick(draft, item)
         board.write(draft, refusals=refusals)
-        draft.describe(NOTE, "Say why a tick was not applied", logged=False)
+        draft.describe(actions.NOTE, "Say why a tick was not applied", logged=False)
 
     ws.commit(plan)
 

@@ -1,0 +1,16 @@
+"""The first word of a commit's subject. History is read back by these, so they never change."""
+
+FOREIGN = ""  # A commit that we did not make.
+EDIT = "edit"  # The user's edits, as we commit them.
+BY_HAND = (FOREIGN, EDIT)
+
+INIT, TAKEOVER = "init", "takeover"
+INGEST, FORGET, RETRACT = "ingest", "forget", "retract"
+RENAME, MERGE, ARCHIVE, RESTORE = "rename", "merge", "archive", "restore"
+ASK, REMEMBER, WRITE, APPEND = "ask", "remember", "write", "append"
+REVIEW, DISMISS, UNDO = "review", "dismiss", "undo"
+
+FOLLOW, MOVE = "follow", "move"  # These only follow something that the user did.
+
+NOTE, LINT, HEALTH = "note", "lint", "health"
+REPORTS = (NOTE, LINT, HEALTH)  # These only bring notes about the wiki up to date.
