@@ -140,7 +140,7 @@ def _start_copy(name: str, key: str) -> "subprocess.Popen[bytes]":
 
 
 def _fetch_in_background(name: str, key: str) -> None:
-    """In a process of its own, which outlives a short command and takes its memory with it."""
+    """At most once an hour, over all processes."""
     marker = _models() / f"{key}.tried"
     with suppress(FileNotFoundError):
         if abs(time.time() - marker.stat().st_mtime) < _RETRY_SECONDS:

@@ -17,6 +17,7 @@ from wikitend.model.note import Note, is_note, parse_note
 from wikitend.vault.files import Stamp
 
 MAX_NOTE_BYTES = 16 << 20
+_FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_100_000_000
 _HEAD_BYTES = 64 << 10
 _MAX_HASHED_BYTES = 128 << 20
 
@@ -78,7 +79,7 @@ def _settled(stamp: Stamp) -> bool:
     """File times tick coarsely: every few milliseconds, or on some disks every two seconds."""
     now = time.time_ns()
     return all(
-        abs(now - changed) > (50_000_000 if changed % 10_000_000 else 2_100_000_000)
+        abs(now - changed) > (_FINE_TICK_NS if changed % 10_000_000 else _COARSE_TICK_NS)
         for changed in stamp[1:3]
     )
 

@@ -47,7 +47,10 @@ def store(
     parsed = {entry.path for entry in changed if entry.note}
     for _, path in old:
         if is_note(path) and not layout.within(path, *source_folders):
-            (knowledge.note_change if path in parsed else knowledge.remove)(db, path)
+            if path in parsed:
+                knowledge.note_change(db, path)
+            else:
+                knowledge.remove(db, path)
     files = [_add_file(db, entry) for entry in changed]
     resolver = Resolver(db)
     # A first build resolves its links once, when all files are known.
@@ -100,8 +103,6 @@ def _stamp_columns(entry: Entry) -> tuple[int | None, int, float]:
 def _add_file(db: sqlite3.Connection, entry: Entry) -> int:
     note, document = entry.note, entry.document
     kind = "source" if entry.is_raw else note.property_text("type").lower() if note else ""
-    properties = note.properties if note else {}
-    dates = (iso_date(properties[name]) for name in _DATE_PROPERTIES if name in properties)
     # What could not be read may have been marked private.
     private = note.private if note else is_note(entry.path)
     cursor = db.execute(
@@ -118,11 +119,17 @@ def _add_file(db: sqlite3.Connection, entry: Entry) -> int:
             _json(note.aliases if note else ()),
             _json(note.tags if note else ()),
             document.private if document else private,
-            next(filter(None, dates), document.published or None if document else None),
+            _date(entry) or None,
         ),
     )
     assert cursor.lastrowid
     return cursor.lastrowid
+
+
+def _date(entry: Entry) -> str:
+    properties = entry.note.properties if entry.note else {}
+    dates = (iso_date(properties[name]) for name in _DATE_PROPERTIES if name in properties)
+    return next(filter(None, dates), entry.document.published if entry.document else "")
 
 
 def _title(entry: Entry) -> str:

@@ -92,26 +92,12 @@ class Searcher:
             allowed = {
                 file for (file,) in db.execute(f"SELECT id FROM files WHERE {where}", params)
             }
-        titled = dict(
-            db.execute(
-                f"SELECT file, iif(is_alias, {_EXACT_ALIAS}, {_EXACT_TITLE}) FROM titles "
-                f"JOIN files ON id = file WHERE key = ? AND {where} "
-                "ORDER BY is_alias, path LIMIT ?",
-                (words.title_key(query), *params, limit + 100),
-            )
-        )
+        titled = _titled(db, query, where, params, limit + 100)
 
         near_enough = _NEAR_ENOUGH if self._embedder.knows_words_of(query) else math.inf
         wanted, thorough = limit * 2 + 10, False
         while True:
-            near: list[int] = []
-            cosines: dict[int, float] = {}
-            if meaning is not None:
-                near = self._neighbours.nearest(db, meaning, wanted * 2, allowed)
-                cosines = vectors.similarities(db, meaning, near)
-                near = sorted(cosines, key=cosines.__getitem__, reverse=True)
-                floor = cosines[near[wanted // 2]] if len(near) > wanted // 2 else -1
-                near = [passage for passage in near[: wanted * 2] if cosines[passage] >= floor]
+            near, cosines = self._near(db, meaning, wanted, allowed)
             openings = [file << POSITION_BITS for file in titled]
             also = near + openings
             bm25 = words.best(db, terms, total, wanted, also, where, params, thorough)
@@ -119,7 +105,7 @@ class Searcher:
             if meaning is not None:
                 cosines |= vectors.similarities(db, meaning, found - cosines.keys())
             candidates = _candidates(db, _mixed(found, bm25, cosines), titled)
-            chosen = list(islice(distinct(candidates, visible, per_file), limit))
+            chosen = list(islice(_distinct(candidates, visible, per_file), limit))
             narrowed = not thorough and words.narrows(terms)
             exhausted = (
                 len(bm25) < wanted and not narrowed and len(found - bm25.keys()) < wanted // 4
@@ -128,10 +114,23 @@ class Searcher:
                 return chosen, [term.word for term in terms]
             wanted, thorough = wanted * 8, True
 
+    def _near(
+        self, db: sqlite3.Connection, meaning: "Vectors | None", wanted: int, files: set[int] | None
+    ) -> tuple[list[int], dict[int, float]]:
+        """The passages nearest in meaning, and the cosine of each one that was looked at."""
+        if meaning is None:
+            return [], {}
+        roughly = self._neighbours.nearest(db, meaning, wanted * 2, files)
+        cosines = vectors.similarities(db, meaning, roughly)
+        near = sorted(cosines, key=cosines.__getitem__, reverse=True)
+        floor = cosines[near[wanted // 2]] if len(near) > wanted // 2 else -1
+        return [passage for passage in near[: wanted * 2] if cosines[passage] >= floor], cosines
+
     def _term_counts(self, db: sqlite3.Connection) -> dict[str, int]:
         generation, counts = self._counts
         if generation != (now := setting(db, "generation")) or len(counts) > 10_000:
-            self._counts = (now, counts := {})
+            counts = {}
+            self._counts = now, counts
         return counts
 
     def _meaning(self, db: sqlite3.Connection, query: str) -> "Vectors | None":
@@ -140,6 +139,17 @@ class Searcher:
             return None
         embedded = self._embedder.encode(model, [query])
         return embedded[0] if embedded is not None and embedded.any() else None
+
+
+def _titled(
+    db: sqlite3.Connection, query: str, where: str, params: list[str], limit: int
+) -> dict[int, float]:
+    """The files whose title or alias is the query, with what that adds to their scores."""
+    sql = (
+        f"SELECT file, iif(is_alias, {_EXACT_ALIAS}, {_EXACT_TITLE}) FROM titles "
+        f"JOIN files ON id = file WHERE key = ? AND {where} ORDER BY is_alias, path LIMIT ?"
+    )
+    return dict(db.execute(sql, (words.title_key(query), *params, limit)))
 
 
 def _mixed(found: set[int], bm25: dict[int, float], cosines: dict[int, float]) -> dict[int, float]:
@@ -176,12 +186,12 @@ def _candidates(
     return candidates
 
 
-def distinct(candidates: list[Candidate], visible: Visible, per_file: int) -> Iterator[Candidate]:
+def _distinct(candidates: list[Candidate], visible: Visible, per_file: int) -> Iterator[Candidate]:
     """Best first. Of twins, only the file that matches best is shown."""
     shown: dict[str, list[str]] = {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.order):
         earlier = shown.setdefault(candidate.twins, [])
-        if len(earlier) >= per_file or earlier[:1] not in ([], [candidate.path]):
+        if len(earlier) >= per_file or (earlier and earlier[0] != candidate.path):
             continue
         if earlier or not visible or visible(candidate.path):
             earlier.append(candidate.path)

@@ -20,7 +20,9 @@ def snippet_of(piece: str, words: Sequence[str]) -> tuple[str, str]:
         for start in sorted({0, *_starts(lowered, [stem for stem, _ in present[:3]])}):
             window = lowered[start : start + _LENGTH - 20]
             score = sum(weight for stem, weight in present if stem in window) + in_heading * 0.9
-            if (score := score if text else -0.5) > best[0]:
+            if not text:
+                score = -0.5  # A bare heading, only if there is nothing else.
+            if score > best[0]:
                 best = (score, heading, text, start)
     _, heading, text, start = best
     return heading, _cut(text, start) or heading
