@@ -16,7 +16,7 @@ from wikitend.catalog.schema import POSITION_BITS
 from wikitend.catalog.sql import AMONG, listed
 from wikitend.model import layout
 from wikitend.model.hit import Filters
-from wikitend.text import well_formed
+from wikitend.model.text import well_formed
 
 if TYPE_CHECKING:
     from wikitend.catalog.embedder import Vectors

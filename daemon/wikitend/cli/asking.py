@@ -7,8 +7,9 @@ from argparse import BooleanOptionalAction, Namespace
 from contextlib import suppress
 
 from wikitend.cli.command import argument, command, open_wiki
-from wikitend.cli.terminal import counted, readable, say, say_json, warn
+from wikitend.cli.terminal import readable, say, say_json, warn
 from wikitend.errors import ModelUnavailable, UsageError
+from wikitend.model.wording import counted
 
 
 @command(

@@ -16,8 +16,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from wikitend import __version__
-from wikitend.cli.terminal import ProgressBar, counted, say, say_json, warn
+from wikitend.cli.terminal import ProgressBar, say, say_json, warn
 from wikitend.errors import UsageError
+from wikitend.model.wording import counted
 from wikitend.wiki.vaults import absolute
 
 TYPE_CHECKING = False

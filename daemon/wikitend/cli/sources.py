@@ -7,8 +7,9 @@ from argparse import Namespace
 from contextlib import closing
 
 from wikitend.cli.command import argument, command, in_vault, open_wiki, show_commit
-from wikitend.cli.terminal import ProgressBar, counted, prompt, say, say_json, text_or_input, warn
+from wikitend.cli.terminal import ProgressBar, prompt, say, say_json, text_or_input, warn
 from wikitend.errors import Paused, UsageError, WikitendError
+from wikitend.model.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

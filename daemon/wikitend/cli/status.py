@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from wikitend.cli.terminal import counted, to_the_minute
+from wikitend.cli.terminal import to_the_minute
 from wikitend.model.status import Daemon, Status
+from wikitend.model.wording import counted
 
 
 def status_rows(status: Status) -> Iterator[tuple[str, str]]:

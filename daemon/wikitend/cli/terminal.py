@@ -48,10 +48,6 @@ def prompt(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def text_or_input(text: str) -> str:
     """`-` stands for all of standard input."""
     try:

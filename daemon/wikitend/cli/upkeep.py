@@ -6,8 +6,9 @@ import sys
 from argparse import Namespace
 
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki, show_commit
-from wikitend.cli.terminal import counted, prompt, say, say_json, to_the_minute, warn
+from wikitend.cli.terminal import prompt, say, say_json, to_the_minute, warn
 from wikitend.errors import UsageError
+from wikitend.model.wording import counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

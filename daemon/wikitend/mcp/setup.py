@@ -12,7 +12,7 @@ import tomlkit
 
 from wikitend import places
 from wikitend.errors import ConfigError, UsageError
-from wikitend.model.text import newline_of
+from wikitend.model.text import exact_bytes, exact_text, newline_of
 from wikitend.vault.files import content_of
 
 AGENTS = ("claude", "cursor", "codex")
@@ -143,13 +143,13 @@ def _with_server(file: Path, server: dict[str, object] | None) -> str:
 
 
 def _read(file: Path) -> str:
-    return (content_of(file) or b"").decode(errors="surrogateescape")
+    return exact_text(content_of(file)) or ""
 
 
 def _save(file: Path, text: str) -> None:
     """A symbolic link stays one, as it often leads into the user's dotfiles."""
     if text.strip() or file.is_symlink():
         file.resolve().parent.mkdir(parents=True, exist_ok=True)
-        places.replace_file(file.resolve(), text.encode(errors="surrogateescape"), 0o666)
+        places.replace_file(file.resolve(), exact_bytes(text), 0o666)
     else:
         file.unlink()

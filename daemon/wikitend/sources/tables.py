@@ -10,9 +10,9 @@ from itertools import groupby, islice, zip_longest
 
 from wikitend.errors import Unreadable
 from wikitend.model.document import Block
+from wikitend.model.wording import counted
 from wikitend.sources.content import Content, decode, open_archive
 from wikitend.sources.prose import squeeze
-from wikitend.text import counted
 
 MAX_ROWS = 200_000
 

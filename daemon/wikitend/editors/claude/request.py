@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from wikitend.editors.claude.endpoint import Endpoint
 from wikitend.model.document import Picture
+from wikitend.model.text import well_formed
 from wikitend.privacy import mask_secrets
-from wikitend.text import well_formed
 
 Json = dict[str, Any]
 Shape = TypeVar("Shape", bound=Struct)
