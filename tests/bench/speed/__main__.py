@@ -1,0 +1,54 @@
+"""Speed and memory, as Markdown tables. A vault that is given is copied, not changed.
+
+python -m tests.bench.speed [VAULT] [--rows index search]    against the peers on PATH
+python -m tests.bench.speed --commands [--notes 100] [--sources 0]    every command
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from tests.bench.speed import commands, corpus
+from tests.bench.speed.targets import ROWS, Targets
+from tests.support.models import static_model
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("vault", nargs="?", type=Path, help="else 6,500 notes are generated")
+    add("--rows", nargs="+", choices=ROWS, default=ROWS)
+    add("--articles", nargs="+", type=Path, help="JSON lines of {title, text} to make clips of")
+    add("--burst", type=int, default=1000, help="how many clips are dropped at once")
+    add("--commands", action="store_true")
+    add("--notes", nargs="*", type=int, default=[100, 6_500, 65_000], help="sizes of vault")
+    add("--sources", type=int, default=2000, help="the size of the grown wiki; 0 for none")
+    add("--runs", type=int, default=3, help="of each slow step; the median is shown")
+    add("--model", type=Path, help="a model2vec folder; else the test model")
+    return parser.parse_args()
+
+
+def main(options, scratch):
+    for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
+        del os.environ[name]  # Nothing here is worth paying for.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+    os.environ["WIKITEND_EMBEDDING_MODEL"] = str(options.model or static_model())
+    os.environ["WIKITEND_HOME"] = str(scratch / "home")
+    if options.commands:
+        for notes in options.notes:
+            commands.at_size(scratch, notes, options.runs)
+        if options.sources:
+            commands.grown(scratch, options.sources, options.runs)
+        return
+    if not (source := options.vault):
+        corpus.write_notes(source := scratch / "generated", 6_500)
+    clips = corpus.clips_of(options.articles) if options.articles else corpus.made_up_clips()
+    Targets(source, scratch, clips, options.runs, options.burst).print(options.rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(parse_options(), Path(scratch).resolve())

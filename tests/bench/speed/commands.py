@@ -1,0 +1,140 @@
+"""Every command by each way in, on generated vaults, and a wiki as it grows."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from itertools import count, islice
+from statistics import median
+
+from tests.bench.speed import corpus
+from tests.bench.speed.harness import (
+    WIKITEND,
+    Tended,
+    duration,
+    heading,
+    row,
+    run,
+    running,
+    seconds,
+    until_idle,
+)
+
+MCP_TOOLS = {"search", "ask", "read", "list", "history", "lint", "remember", "write", "append"}
+SHORT_CLIP = 1500  # Characters, so that thousands take minutes.
+_numbers = count()
+
+
+def _steps(vault, topic):
+    """Each command with its arguments by name. A step may act on what an earlier one made."""
+    number = next(_numbers)
+    name, text = next(corpus.made_up_clips(start=10_000 + number))
+    (file := vault.root.with_name(name)).write_text(text)
+    page, renamed = f"wiki/memory/Plan {number}.md", f"wiki/memory/Scheme {number}.md"
+    yield "search", {"query": f"{topic} survey"}
+    yield "ask", {"question": f"What does {topic} export?"}
+    yield "read", {"path": "wiki/index.md"}
+    yield "list", {"folder": "wiki"}
+    yield "history", {}
+    yield "status", {}
+    yield "review", {}
+    yield "remember", {"text": f"{topic} holds its meeting number {number} on the quay."}
+    yield "write", {"path": page, "text": f"Ask {topic} about the tide."}
+    yield "append", {"path": page, "text": "Then ask again."}
+    yield "rename", {"old": page, "new": renamed}
+    yield "undo", {}
+    yield "merge", {"old": page, "into": "wiki/memory/Plans.md"}
+    yield "add", {"source": str(file)}
+    yield "forget", {"source": f"raw/{name}"}
+    yield "lint", {}
+
+
+def _by_command(vault):
+    return lambda name, given: seconds(vault.command, name, *given.values(), "--json")
+
+
+def _by_python(vault):
+    return lambda name, given: seconds(getattr(vault.wiki, name), *given.values())
+
+
+@contextmanager
+def _by_mcp(vault):
+    def request(method, **parameters):
+        message = {"jsonrpc": "2.0", "id": next(_numbers), "method": method, "params": parameters}
+        print(json.dumps(message), file=server.stdin, flush=True)
+        result = json.loads(server.stdout.readline())["result"]
+        assert not result.get("isError"), result
+
+    def call(name, given):
+        if name == "add":
+            given = {"text": next(corpus.made_up_clips(start=10_000 + next(_numbers)))[1]}
+        elif name not in MCP_TOOLS:
+            return None
+        return seconds(lambda: request("tools/call", name=name, arguments=given))
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    log = vault.root.with_suffix(".mcp")
+    with running(*WIKITEND, "mcp", "--vault", vault.root, log=log, **pipes) as server:
+        client = {"name": "benchmark", "version": "1"}
+        request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=server.stdin)
+        yield call
+
+
+def _column(vault, call, topic, runs):
+    times = {}
+    for _ in range(runs):
+        for name, given in _steps(vault, topic):
+            times.setdefault(name, []).append(call(name, given))
+    return {name: duration(median(each)) if each[0] else "" for name, each in times.items()}
+
+
+def time_commands(title, vault, topic, runs):
+    vault.wiki.write("wiki/memory/Plans.md", "What is planned.")
+    vault.wiki.lint()
+    columns = {"CLI alone": _column(vault, _by_command(vault), topic, runs)}
+    with vault.daemon(), _by_mcp(vault) as by_mcp:
+        columns["CLI, daemon"] = _column(vault, _by_command(vault), topic, runs)
+        columns["Python, daemon"] = _column(vault, _by_python(vault), topic, runs)
+        columns["MCP, daemon"] = _column(vault, by_mcp, topic, runs)
+    heading(title, *columns)
+    for name in columns["CLI alone"]:
+        row(f"`{name}`", *(column[name] for column in columns.values()))
+
+
+def at_size(scratch, notes, runs):
+    corpus.write_notes(scratch / f"notes-{notes}", notes)
+    vault = Tended(scratch / f"notes-{notes}")
+    for clip in islice(corpus.made_up_clips(busy=True), 8):
+        vault.drop(clip)
+    run(*WIKITEND, "run", vault.root, "--once")
+    time_commands(f"{notes:,} notes", vault, corpus.BUSY_TOPIC, runs)
+
+
+def _git_kib(vault):
+    counts = dict(line.split(": ") for line in vault.git("count-objects", "-v").splitlines())
+    return int(counts["size"]) + int(counts["size-pack"])
+
+
+def grown(scratch, sources, runs):
+    """Every source speaks of one topic. At each stage, the last twenty are added one by one."""
+    vault = Tended(scratch / "grown")
+    clips, done = corpus.made_up_clips(SHORT_CLIP, busy=True), 0
+    heading("Sources", "Citing the topic", "`add`", "Files a commit", "Packed, a commit")
+    with vault.daemon() as daemon:
+        for stage in (max(sources // 100, 20), max(sources // 10, 40), max(sources, 60)):
+            for clip in islice(clips, stage - done - 20):
+                vault.drop(clip)
+            vault.drain()
+            until_idle(daemon, window=4)
+            vault.git("repack", "-adq")
+            packed, head, times = _git_kib(vault), vault.git("rev-parse", "HEAD").strip(), []
+            for _, text in islice(clips, 20):
+                times.append(seconds(lambda text=text: vault.wiki.add_text(text, more=True)))
+            names = vault.git("log", "--format=", "--name-only", "--grep=^ingest", f"{head}..")
+            vault.git("repack", "-adq")
+            citing = vault.wiki.search(corpus.BUSY_TOPIC, 1)[0].path
+            citing = len(vault.git("grep", "-lF", citing[:-3], "wiki/sources").splitlines())
+            growth = f"{(_git_kib(vault) - packed) / 20:.1f} kB"
+            files = f"{len(names.splitlines()) / 20:.0f}"
+            row(f"{(done := stage):,}", f"{citing:,}", duration(median(times)), files, growth)
+    time_commands(f"{done:,} sources", vault, corpus.BUSY_TOPIC, runs)

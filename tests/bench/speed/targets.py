@@ -1,0 +1,196 @@
+"""The table of targets: our figure, the peer's from the same run, and their ratio."""
+
+import re
+import time
+from functools import cached_property
+from itertools import islice
+from statistics import median as middle
+
+from tests.bench.speed import corpus, peers
+from tests.bench.speed.harness import (
+    Tended,
+    append_line,
+    copy_vault,
+    duration,
+    heading,
+    median,
+    processor_share,
+    resident_mib,
+    row,
+    seconds,
+    until,
+    until_idle,
+)
+from tests.support.claude_server import ClaudeServer
+from wikitend.model.layout import REVIEW
+
+ROWS = ("index", "catch-up", "search", "lint", "drop", "idle", "burst", "tenfold")
+IDLE_SECONDS = 30
+
+
+def _verdict(met):
+    return "met" if met else "**missed**"
+
+
+def _against(work, ours, peer, theirs, times):
+    target = f"{times}× faster" if times >= 1 else f"within {1 / times:g}×"
+    if not peer:
+        return row(work, duration(ours), "not installed", "", target, "")
+    ratio = f"{theirs / ours:.1f}× faster" if theirs >= ours else f"{ours / theirs:.1f}× slower"
+    figures = duration(ours), f"{peer.name} {duration(theirs)}", ratio
+    return row(work, *figures, target, _verdict(theirs / ours >= times))
+
+
+def _at_most(work, ours, most, shown=duration, theirs=""):
+    row(work, shown(ours), theirs, "", f"at most {shown(most)}", _verdict(ours <= most))
+
+
+class Targets:
+    def __init__(self, source, scratch, clips, runs, burst):
+        self.source, self.scratch, self.clips = source, scratch, clips
+        self.runs, self.burst_size = runs, burst
+        self.vault = Tended(copy_vault(source, scratch / "vault"))
+        self.note = self.vault.notes[len(self.vault.notes) // 2]
+        self.queries = corpus.queries(self.vault.notes, 300)
+        self.few_clips = list(islice(clips, 3 * runs))
+        self.vault.command("search", "prepares the model, which is done once a machine")
+
+    def print(self, rows):
+        size = sum(note.stat().st_size for note in self.vault.notes) / 1e6
+        print(f"{len(self.vault.notes):,} notes, {size:.1f} MB")
+        heading("Work", "wikitend", "Peer", "Ratio", "Target", "Result")
+        for name in ROWS:
+            if name in rows:
+                getattr(self, name.replace("-", "_"))()
+
+    @cached_property
+    def qmd(self):
+        if qmd := peers.installed(peers.Qmd, self.scratch):
+            copy_vault(self.source, qmd.home / "notes")
+            qmd.first_index(qmd.home / "notes")
+        return qmd
+
+    @cached_property
+    def in_wiki(self):
+        """For the peers that look only in wiki/, we get the notes there too."""
+        copy_vault(self.source, self.scratch / "inside/wiki/notes")
+        return Tended(self.scratch / "inside")
+
+    def _index(self, vault, runs):
+        return middle(vault.first_index() for _ in range(runs))
+
+    def _lint(self, vault, runs):
+        vault.command("lint")
+        return median(lambda _: vault.command("lint"), range(runs))
+
+    def _drop(self, vault, daemon, clips):
+        return middle(vault.drop_to_commit(clip, daemon) for clip in clips)
+
+    def index(self):
+        ours, qmd = self._index(self.vault, self.runs), self.qmd
+        theirs = qmd and middle(qmd.first_index(qmd.home / "notes") for _ in range(self.runs))
+        _against("First index", ours, qmd, theirs, 3)
+
+    def catch_up(self):
+        def alone(_):
+            append_line(self.note)
+            self.vault.catch_up()
+
+        def in_daemon(_):
+            assert self.vault.wiki.search(append_line(self.note), 1)
+
+        qmd, note = self.qmd, self.note.relative_to(self.vault.root)
+        theirs = qmd and median(qmd.catch_up, [qmd.home / "notes" / note] * self.runs)
+        _against("Catch up after one changed note", median(alone, range(9)), qmd, theirs, 4)
+        with self.vault.daemon():
+            _at_most("The same in the daemon", median(in_daemon, range(21)), 0.05)
+
+    def search(self):
+        def command(query):
+            self.vault.command("search", query, "--json")
+
+        qmd, few = self.qmd, self.queries[:15]
+        theirs = qmd and median(qmd.search, few)
+        with self.vault.daemon():
+            _against("`search`, daemon running", median(command, few), qmd, theirs, 4)
+            warm = median(self.vault.wiki.search, self.queries)
+        _against("`search`, no daemon", median(command, few), qmd, theirs, 0.5)
+        if qmd:
+            with qmd.server() as search:
+                theirs = median(search, self.queries)
+        _against("A query to the warm server", warm, qmd, theirs, 4)
+
+    def lint(self):
+        peer = peers.installed(peers.Proofwright, self.scratch)
+        theirs = peer and peer.lint(self.vault.notes, self.runs)
+        _against("`lint`, already indexed", self._lint(self.in_wiki, self.runs), peer, theirs, 5)
+
+    def drop(self):
+        offline, modelled = self.few_clips[: self.runs], self.few_clips[self.runs : 2 * self.runs]
+        olw = peers.installed(peers.Olw, self.scratch)
+        theirs, *use = olw.drop_to_commit(self.vault.notes, offline) if olw else (None,)
+        with self.in_wiki.daemon() as daemon:
+            ours = self._drop(self.in_wiki, daemon, offline)
+        _against("Drop a 10 kB clip, to its commit", ours, olw, theirs, 8)
+        with ClaudeServer() as server, self.in_wiki.daemon(**server.environment) as daemon:
+            ours = self._drop(self.in_wiki, daemon, modelled)
+            requests = list(server.requests)
+        _against("The same with an instant model", ours, olw, theirs, 8)
+        calls = len(requests) / self.runs
+        characters = sum(request.characters for request in requests) // self.runs
+        theirs = [f"olw {figure:,}" for figure in use] or ["", ""]
+        _at_most("Model calls for that clip", calls, 2, "{:.2g}".format, theirs[0])
+        _at_most("Prompt characters for that clip", characters, 30_000, "{:,}".format, theirs[1])
+
+    def idle(self):
+        peer = peers.installed(peers.BasicMemory, self.scratch)
+        theirs = f"{peer.name} {peer.idle_mib(self.vault.notes)} MiB" if peer else "not installed"
+        with self.vault.daemon() as daemon:
+            for query in self.queries:
+                self.vault.wiki.search(query)
+            until_idle(daemon, window=6)
+            share, memory = processor_share(daemon, IDLE_SECONDS), resident_mib(daemon)
+        _at_most("Idle daemon, model loaded", memory, 160, "{} MiB".format, theirs)
+        _at_most("Its share of a core", share, 0.001, "{:.2%}".format)
+
+    def burst(self):
+        vault, clips = self.vault, list(islice(self.clips, self.burst_size))
+        vault.command("lint")
+        with vault.daemon() as daemon:
+            before, start = vault.commits("ingest"), time.time()
+            for clip in clips:
+                vault.drop(clip)
+            until(lambda: vault.commits("ingest") > before + len(clips) // 4, every=0.2)
+            tick = self._tick()
+            vault.drain()
+            end = int(vault.git("log", "-1", "--grep=^ingest", "--format=%ct")) + 0.5
+            rate = (vault.commits("ingest") - before) / (end - start)
+            until_idle(daemon, window=8)
+            memory = resident_mib(daemon)
+        work = f"{len(clips):,} clips dropped at once, offline"
+        row(work, f"{rate:.1f} a second", "", "", "10 a second", _verdict(rate >= 10))
+        _at_most("A tick meanwhile, with 2 s of grace", tick, 3)
+        _at_most("Idle daemon after those clips and a lint", memory, 160, "{} MiB".format)
+
+    def _tick(self):
+        note = self.vault.root / REVIEW
+        text, boxes = re.subn(r"- \[ \](?=.*do not ask again)", "- [x]", note.read_text(), count=1)
+        assert boxes, "The vault has no finding to dismiss."
+        note.write_text(text)
+        return seconds(until, lambda: "- [x]" not in note.read_text(), 120, 0.02)
+
+    def tenfold(self):
+        def measure(copies, runs):
+            for copy in range(copies):
+                copy_vault(self.source, self.scratch / f"times-{copies}/{copy}")
+            vault = Tended(self.scratch / f"times-{copies}")
+            figures = [self._index(vault, runs), self._lint(vault, runs)]
+            with vault.daemon() as daemon:
+                figures.append(median(vault.wiki.search, self.queries))
+                return [*figures, self._drop(vault, daemon, self.few_clips[-self.runs :])]
+
+        works = {"first index": 12, "`lint`": 12, "a query": 3, "a clip": 3}
+        for work, small, large in zip(works, measure(1, self.runs), measure(10, 1), strict=True):
+            ratio, most = large / small, works[work]
+            figures = duration(large), "", f"{ratio:.1f}× {duration(small)}", f"at most {most}×"
+            row(f"Ten times the notes: {work}", *figures, _verdict(ratio <= most))
