@@ -1,6 +1,6 @@
 """Chooses what a topic page says. The choice depends on the claims alone, not on their history."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from wikitend.model import kinds
 from wikitend.model.claim import Statement, Verdict
 from wikitend.model.names import name_key
 from wikitend.model.source_page import Contribution
+from wikitend.model.verdicts import rivals_among, same_facts
 
 MOST_FACTS = 40
 MOST_FURTHER_DEFINITIONS = 2
@@ -88,34 +89,18 @@ def _facts(dossier: Dossier) -> list[Fact]:
         if not statement.superseded
     }
     main = {said.source for said in dossier.contributions if said.topic.main}
-    wordings: dict[str, list[str]] = defaultdict(list)
-    for address, statement in own.items():
-        wordings[statement.claim.text.casefold().rstrip(".")].append(address)
-    group = {address: addresses for addresses in wordings.values() for address in addresses}
-    rivals: dict[str, list[Statement]] = defaultdict(list)
-    for verdict in dossier.verdicts:
-        first, second = (
-            dossier.statements.get(verdict.first),
-            dossier.statements.get(verdict.second),
-        )
-        if not first or not second:
-            continue
-        if verdict.is_open_dispute(first, second):
-            rivals[verdict.first].append(second)
-            rivals[verdict.second].append(first)
-        elif verdict.relation == "repeats" and not (first.corrected or second.corrected):
-            kept, joining = group.get(verdict.first), group.get(verdict.second)
-            if kept and joining and kept is not joining:
-                kept += joining
-                group.update(dict.fromkeys(joining, kept))
-    return [
-        Fact(
-            tuple(sorted((own[address] for address in addresses), key=_as_wording)),
-            tuple(sorted({r for address in addresses for r in rivals[address]}, key=_as_wording)),
-            any(own[address].path in main for address in addresses),
-        )
-        for addresses in {id(addresses): addresses for addresses in group.values()}.values()
-    ]
+    wordings = {address: said.claim.text.casefold().rstrip(".") for address, said in own.items()}
+    # A verdict on a claim that the user has reworded since was on other words.
+    unedited = {address for address, said in own.items() if not said.corrected}
+    standing = [v for v in dossier.verdicts if v.first in unedited and v.second in unedited]
+    rivals = rivals_among(dossier.statements, dossier.verdicts)
+    facts = []
+    for addresses in same_facts(wordings, standing):
+        witnesses = sorted((own[address] for address in addresses), key=_as_wording)
+        disputing = {rival for address in addresses for rival in rivals.get(address, ())}
+        is_main = any(said.path in main for said in witnesses)
+        facts.append(Fact(tuple(witnesses), tuple(sorted(disputing, key=_as_wording)), is_main))
+    return facts
 
 
 def _as_wording(said: Statement) -> tuple[object, ...]:

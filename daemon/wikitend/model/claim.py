@@ -55,6 +55,11 @@ class Statement(Struct, frozen=True):
     def address(self) -> str:
         return address_of(self.id)
 
+    @property
+    def grounds(self) -> str:
+        """The words that it rests on: the source's, or else its own."""
+        return self.claim.text if self.corrected else self.claim.quote or self.claim.text
+
 
 class Verdict(Struct, frozen=True):
     """`first` repeats, conflicts with or supersedes `second`. Both are addresses of statements."""

@@ -22,6 +22,7 @@ from wikitend.model.memory import dated_memories
 from wikitend.model.names import mentions_in, word_keys
 from wikitend.model.sentences import split_sentences
 from wikitend.model.terms import terms_in
+from wikitend.model.verdicts import rivals_among
 from wikitend.privacy import mask_secrets
 
 if TYPE_CHECKING:
@@ -65,8 +66,7 @@ class Witness:
 
 
 def citation_of(said: Statement) -> Citation:
-    quote = said.claim.text if said.corrected else said.claim.quote or said.claim.text
-    return Citation(said.path, said.id, mask_secrets(said.title), mask_secrets(quote))
+    return Citation(said.path, said.id, mask_secrets(said.title), mask_secrets(said.grounds))
 
 
 def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
@@ -209,10 +209,4 @@ def rivals_of(ws: "Workspace", statements: Iterable[Statement]) -> dict[str, lis
     knowledge = ws.catalog.knowledge
     verdicts = [verdict for _, verdict in knowledge.verdicts(s.address for s in statements if s.id)]
     ends = knowledge.statements(end for v in verdicts for end in (v.first, v.second))
-    rivals: dict[str, list[Statement]] = {}
-    for verdict in verdicts:
-        first, second = ends.get(verdict.first), ends.get(verdict.second)
-        if first and second and verdict.is_open_dispute(first, second):
-            rivals.setdefault(first.address, []).append(second)
-            rivals.setdefault(second.address, []).append(first)
-    return rivals
+    return rivals_among(ends, verdicts)

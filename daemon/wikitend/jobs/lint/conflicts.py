@@ -20,6 +20,7 @@ from wikitend.model.decision import DISMISSED
 from wikitend.model.figures import figures_in
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent, finding_id
 from wikitend.model.names import name_key
+from wikitend.model.verdicts import same_facts
 from wikitend.model.wording import shortened
 
 _LONGEST_FIGURE = 30
@@ -53,13 +54,9 @@ def _findings(ws: Workspace, disputes: Sequence[Dispute]) -> list[Finding]:
 
 def _facts(ws: Workspace, statements: Sequence[Statement]) -> dict[str, str]:
     """For each address, one that stands for all the statements that say the same."""
-    wordings: dict[tuple[str, str], str] = {}
-    fact = {said.address: wordings.setdefault(_wording(said), said.address) for said in statements}
-    for _, verdict in ws.catalog.knowledge.verdicts(fact):
-        if verdict.relation == "repeats" and verdict.first in fact and verdict.second in fact:
-            kept, joining = fact[verdict.first], fact[verdict.second]
-            fact = {address: kept if same == joining else same for address, same in fact.items()}
-    return fact
+    wordings = {said.address: _wording(said) for said in statements}
+    verdicts = (verdict for _, verdict in ws.catalog.knowledge.verdicts(wordings))
+    return {address: group[0] for group in same_facts(wordings, verdicts) for address in group}
 
 
 def _wording(said: Statement) -> tuple[str, str]:
@@ -137,8 +134,7 @@ def _half(reason: str, own: Statement, other: Statement) -> str:
 
 
 def _excerpt(said: Statement) -> Excerpt:
-    text = said.claim.text if said.corrected else said.claim.quote or said.claim.text
-    return Excerpt(text, said.path, "" if is_own(said) else said.id)
+    return Excerpt(said.grounds, said.path, "" if is_own(said) else said.id)
 
 
 def _keep(ws: Workspace, winner: _Side, loser: _Side, place: str) -> Choice | None:

@@ -1,6 +1,5 @@
 """Proposes to let go: of repeated memories, of overgrown memory pages, of pages long unused."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from posixpath import dirname
 from typing import TYPE_CHECKING
@@ -21,6 +20,7 @@ from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
 from wikitend.model.link import Link, fold, links_in
 from wikitend.model.names import word_keys
+from wikitend.model.verdicts import same_facts
 from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
@@ -45,18 +45,14 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
 
 def _repeats(ws: "Workspace", memories: list[Statement]) -> list[list[Statement]]:
     """Groups with the same words, or that an editor found to say the same."""
-    group_of = {
-        said.address: " ".join(key for key in word_keys(said.claim.text) if key not in ("a", "the"))
-        for said in memories
+    by_address = {said.address: said for said in memories}
+    wordings = {
+        address: tuple(key for key in word_keys(said.claim.text) if key not in ("a", "the"))
+        for address, said in by_address.items()
     }
-    for _, verdict in sorted(ws.catalog.knowledge.verdicts(group_of), key=repr):
-        if verdict.relation == "repeats" and {verdict.first, verdict.second} <= group_of.keys():
-            old, new = group_of[verdict.first], group_of[verdict.second]
-            group_of = {address: new if key == old else key for address, key in group_of.items()}
-    groups: dict[str, list[Statement]] = defaultdict(list)
-    for said in memories:
-        groups[group_of[said.address]].append(said)
-    return [group for group in groups.values() if len(group) > 1]
+    verdicts = (verdict for _, verdict in ws.catalog.knowledge.verdicts(wordings))
+    groups = same_facts(wordings, verdicts)
+    return [[by_address[address] for address in group] for group in groups if len(group) > 1]
 
 
 def _repeated(group: list[Statement]) -> Finding:
