@@ -1,11 +1,11 @@
 """Repairs the links to pages that were moved outside Obsidian, which would have repaired them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from wikitend.catalog.sql import listed
 from wikitend.compose.draft import Draft
 from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
@@ -61,7 +61,7 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
     """Each page among `touched` that is gone but still linked, to the note that it has become."""
     notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
     sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
-    absent = {path for (path,) in ws.catalog.query(sql, (json.dumps(list(notes)),))}
+    absent = {path for (path,) in ws.catalog.query(sql, (listed(notes),))}
     gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws, path))
     if not gone:
         return {}

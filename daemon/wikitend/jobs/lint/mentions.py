@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from wikitend.catalog.links import Role
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import linkable
@@ -21,7 +22,10 @@ from wikitend.model.names import name_key, word_keys
 from wikitend.model.page import PageName, has_our_blocks
 from wikitend.model.terms import term_of
 
-_LINKS = "SELECT path, resolved FROM links JOIN files ON id = file WHERE role = 0 AND resolved > ''"
+_LINKS = (
+    "SELECT path, resolved FROM links JOIN files ON id = file "
+    f"WHERE role = {Role.PLAIN} AND resolved > ''"
+)
 _IN_WIKI, _IN_ARCHIVE = f"{layout.WIKI}/", f"{layout.ARCHIVE}/"
 _QUALIFIED = re.compile(r"(.+) \([^()]+\)")
 _WORTH_LINKING = 1.9

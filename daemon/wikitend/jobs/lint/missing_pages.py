@@ -1,12 +1,13 @@
 """`missing-page`: a name that several notes mention or link, and that no page has."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from posixpath import basename
 from typing import NamedTuple
 
+from wikitend.catalog.links import Role
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import link_to
 from wikitend.jobs import pages
@@ -21,7 +22,6 @@ from wikitend.model.names import name_key
 
 _LINKS_NEEDED, _MENTIONS_NEEDED = 2, 3
 _PAGES_SHOWN, _PAGES_LISTED = 5, 20
-_AMONG = "AND path IN (SELECT value FROM json_each(?))"
 _FILE_ENDING = re.compile(r"\.[a-z][a-z\d]{1,5}$")
 
 
@@ -46,18 +46,18 @@ def findings(
 
 def _listed_or_linked(ws: Workspace, paths: Collection[str] | None) -> dict[str, list[_Use]]:
     """Links that lead nowhere, and the topics that source pages list without a page."""
-    among, params = ("", ()) if paths is None else (_AMONG, (json.dumps(list(paths)),))
+    among, params = ("", ()) if paths is None else (f"AND path {AMONG}", (listed(paths),))
     uses: dict[str, list[_Use]] = defaultdict(list)
     for path, target in ws.catalog.query(
         "SELECT DISTINCT path, target FROM links JOIN files ON id = file "
-        f"WHERE resolved IS NULL AND role = 0 AND NOT embed AND quoting = '' {among}",
+        f"WHERE resolved IS NULL AND role = {Role.PLAIN} AND NOT embed AND quoting = '' {among}",
         params,
     ):
         name = basename(target).removesuffix(".md")
         if not _FILE_ENDING.search(name) and is_scanned(ws, path):
             uses[name_key(name)].append(_Use(path, name, is_link=True))
-    listed = f"SELECT path, name FROM topics WHERE target_name = '' {among}"
-    for path, name in ws.catalog.query(listed, params):
+    pageless = f"SELECT path, name FROM topics WHERE target_name = '' {among}"
+    for path, name in ws.catalog.query(pageless, params):
         uses[name_key(name)].append(_Use(path, name))
     return uses
 

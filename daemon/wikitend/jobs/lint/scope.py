@@ -1,9 +1,9 @@
 """What the checks share: which notes a run looks at."""
 
-import json
 from collections.abc import Collection
 
-from wikitend.model.layout import WIKI
+from wikitend.catalog.sql import AMONG, listed
+from wikitend.model.layout import WIKI, within
 
 # A check looks at these notes alone, at a cost that follows their number. None is the whole vault.
 Scope = Collection[str] | None
@@ -16,5 +16,4 @@ def in_wiki(paths: Scope) -> tuple[str, tuple[str, ...]]:
     under = f"path > '{WIKI}/' AND path < '{WIKI}0'"
     if paths is None:
         return under, ()
-    listed = [path for path in paths if path.startswith(f"{WIKI}/")]
-    return "path IN (SELECT value FROM json_each(?))", (json.dumps(listed),)
+    return f"path {AMONG}", (listed(path for path in paths if within(path, WIKI)),)

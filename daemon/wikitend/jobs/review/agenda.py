@@ -1,19 +1,15 @@
 """What the last lint found, kept in the cache so that a refresh or a tick needs no new one."""
 
-import json
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wikitend import places
+from wikitend import places, saved
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.jobs.lint import checks
 from wikitend.jobs.lint.checks import Entry
 from wikitend.model import actions
@@ -56,8 +52,8 @@ class Agenda(Struct):
         return agenda
 
     def note_versions(self, ws: "Workspace") -> None:
-        paths = json.dumps([path for entry in self.entries for path in entry.finding.paths])
-        sql = "SELECT path, hash FROM files WHERE path IN (SELECT value FROM json_each(?))"
+        paths = listed(path for entry in self.entries for path in entry.finding.paths)
+        sql = f"SELECT path, hash FROM files WHERE path {AMONG}"
         self.versions = dict(ws.catalog.query(sql, (paths,)))
         [(self.names,)] = ws.catalog.query("SELECT count(*) FROM page_names")
 
@@ -109,20 +105,12 @@ class Agenda(Struct):
 
 
 def load(root: Path) -> Agenda | None:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(_file(root).read_bytes(), type=Agenda)
-    return None
+    return saved.load(_file(root), Agenda)
 
 
 def save(root: Path, agenda: Agenda) -> None:
-    with suppress(OSError, UnicodeError):  # Without it, the next refresh only takes longer.
-        content = msgspec.msgpack.encode(agenda)
-        with NamedTemporaryFile(
-            dir=places.private_folder(_file(root).parent), delete=False
-        ) as file:
-            file.write(content)
-        os.replace(file.name, _file(root))
+    saved.save(_file(root), agenda)
 
 
 def _file(root: Path) -> Path:
-    return places.vault_cache(root) / "findings.msgpack"
+    return places.vault_cache(root) / "findings.json"
