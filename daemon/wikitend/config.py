@@ -109,6 +109,14 @@ class UserConfig(Table, frozen=True):
 
 Settings = TypeVar("Settings", VaultConfig, UserConfig)
 NEWEST_FORMAT = 1
+_TYPE_NAMES = {
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list in [brackets]",
+    "object": "a [table]",
+}
 
 
 def user_config_file() -> Path:
@@ -124,7 +132,9 @@ def load_vault_config(root: Path) -> VaultConfig:
     file = root / places.MARKER
     if not places.is_vault(root):
         raise ConfigError(f"{root} is not a wikitend vault; set it up with `wikitend init`.")
-    settings = _parse(file)
+    if not (settings := _parse(file)):
+        # As a failed sync leaves it. The defaults would send an offline vault to a model.
+        raise ConfigError(f"{file} holds no settings; restore it, or write `format = 1` in it.")
     # Checked first, since a newer format may bring settings that this version would reject.
     if isinstance(version := settings.get("format"), int) and version > NEWEST_FORMAT:
         raise ConfigError(
@@ -147,4 +157,6 @@ def _convert(settings: dict[str, object], kind: type[Settings], file: Path) -> S
     except msgspec.ValidationError as error:
         problem = re.sub(r" - at `\$\.", " in `", str(error))
         problem = problem.replace("Object contains unknown field", "There is no setting")
+        problem = problem.replace("Invalid enum value", "There is no choice")
+        problem = re.sub(r"(?<=ted |got )`(\w+)`", lambda m: _TYPE_NAMES.get(m[1], m[0]), problem)
         raise ConfigError(f"{file}: {problem}; correct or remove that setting.") from error

@@ -98,6 +98,10 @@ def test_bad_input_gets_one_line_and_its_exit_code(tmp_path, monkeypatch):
     assert "shedule" in fails(78, "run", root, "--once")
     assert cli("run", root, "--under", "launchd").code == 0  # Or launchd would start it again.
     assert cli("doctor").code == 1
+    configure(root, sources={"folders": "raw"})
+    assert "Expected a list in [brackets], got text in quotes" in fails(78, "status")
+    (root / places.MARKER).write_text("")
+    assert "holds no settings" in fails(78, "status")
     (root / places.MARKER).unlink()
     fails(75, "run", root, "--once")
 

@@ -92,6 +92,9 @@ def test_the_watcher_survives_what_happens_to_files_and_folders(root, tmp_path):
         (root / "note.tmp").replace(root / "Note.md")
         daemon.until(lambda: [hit.path for hit in Wiki(root).search("axolotls")] == ["Note.md"])
 
+        (root / "raw/later/on/Heliopause.md").unlink()
+        daemon.until_said("Missing raw/later/on/Heliopause.md: its claims go in 600 s")
+
         places.cache().rename(tmp_path / "cleared")
         drop(daemon, "Voyager 2.md")
         daemon.until(lambda: answers(root))

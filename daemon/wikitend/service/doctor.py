@@ -17,6 +17,7 @@ from wikitend.editors.claude.endpoint import configured_endpoint, read_key
 from wikitend.errors import WikitendError
 from wikitend.jobs.tending import tended_elsewhere
 from wikitend.jobs.workspace import Workspace
+from wikitend.model import layout
 from wikitend.service import control
 from wikitend.service.log import explain
 from wikitend.service.settings import check_settings
@@ -67,8 +68,9 @@ def _run(name: str, check: Callable[[Workspace], Outcome], ws: Workspace) -> Che
 
 def _vault(ws: Workspace) -> Outcome:
     files = walk(ws.root)
-    if not os.access(ws.root, os.W_OK):
-        return "fail", f"You may not write in {ws.root}; allow that."
+    for written in (ws.root, *(folder for folder, _, _ in os.walk(ws.root / layout.WIKI))):
+        if not os.access(written, os.W_OK):
+            return "fail", f"You may not write in {written}; allow that."
     if missing := [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]:
         return "fail", f"The source folder {missing[0]}/ is missing; restore it, or make it."
     if shutil.disk_usage(ws.root).free < LOW_SPACE_BYTES:
