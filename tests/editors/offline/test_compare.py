@@ -12,6 +12,10 @@ def cases(table):
 
 
 CONFLICTS = cases("""
+Norvia | Norvia is a small robotics company based in Bergen. | Norvia is headquartered in Oslo.
+Blue Pumps | Blue Pumps Inc. was founded in 1999 by Ada Lind. | Ada Lind founded Blue Pumps in 2001.
+Project Osprey | Ada Lind leads Project Osprey. | Nils Holm leads Project Osprey.
+潮汐科技 | 潮汐科技成立于2015年。 | 潮汐科技成立于2017年。
 Morwen | There are twelve species in the genus Morwen, tall shrubs native to Peru, of which four bear fruit. | Morwen includes 15 species native to Peru.
 Morwen | Morwen is a genus of twelve species of shrubs. | Morwen is a genus of 15 species of shrubs.
 Morwen | Morwen is a genus of twelve species. | The genus Morwen contains 15 accepted species.
@@ -72,6 +76,9 @@ Tarn | The Tarn bridge cost $4.5 million. | The Tarn bridge cost 6 million dolla
 """)  # noqa: E501
 
 COMPATIBLE = cases("""
+Ilse Brandt | Ilse Brandt designed the Orsk Tower. | Ilse Brandt designed the Kell Viaduct.
+Ada Lind | Ada Lind founded Norvia. | Ada Lind founded Tarnex.
+Norvia | Norvia acquired Tarnex. | Norvia acquired Pumpkit.
 Morwen | Morwen includes 15 species. | Four species of Morwen are endangered.
 Morwen | Morwen includes 15 species. | Morwen has four species in Chile.
 Morwen | Morwen has nine species in Peru. | Morwen has four species in Chile.

@@ -17,8 +17,8 @@ _PRONOUNS = wordset("it its they their he his she her that those which what")
 # Unless the document has one subject, nothing tells which.
 _UNNAMED = re.compile(
     r"\b[Tt]he (?:company|firm|researchers|scientists|team|study|report|survey|trial|experiment|"
-    r"disease|condition|drug|treatment|event|book|command|tool|group|situation|episode|former)"
-    r"(?:['’]s|,| (?!of |[A-Z]))"
+    r"disease|condition|drug|treatment|event|book|command|tool|group|situation|episode|NGO|CEO|"
+    r"nonprofit|organi[sz]ation|startup)(?:['’]s|,| (?!of |[A-Z]))"
 )
 _DATED = re.compile(
     r"(?:(?:[A-Z][a-z]+ed|Built|Born) (?:in|on)|In|On|Since|By) (?:\d+ )?(?:[A-Z][a-z]+ )?\d{4},? "
@@ -196,16 +196,15 @@ class _Discourse:
         line.reword(line.text[:start] + name + line.text[end:], self.language)
 
     def _stands(self, line: Line, subject: Term | None) -> bool:
-        if wording.dangles(line.text, self.language):
-            return False
         if self.language is not ENGLISH:
-            return True
+            return not wording.dangles(line.text, self.language)
         if not line.clause or (line.text.split()[0].islower() and not subject):
             return False
         wide = not self.head and not self.glossary.brief
         if wide and _UNNAMED.search(line.text, 0, line.clause.verb):
             return False
-        return line.clause.subject.split()[0].lower() not in _PRONOUNS
+        pronoun = line.clause.subject.split()[0].lower() in _PRONOUNS
+        return not pronoun and not wording.dangles(line.text, self.language)
 
 
 def _kind_words(name: str) -> list[str]:

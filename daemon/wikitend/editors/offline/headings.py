@@ -48,7 +48,7 @@ _OPENINGS = wordset(
 _CALLOUTS = wordset("note tip warning caution important info example")
 _OPENING_KEYS = frozenset(map(name_key, _OPENINGS))
 # Words that label a part of any document or any system, and so name no topic.
-_GENERIC = _OPENING_KEYS | wordset(
+_LABELS = wordset(
     "architecture terminology glossary example usage installation configuration setup reference "
     "guide tutorial quickstart faq documentation doc readme index home page note untitled feature "
     "concept basic option setting history detail step tip warning goal purpose problem solution "
@@ -63,6 +63,7 @@ _GENERIC = _OPENING_KEYS | wordset(
     "participant year day world life video post blog news text content source resource "
     "系统 方法 问题 システム サービス データ 機能 시스템 서비스 데이터 기능 система данные"
 )
+_GENERIC = _OPENING_KEYS | frozenset(map(name_key, _LABELS))
 
 
 @lru_cache(maxsize=1024)

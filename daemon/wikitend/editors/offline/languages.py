@@ -43,6 +43,7 @@ _CONNECTIVES = (
 _DANGLING = (
     # It points back at an earlier sentence.
     r"^(?:otherwise|initially|as (?:mentioned|noted|discussed|shown)|today['’]s)\b",
+    r"^(?:most|many|some) (?:are|have)\b|^(?:if|when) (?:it|they)\b|^in which\b",
     r"\b(?:each|all|neither) of the (?:two|three|four|five|six)\b",
     r"^(?:that|those|such|both|others?|another|each of|all of|if (?:not|so|that))\b",
     r"^the (?:first|second|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|"
@@ -51,6 +52,7 @@ _DANGLING = (
     r"^[^,]{0,60}, (?:it|they|its|their)\b",
     r"\b(?:aforementioned|previously stated|such an?|this (?:case|way|is)|the (?:latter|former))\b",
     # It speaks of the document.
+    r"^(?-i:By(?: [A-Z][a-z]+){2},)|\((?:far |top |bottom )?(?:left|right)[,)]",
     r"^(?:the (?:review|paper|article|study|authors?)|future (?:directions|work))\b",
     r"\bthis (?:paper|study|work|page|section|article|guide|tutorial|example|review|post|video|"
     r"document)\b",

@@ -49,7 +49,7 @@ def best(facts: list[Fact], outline: Outline, title: str) -> list[Fact]:
         cost, at, counted = heapq.heappop(queue)
         fact = facts[at]
         bar = _WORTH_KEEPING if len(taken) >= max(FEWEST, budget / 2) else 0
-        if -cost + counted * _CROWDING < (-1 if brief else bar):
+        if -cost + counted * _CROWDING < (-1 if brief or len(taken) < FEWEST - 2 else bar):
             continue
         section = fact.line.block.headings
         if crowd[section] > counted:
@@ -84,8 +84,8 @@ def _repeats(fact: Fact, other: Fact) -> bool:
         return fact.line.text == other.line.text
     first, second = set(fact.words), set(other.words)
     differing = first ^ second
-    same_figures = not any(_FIGURE.search(word) for word in differing)
-    return len(differing) < len(first | second) * 0.35 and same_figures
+    alike = len(differing) < len(first | second) * 0.35
+    return alike and not any(map(_FIGURE.search, differing))
 
 
 def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:

@@ -61,11 +61,13 @@ def _people(lines: list[Line], glossary: Glossary) -> set[Term]:
         cued = _PERSONAL.search(line.text) or _PERSONAL.match(following.text)
         cued = cued or _SPEAKS.match(line.text, clause.verb)
         if " " not in name and (cued or glossary.brief) and not is_ordinary(name):
-            known = any(key.endswith(f" {line.key}") for key in glossary.terms)
-            given = "" if known else glossary.given_name(name)
-            name = f"{given} {name}" if given else ""
-        elif not cued or name.count(" ") != 1 or any(map(is_ordinary, name.split())):
-            continue
-        if name and glossary.is_name(name):
+            fuller = any(key.endswith(f" {line.key}") for key in glossary.terms)
+            if not fuller and (given := glossary.given_name(name)):
+                people.add(glossary.add(f"{given} {name}"))
+                continue
+            names = (term.name for term in glossary.terms.values())
+            name = next((full for full in names if full.startswith(f"{name} ")), "")
+        plain = any(map(is_ordinary, name.split()))
+        if cued and name.count(" ") == 1 and name.istitle() and not plain:
             people.add(glossary.add(name))
     return people

@@ -103,7 +103,7 @@ def title_terms(title: str, lines: list[Line], glossary: Glossary) -> list[Term]
             if glossary.is_proper(subject) or (special and known):
                 glossary.add(subject)
     if glossary.language is ENGLISH:
-        _add_recurring(title, max(5, len(lines) // 12), glossary)
+        _add_recurring(title, max(4, len(lines) // 12), glossary)
     found = dict.fromkeys(term for key, term in glossary.terms.items() if f" {key} " in keyed)
     for term in found:
         term.marked |= term.proper or not term.name.isalpha()
@@ -120,7 +120,9 @@ def _add_recurring(title: str, often: int, glossary: Glossary) -> None:
             if taken.intersection(range(at, at + length)) or glossary.count(phrase) < often:
                 continue
             closed = CLOSED.intersection(phrase.lower().split())
-            special = length > 1 or (len(phrase) > 3 and phrase.isalpha() and is_technical(phrase))
+            special = " " in phrase or (
+                len(phrase) > 3 and phrase.isalpha() and is_technical(phrase)
+            )
             if special and not closed and glossary.is_name(phrase):
                 glossary.add(phrase)
                 taken.update(range(at, at + length))

@@ -163,7 +163,7 @@ class Glossary:
             rare or len(words) > 2 or not words[0].istitle() or words[1].isdigit()
         ):
             return True
-        if len(words) > 1 and phrase in self._subjects:
+        if len(words) > 1 and words[1].istitle() and phrase in self._subjects:
             return True  # Only its first capital can be the sentence's.
         entry = look_up(phrase.lower())
         if entry.plural and entry.known:

@@ -19,7 +19,7 @@ _LOOSE_SPACE = re.compile(
 # Citations, pointers, pronunciations and spellings in other languages.
 _NOISE = re.compile(
     r"(?i)et al|[a-z]{2},? (?:1[89]|20)\d\d[a-z]?[;)](?<!\bin .....)(?<!since .....)|\bsee\b|"
-    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|chart|video|appendix|cf)\b|"
+    r"\b(?:fig(?:ure)?s?|tables?|eq(?:uation)?s?|refs?|section|box|chart|exhibit|video|appendix|cf)\b|"
     r"pronounc|listen|romani[sz]ed|transl\.|[ˈˌːɐ-ʯ]|^.[\s\d,;–-]{0,3}.$|^.\W*.$|https?:|[=<>]|"
     r"\b(?:above|below)\)|e\.g\.,?\s*\)|reviewed in|, ?[;)]|\((?-i:[A-Z]\w+): "
 )

@@ -43,7 +43,7 @@ LIGHT = _terms(
     "approximately generally typically usually насчитывает включает составляет имеет содержит "
     "всего год году 有 共 的 是 为 為 了 在 于 於 包 括 含 达 達 该 該 本 其 全 约 个 個 总 計 计 "
     "は が の に を で と あ り る ま す い し て た れ さ 는 은 이 가 에 의 을 를 있 다 습 니 총 "
-    "개"
+    "개 inc corp ltd llc gmbh"
 )
 # Nouns that stand for the subject or only say what it is: "the company", "the genus Rosa".
 KINDS = _terms(
@@ -59,7 +59,7 @@ MEASURES = _terms("tall long wide deep weigh thick old rise")
 ONCE = _terms(
     "founded opened built completed born died invented discovered released launched published "
     "introduced created began ended closed signed dissolved abolished destroyed sank premiered "
-    "incorporated adopted ratified acquired commissioned основан родился умер открыт построен"
+    "incorporated adopted ratified acquired commissioned основан родился умер открыт построен 立"
 )
 RECURRING = word_set(
     "won lost visited elected awarded hosted held played met married toured appeared performed "
@@ -71,7 +71,9 @@ ROLES = _terms(
     "champion recipient president chairman birthplace successor largest smallest highest tallest "
     "longest oldest deepest"
 )
-MAKERS = _terms("founded invented discovered wrote directed designed composed painted created")
+MAKERS = _terms(
+    "founded invented discovered wrote directed designed composed painted created leads"
+)
 # Slots that one name fills: "the capital is X", "written by X".
 SINGLE = (
     ONCE

@@ -92,6 +92,8 @@ def _slots(sentence: Parsed, name: list[Term]) -> set[str]:
         return set()
     before = [t for t in clause if t.at < first.at and not t.amount]
     slots = {t.key for t in before[-1:]} & lexicon.SINGLE
+    if not first.lead and not first.predicate:
+        slots -= lexicon.ONCE | lexicon.MAKERS  # A book has one author, and an author many books.
     if first.predicate and not first.lead:
         slots |= {t.key for t in before if t.subject} & lexicon.ROLES
     return slots

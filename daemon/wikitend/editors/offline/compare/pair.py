@@ -85,10 +85,15 @@ class Pair:
         return [x for x in own.terms if x.amount and not any(bears_out(x, y) for y in other.terms)]
 
     def _unshared(self, own: Parsed, terms: list[Term], other: Parsed) -> list[Term]:
+        # In "is a small robotics company based in Oslo", the class is beside the point.
+        opening = [t for t in own.terms[: terms[0].at] if t.predicate and not t.amount]
+        classed = len(opening) > 1 and opening[-2].key in lexicon.KINDS and not opening[-2].lead
+        aside = opening[:-1] if classed and opening[-1].key in lexicon.SINGLE else []
         return [
             term
             for term in own.frame(terms[0])
             if term not in terms
+            and term not in aside
             and term.key not in self.subject
             and term.key not in lexicon.LIGHT
             and not _echoed(own, term, other, terms[0])
