@@ -9,12 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from wikitend.compose.formatted import Resolver
 from wikitend.compose.splice import Page, Wanted
 from wikitend.model import kinds
 from wikitend.model.block import Piece, new_address, plain, words
 from wikitend.model.claim import Statement, address_of
-from wikitend.model.link import Link, links_in, retarget
+from wikitend.model.link import Link, Resolver, links_in, retarget
 
 RULE = "---"
 EMPTY_CELL = "—"

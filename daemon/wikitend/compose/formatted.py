@@ -6,13 +6,12 @@ plain code. All else goes through `inert`.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from wikitend.compose.inert import inert, label, link_to, linkable
 from wikitend.model.block import BLOCK_ID
-
-Resolver = Callable[[str], str | None]
+from wikitend.model.link import Resolver
 
 # Plugins run the blocks of other "languages".
 _LANGUAGE = re.compile(

@@ -10,7 +10,7 @@ from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, new_address, pieces_of, plain
 from wikitend.model.link import name_of
 from wikitend.model.names import word_keys
-from wikitend.model.properties import is_private, read_properties, strings
+from wikitend.model.properties import first_string, is_private, read_properties
 from wikitend.model.wording import shortened
 
 OPENING = "# Index\n\nEvery page that wikitend made, with a line on each.\n"
@@ -31,7 +31,7 @@ _FROM = " from "
 
 def entry_for(path: str, text: str) -> Wanted:
     properties = read_properties(text)[0]
-    title = next(iter(strings(properties.get("title"))), layout.stem(path))
+    title = first_string(properties.get("title")) or layout.stem(path)
     opening = next((piece.body for piece in pieces_of(text) if piece.id), "")
     line = "" if is_private(properties) else shortened(plain(opening), 130)
     body = link_to(path, title) + (f": {inert(line)}" if line else "")

@@ -10,7 +10,7 @@ from wikitend.compose.splice import Page, Wanted
 from wikitend.model import kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids
 from wikitend.model.claim import Statement, address_of
-from wikitend.model.link import links_in
+from wikitend.model.link import Resolver, links_in
 from wikitend.model.names import Mention, mentions_in, word_keys
 from wikitend.model.page import PageName
 
@@ -22,8 +22,6 @@ _MARKED_UP = re.compile(
 _MARKED_UP_OR_ADDRESS = re.compile(rf"{_MARKED_UP.pattern}|\w+://\S+|\S+@\S+")  # Far slower.
 _NAME_GOES_ON = re.compile(r" [A-Z]|[-_./]\w")
 _NAME_BEGAN = re.compile(r"(?:[^.!?] [A-Z]\w* |\w[-_./]|[!#\\])$")
-
-Resolver = Callable[[str], str | None]
 
 
 def link_targets(body: str) -> list[str]:

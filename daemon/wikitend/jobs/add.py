@@ -28,7 +28,7 @@ from wikitend.model.change import Edit
 from wikitend.model.claim import Reading
 from wikitend.model.decision import IGNORED
 from wikitend.model.document import Document
-from wikitend.model.properties import read_properties, strings
+from wikitend.model.properties import first_string, read_properties
 from wikitend.model.quote import checked
 from wikitend.model.text import decoded
 from wikitend.model.wording import shortened
@@ -74,7 +74,7 @@ def add_text(ws: "Workspace", text: str, manner: Manner, title: str = "") -> Add
         raise UsageError("There is no text to add; give some.")
     properties, body_start = read_properties(text)
     opening = text[body_start:].strip().partition("\n")[0].lstrip("# ")
-    title = title or next(iter(strings(properties.get("title"))), opening)
+    title = title or first_string(properties.get("title")) or opening
     name = shortened(mask_secrets(title), 70).removesuffix("…")
     return _add_content(ws, f"{name}.md", text.encode(errors="replace"), manner)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.filenames import safe_name
-from wikitend.compose.formatted import Resolver, closing_fence, formatted
+from wikitend.compose.formatted import closing_fence, formatted
 from wikitend.compose.inert import label, linkable
 from wikitend.compose.linking import linkable_names
 from wikitend.compose.properties import Value, with_properties
@@ -17,7 +17,7 @@ from wikitend.jobs.topics import settle
 from wikitend.model import actions, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import version_of
-from wikitend.model.link import fold
+from wikitend.model.link import Resolver, fold
 from wikitend.model.names import name_key
 from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.shared import Listing, PageText, Written

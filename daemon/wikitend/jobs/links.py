@@ -11,6 +11,7 @@ from wikitend.jobs.view import View
 from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, cited_ids
 from wikitend.model.claim import address_of
+from wikitend.model.link import Resolver
 from wikitend.model.names import may_mention
 from wikitend.model.page import GUEST_HEADING
 
@@ -61,7 +62,7 @@ def mend_pages(
     return lost
 
 
-def _sparing(view: View, path: str, was: str) -> linking.Resolver:
+def _sparing(view: View, path: str, was: str) -> Resolver:
     """A resolver by which links that were already broken in the text `was` still lead somewhere."""
     resolve = view.resolver(path)
 

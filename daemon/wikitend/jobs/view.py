@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from wikitend.catalog import Catalog
 from wikitend.compose.facts import Dossier
 from wikitend.model.claim import Statement, Topic, Verdict
-from wikitend.model.link import name_of, resolve
+from wikitend.model.link import Resolver, name_of, resolve
 from wikitend.model.names import name_key
 from wikitend.model.page import PageName, names_of
 from wikitend.model.properties import read_properties
@@ -38,7 +38,7 @@ class View:
     def resolve(self, target: str, from_path: str) -> str | None:
         return resolve(target, from_path, self.files_named)
 
-    def resolver(self, from_path: str) -> Callable[[str], str | None]:
+    def resolver(self, from_path: str) -> Resolver:
         return cache(lambda target: self.resolve(target, from_path))
 
     def page_of(self, contribution: Contribution) -> str | None:

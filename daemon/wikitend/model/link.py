@@ -19,6 +19,7 @@ from wikitend.model.properties import read_properties
 
 # file: a canvas's card for a file. base: a name in a formula of a base.
 LinkStyle = Literal["wiki", "markdown", "file", "base"]
+Resolver = Callable[[str], str | None]  # From a link's target to the path that it leads to.
 
 _WIKI_TARGET = re.compile(r"(!?\[\[\s*)(.*?)(\s*(?:#|\\?\||\]\]\Z).*)", re.S)
 _MARKDOWN_TARGET = re.compile(r"(.*\]\(\s*)(?:<([^#>]*)|((?:[^\s#]*(?=[\s#])|.*(?=\)\Z))))", re.S)

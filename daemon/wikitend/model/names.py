@@ -6,10 +6,11 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-# Scripts without spaces, or with attached particles, are matched character by character.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+from wikitend.model.text import UNSPACED, unaccented
+
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?")
+# Scripts without spaces are matched character by character.
+_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?")
 _JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
 _ACRONYM = re.compile(r"([A-Z]{2,5})s?")
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=ss|sh|ch)es$|(?<=\wx)es$|(?<=\w\w[^siu])s$")
@@ -26,10 +27,7 @@ class Mention(NamedTuple):
 def _fold(word: str) -> str:
     if acronym := _ACRONYM.fullmatch(word):
         return acronym[1]  # CO is not Co, and AIDS is no plural of aid.
-    if not word.isascii():
-        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
-        word = bare if bare.isascii() else unicodedata.normalize("NFKC", word)
-    return _PLURAL.sub(lambda end: "y" if end[0] == "ies" else "", word.casefold())
+    return _PLURAL.sub(lambda end: "y" if end[0] == "ies" else "", unaccented(word).casefold())
 
 
 def words_in(text: str) -> list[Mention]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wikitend.model.link import Link, note_links
 from wikitend.model.markdown import Heading, Outline, Passage
-from wikitend.model.properties import is_private, read_properties, strings
+from wikitend.model.properties import first_string, is_private, read_properties, strings
 
 __all__ = ["Heading", "Note", "Passage", "is_note", "parse_note"]
 
@@ -27,7 +27,7 @@ class Note(Struct, frozen=True):
     passages: tuple[Passage, ...]
 
     def property_text(self, name: str) -> str:
-        return _first(self.properties.get(name))
+        return first_string(self.properties.get(name))
 
 
 def is_note(path: str) -> bool:
@@ -39,7 +39,7 @@ def parse_note(path: str, text: str) -> Note:
     outline = Outline(text, body_start)
     tags = re.findall(r"[^\s,#]+", " ".join(strings(properties.get("tags")))) + outline.tags
     name = path.rpartition("/")[2]
-    title = _first(properties.get("title")) or (name[:-3] if is_note(name) else name)
+    title = first_string(properties.get("title")) or (name[:-3] if is_note(name) else name)
     return Note(
         path=path,
         text=text,
@@ -54,7 +54,3 @@ def parse_note(path: str, text: str) -> Note:
         block_ids=frozenset(outline.block_ids),
         passages=tuple(outline.passages),
     )
-
-
-def _first(value: object) -> str:
-    return value.strip() if isinstance(value, str) else next(iter(strings(value)), "")

@@ -135,6 +135,10 @@ def strings(value: object) -> tuple[str, ...]:
     return (text,) if text else ()
 
 
+def first_string(value: object) -> str:
+    return next(iter(strings(value)), "")
+
+
 def is_private(properties: Mapping[str, object]) -> bool:
     """Any value but a clear no counts, since a note wrongly shared cannot be called back."""
     return any(
@@ -147,7 +151,7 @@ def is_private(properties: Mapping[str, object]) -> bool:
 
 def iso_date(value: object) -> str:
     """`2027-01-02`, or "" where the value names no single day, as 01/02/2027 does not."""
-    written = unicodedata.normalize("NFKC", next(iter(strings(value)), "")).strip("[]")[:60]
+    written = unicodedata.normalize("NFKC", first_string(value)).strip("[]")[:60]
     if found := _YEAR_FIRST.match(written) or _COMPACT.match(written):
         return _day(*found.groups())
     if found := _YEAR_LAST.match(written):

@@ -1,12 +1,12 @@
 """The words of a sentence that carry its content, folded so that two wordings of a fact meet."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
 from Stemmer import Stemmer
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+from wikitend.model.text import UNSPACED, unaccented
+
 _LETTER = rf"[^\W_{UNSPACED}]"
 WORD = rf"{_LETTER}(?:{_LETTER}++|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]|_(?=\w))*"
 _RUN = re.compile(rf"([{UNSPACED}]+)|({WORD})")
@@ -72,9 +72,7 @@ def term_of(word: str) -> str:
     folded = word.lower()
     if folded in _FUNCTION_WORDS and not (len(word) > 1 and word.isupper()):
         return ""
-    if not folded.isascii():
-        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", folded))
-        folded = bare if bare.isascii() else unicodedata.normalize("NFKC", folded)
+    folded = unaccented(folded)
     root = _root(folded)
     return _IRREGULAR.get(folded) or _SYNONYMS.get(root, root)
 

@@ -1,6 +1,11 @@
-"""Between a file's bytes and text, and the ends of its lines."""
+"""Text below the level of Markdown: its bytes, its letters and the ends of its lines."""
 
 import hashlib
+import re
+import unicodedata
+
+# For a character class: the scripts without spaces, or with attached particles.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
 
 def decoded(content: bytes | None) -> str:
@@ -20,6 +25,14 @@ def exact_bytes(text: str) -> bytes:
 def well_formed(text: str) -> str:
     """Without lone surrogates, which a command line or JSON can bring and UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()
+
+
+def unaccented(word: str) -> str:
+    """Only a Latin word loses its accents: in other scripts they make other letters."""
+    if word.isascii():
+        return word
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
+    return bare if bare.isascii() else unicodedata.normalize("NFKC", word)
 
 
 def digest_of(*parts: str) -> str:

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from wikitend.editors.offline.compare import lexicon
 from wikitend.editors.offline.compare.amounts import COUNT, DATE, Amount, amounts_in
-from wikitend.model.terms import AUXILIARIES, PREPOSITIONS, UNSPACED, WORD, term_of, word_set
+from wikitend.model.terms import AUXILIARIES, PREPOSITIONS, WORD, term_of, word_set
+from wikitend.model.text import UNSPACED
 
 _TOKEN = re.compile(
     rf"\0|[{UNSPACED}]|{WORD}(?:\+\+|#)?|[,;:()，；：（）。、—]|(?<!\b[A-Z])\.(?= [A-Z])| [-–] "
