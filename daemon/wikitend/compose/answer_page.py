@@ -14,6 +14,7 @@ from wikitend.model import kinds
 from wikitend.model.block import Piece, new_address, plain, words
 from wikitend.model.claim import Statement, address_of
 from wikitend.model.link import Link, Resolver, links_in, retarget
+from wikitend.model.text import digest_of
 
 RULE = "---"
 EMPTY_CELL = "—"
@@ -23,6 +24,7 @@ _LINK = r"(?:\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]+\]\([^\s()]+\))"
 _GROUP = re.compile(
     rf"\s?\({_LINK}(?:, {_LINK}| and \d+ more|; unverified|; \*\*disputed\*\* by {_LINK})*\)"
 )
+_WIKILINK = re.compile(r"\[\[.*?\]\]")
 _CELL_WALL = re.compile(r"(?<!\\)\|")
 
 
@@ -63,11 +65,11 @@ def revised(text: str, wanted: Sequence[Piece], evidence: Iterable[str]) -> str:
     pieces = [piece for piece in page.pieces[1:] if not _RECORD.fullmatch(piece.text.strip())]
     ours = {_checksum(p): p for p in pieces if _is_ours(p, record)}
     unwanted = {*record.unwanted, *record.wrote} - ours.keys()
-    lines = [
-        old if (old := ours.get(_checksum(new))) and _groups(old) == _groups(new) else new
-        for new in wanted
-        if _checksum(new) not in unwanted
-    ]
+    lines = []
+    for new in wanted:
+        if _checksum(new) not in unwanted:
+            old = ours.get(_checksum(new), new)
+            lines.append(old if _citations(old) == _citations(new) else new)
     groups = _grouped(lines)
     wrote = tuple(_checksum(line) for group in groups for line in group if _has_words(line))
     stretches = _stretches_of_users(pieces, record, wrote)
@@ -88,7 +90,10 @@ def _stretches_of_users(
     for ours, run in groupby(range(len(pieces)), lambda at: _is_laid_by_us(pieces, at, record)):
         if ours:
             stays = [each for at in run if (each := _checksum(pieces[at])) in staying]
-            after = [*staying[:1], *filter(None, [after]), *stays][-1] if staying else ""
+            if stays:
+                after = stays[-1]
+            elif staying and not after:
+                after = staying[0]
         elif (stretch := "".join(pieces[at].text for at in run)).strip():
             stretches.setdefault(after, []).append(_with_table_head(stretch.strip("\r\n"), pieces))
     return stretches
@@ -137,7 +142,9 @@ def mended(text: str, resolve: Resolver, statements: Mapping[str, Statement]) ->
         new = _mended_line(piece, resolve, statements, page.newline)
         if new != piece:
             page.replace(piece, new)
-            wrote = wrote - {_checksum(piece)} | ({_checksum(new)} if new.text else set())
+            wrote.discard(_checksum(piece))
+            if new.text:
+                wrote.add(_checksum(new))
     if str(page) == text:
         return text
     record = replace(record, wrote=tuple(wrote))
@@ -161,7 +168,7 @@ def _mended_line(
     piece: Piece, resolve: Resolver, statements: Mapping[str, Statement], newline: str
 ) -> Piece:
     line = piece.body or piece.text.rstrip("\r\n")
-    marker = "- " * line.startswith("- ")
+    marker = "- " if line.startswith("- ") else ""
     cells = _cells(line) if _is_row(piece) else [line.removeprefix(marker)]
     kept = [_standing(cell, resolve, statements) for cell in cells]
     if kept == cells:
@@ -176,13 +183,13 @@ def _mended_line(
 
 
 def row(cells: Iterable[str]) -> str:
-    walled = (re.sub(r"\[\[.*?\]\]", lambda link: link[0].replace("|", r"\|"), c) for c in cells)
+    walled = (_WIKILINK.sub(lambda link: link[0].replace("|", r"\|"), c) for c in cells)
     return "| " + " | ".join(cell or EMPTY_CELL for cell in walled) + " |"
 
 
 def _cells(line: str) -> list[str]:
     cells = (cell.strip() for cell in _CELL_WALL.split(line.strip())[1:-1])
-    return [re.sub(r"\[\[.*?\]\]", lambda link: link[0].replace(r"\|", "|"), c) for c in cells]
+    return [_WIKILINK.sub(lambda link: link[0].replace(r"\|", "|"), c) for c in cells]
 
 
 def _standing(text: str, resolve: Resolver, statements: Mapping[str, Statement]) -> str:
@@ -222,10 +229,10 @@ def _has_words(piece: Piece) -> bool:
 
 
 def _checksum(piece: Piece) -> str:
-    return new_address(kinds.ANSWER, _words(piece))[2:]
+    return digest_of(_words(piece))[:10]
 
 
-def _groups(piece: Piece) -> list[str]:
+def _citations(piece: Piece) -> list[str]:
     return _GROUP.findall(piece.text)
 
 

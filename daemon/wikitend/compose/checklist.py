@@ -155,7 +155,7 @@ class _Typed:
                 passages.append(_Passage(line))
             passage = passages[-1]
             if reference and passage.heading.startswith("### "):
-                passage.item = passage.item or reference[:-2]
+                passage.item = passage.item or _item_of(reference)
             if mark != _mark(KEPT_HEADING):
                 self.outline.append(reference or mark)
             if passage.heading:
@@ -169,7 +169,8 @@ class _Typed:
         heading = section[0]
         references = [reference for reference in map(_reference, section) if reference]
         is_item = references and heading.startswith("### ")
-        passages = self._passages.pop(references[0][:-2] if is_item else self._marks[heading], [])
+        key = _item_of(references[0]) if is_item else self._marks[heading]
+        passages = self._passages.pop(key, [])
         woven: list[str] = []
         for line in section:
             reference = _reference(line)
@@ -216,6 +217,10 @@ def _ticked(found: re.Match[str]) -> bool:
 def _reference(line: str) -> str:
     found = "^r-" in line and _BOX.match(line)
     return f"{found['item']}-{found['letter']}" if found else ""
+
+
+def _item_of(reference: str) -> str:
+    return reference.partition("-")[0]
 
 
 def _essence(line: str) -> str:

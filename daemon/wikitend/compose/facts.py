@@ -68,17 +68,20 @@ def choose_facts(
     dossier: Dossier, name: str, with_lead: bool = True, not_lead: Container[str] = ()
 ) -> Selection:
     facts = _best_first(_facts(dossier))
-    candidates = [f for f in facts if not any(a in not_lead for a in f.addresses())] * with_lead
-    # Lacking a definition, the opening of a source on the topic will do. A stray fact will not.
-    fit = [fact for fact in candidates if fact.defines] or [
-        fact for fact in candidates if fact.main and not fact.statement.claim.section
-    ]
-    key = name_key(name)
-    lead = min(fit, key=lambda fact: _as_lead(fact, key), default=None)
+    lead = _lead(facts, name_key(name), not_lead) if with_lead else None
     further = [fact for fact in facts if fact.defines and fact is not lead and not fact.rivals]
     surplus = {id(fact) for fact in (lead, *further[MOST_FURTHER_DEFINITIONS:])}
     shown = [fact for fact in facts if id(fact) not in surplus][:MOST_FACTS]
     return Selection(lead, shown, len(facts) - len(shown) - bool(lead))
+
+
+def _lead(facts: Sequence[Fact], name: str, not_lead: Container[str]) -> Fact | None:
+    candidates = [fact for fact in facts if not any(a in not_lead for a in fact.addresses())]
+    # Lacking a definition, the opening of a source on the topic will do. A stray fact will not.
+    fit = [fact for fact in candidates if fact.defines] or [
+        fact for fact in candidates if fact.main and not fact.statement.claim.section
+    ]
+    return min(fit, key=lambda fact: _as_lead(fact, name), default=None)
 
 
 def _facts(dossier: Dossier) -> list[Fact]:

@@ -7,7 +7,7 @@ from itertools import count
 
 LONGEST_NAME_BYTES = 150  # Of 255, leaving room for suffixes that we or a sync service add.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*#^\[\]`\x00-\x1f\x7f\ud800-\udfff]|%%+|%(?=[0-9A-Fa-f]{2})')
-_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+_DEVICES = re.compile(r"^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 
 
 def safe_name(title: str) -> str:
@@ -15,7 +15,13 @@ def safe_name(title: str) -> str:
     name = " ".join(_FORBIDDEN.sub(" ", name).split())
     name = name.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore").strip(" .")
     name = re.sub(r"\.md$", " md", name, flags=re.IGNORECASE)
-    return _DEVICES.sub(r"\g<0>_", name, 1) if _DEVICES.match(name) else name or "Untitled"
+    return _DEVICES.sub(r"\g<0>_", name) or "Untitled"
+
+
+def parts_named(name: str) -> Iterator[str]:
+    """For a note that goes on in further ones once it is full."""
+    yield name
+    yield from (f"{name} part {number}" for number in count(2))
 
 
 def names_for(title: str, hint: str = "") -> Iterator[str]:

@@ -48,7 +48,9 @@ def formatted(text: str, resolve: Resolver, standing: str = "") -> str:
             known[part] -= 1
             parts.append(part)
         elif _FENCE.match(part):
-            parts += [""] * bool(parts and parts[-1]) + [_code_block(part)]
+            if parts and parts[-1]:
+                parts.append("")
+            parts.append(_code_block(part))
         else:
             parts.append(_line(part, resolve))
     return "\n".join(parts).strip("\n") + "\n"
@@ -63,7 +65,8 @@ def _parts(text: str) -> Iterator[tuple[str, str]]:
     """Each line or code block, with the fence that it lacks."""
     lines = iter(re.split(r"\r\n?|\n", text))
     for line in lines:
-        block, fence = [line], opened[2] if (opened := _FENCE.match(line)) else ""
+        opened = _FENCE.match(line)
+        block, fence = [line], opened[2] if opened else ""
         while fence and (inner := next(lines, None)) is not None:
             block.append(inner)
             if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
@@ -122,5 +125,5 @@ def _line(line: str, resolve: Resolver) -> str:
         return link(link_to(path, shown)) if path and linkable(path) else shown
 
     text = inert(_MARKUP.sub(safe, rest)).replace(f"!{_HELD}", f"\\!{_HELD}")
-    space = " " * (opening.endswith(("]", "]-", "]+")) and bool(text))
+    space = " " if text and opening.endswith(("]", "]-", "]+")) else ""  # After a callout's type.
     return opening + space + re.sub(_HELD, lambda _: held.pop(0), text)

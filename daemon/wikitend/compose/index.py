@@ -73,7 +73,8 @@ class Index:
 
     def _page(self, file: str) -> Page:
         if file not in self._pages:
-            self._pages[file] = Page(self._draft.read(file) or OPENING * (file == layout.INDEX))
+            blank = OPENING if file == layout.INDEX else ""
+            self._pages[file] = Page(self._draft.read(file) or blank)
         return self._pages[file]
 
     def _file_for(self, path: str) -> str:

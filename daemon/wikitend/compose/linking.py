@@ -98,12 +98,7 @@ def mend(page: Page, resolve: Resolver, statements: Mapping[str, Statement]) -> 
         if "[[" not in piece.body and "](" not in piece.body:
             continue
         dead = [target for target in _targets(piece.body) if not resolve(target)]
-        stale = [
-            cited
-            for cited in cited_ids(piece.body)
-            if cited[0] in kinds.EVIDENCE
-            and getattr(statements.get(address_of(cited)), "id", "") != cited
-        ]
+        stale = any(_is_stale(cited, statements) for cited in cited_ids(piece.body))
         if (dead or stale) and piece.ours:
             lost += dead
             body = _mended(piece, resolve, statements)
@@ -115,6 +110,12 @@ def mend(page: Page, resolve: Resolver, statements: Mapping[str, Statement]) -> 
                 reworded = Wanted(piece.address, body.strip())
                 page.replace(piece, reworded.piece(page.newline, piece.marker))
     return lost
+
+
+def _is_stale(cited: str, statements: Mapping[str, Statement]) -> bool:
+    """Whether the evidence with this id has gone, or has been reworded and so has another id."""
+    said = statements.get(address_of(cited))
+    return cited[0] in kinds.EVIDENCE and (not said or said.id != cited)
 
 
 def _targets(body: str) -> list[str]:

@@ -1,8 +1,7 @@
 """Appends to `wiki/log.md`. Entries hold no links, since pages may go and the log never changes."""
 
-from itertools import count
-
 from wikitend.compose.draft import Draft
+from wikitend.compose.filenames import parts_named
 from wikitend.compose.inert import inert
 from wikitend.compose.splice import Wanted
 from wikitend.model import kinds
@@ -16,12 +15,7 @@ ROLL_AT_CHARACTERS = 40_000
 
 def append_to_log(draft: Draft) -> None:
     text = draft.read(LOG) or OPENING
-    last = text.rfind("\n## [")
-    new_month = last >= 0 and not text.startswith(draft.today[:7], last + 5)
-    if (
-        new_month
-        or len(text) - text.rfind("\n", 0, text.find(f" ^{kinds.LOG_ENTRY}-")) > ROLL_AT_CHARACTERS
-    ):
+    if _is_due_to_roll(text, f"{draft.now:%Y-%m}"):
         text = _rolled(draft, text)
     heading = f"## [{draft.today}] {draft.action} | {inert(draft.subject)}"
     said = inert(f"{draft.now:%H:%M} {draft.details}")
@@ -30,6 +24,14 @@ def append_to_log(draft: Draft) -> None:
     ).piece()
     gap = "" if ends_in_blank_line(text) else "\n"
     draft.write(LOG, appended(text, f"{gap}{heading}\n{entry.text}"))
+
+
+def _is_due_to_roll(text: str, month: str) -> bool:
+    _, heading, last_entry = text.rpartition("\n## [")
+    if heading and not last_entry.startswith(month):
+        return True
+    first_entry = text.rfind("\n", 0, text.find(f" ^{kinds.LOG_ENTRY}-"))
+    return len(text) - first_entry > ROLL_AT_CHARACTERS
 
 
 def _rolled(draft: Draft, text: str) -> str:
@@ -45,7 +47,7 @@ def _rolled(draft: Draft, text: str) -> str:
             kept.append(piece)
     if not moved:
         return text
-    month = moved[0].heading[4:11]
-    names = (f"{LOG_PARTS}/{month}{f' part {n}' * (n > 1)}.md" for n in count(1))
+    month = moved[0].heading.removeprefix("## [")[: len("2027-01")]
+    names = (f"{LOG_PARTS}/{name}.md" for name in parts_named(month))
     draft.write(next(name for name in names if draft.read(name) is None), joined(moved[:-1]))
     return joined(kept)

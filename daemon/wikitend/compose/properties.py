@@ -18,7 +18,7 @@ def with_properties(text: str, values: Mapping[str, Value], only_present: bool =
     if not end:
         if only_present:
             return text
-        mark = "\ufeff" * text.startswith("\ufeff")
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
         return with_properties(f"{mark}---{newline}---{newline}{text[len(mark) :]}", values)
     closing = text.rindex("---", 0, end)
     head = text[:closing]

@@ -2,11 +2,18 @@
 
 import re
 from difflib import SequenceMatcher
-
-Hunk = tuple[int, int, list[str]]  # A range of lines, and what replaces it.
+from typing import NamedTuple
 
 # Later changes move these on, and the latest value is as good as any.
 _DERIVED = re.compile(r"(updated|sources|disputed): ")
+
+
+class Hunk(NamedTuple):
+    """A range of lines, and what replaces it."""
+
+    start: int
+    end: int
+    new: list[str]
 
 
 def reverted(before: str, after: str, current: str) -> str | None:
@@ -15,13 +22,13 @@ def reverted(before: str, after: str, current: str) -> str | None:
     later = _hunks(lines, current)
     back = []
     for hunk in _hunks(lines, before):
-        start, end, _ = hunk
-        met = [other for other in later if other[0] < end and start < other[1]]
+        met = [other for other in later if other.start < hunk.end and hunk.start < other.end]
+        rewritten = any(other.new for other in met if other != hunk)
         if not met and hunk not in later:
             back.append(hunk)
-        elif any(other[2] for other in met if other != hunk) and not _is_derived(lines[start:end]):
+        elif rewritten and not _is_derived(lines[hunk.start : hunk.end]):
             return None
-    for start, end, new in sorted([*back, *later], key=lambda hunk: hunk[:2], reverse=True):
+    for start, end, new in sorted([*back, *later], key=lambda h: (h.start, h.end), reverse=True):
         lines[start:end] = new
     return "".join(lines)
 
@@ -35,9 +42,9 @@ def _hunks(lines: list[str], text: str) -> list[Hunk]:
         # Line by line, so that an edit of one list item does not collide with its neighbour's.
         new = other[first:last]
         if not new or len(new) == end - start:
-            hunks += [(start + n, start + n + 1, new[n : n + 1]) for n in range(end - start)]
+            hunks += [Hunk(start + n, start + n + 1, new[n : n + 1]) for n in range(end - start)]
         else:
-            hunks.append((start, end, new))
+            hunks.append(Hunk(start, end, new))
     return hunks
 
 

@@ -32,14 +32,14 @@ def raw_property(path: str) -> str:
 def source_properties(
     path: str, document: Document, reading: Reading, earlier: Sequence[str], today: date
 ) -> dict[str, Value]:
-    title = label(reading.title)
+    title, url = label(reading.title), document.url
+    if "[" in url:  # Obsidian could take it for a link.
+        url = quote(url, safe="%/:?#@!$&'()*+,;=~")
     return {
         "type": "source",
         "title": "" if title == stem(path) else title,
         "raw": raw_property(document.path),
-        "url": quote(document.url, safe="%/:?#@!$&'()*+,;=~")
-        if "[" in document.url
-        else document.url,
+        "url": url,
         "published": date.fromisoformat(document.published) if document.published else None,
         "scope": reading.scope,
         "digest": document.digest,
@@ -115,7 +115,7 @@ def source_blocks(
 
 
 def topic_line(topic: Topic, page: str | None) -> str:
-    notes: list[str] = [topic.kind, *[MAIN] * topic.main]
+    notes: list[str] = [topic.kind, MAIN] if topic.main else [topic.kind]
     if topic.aliases:
         notes.append("also " + "; ".join(map(inert, topic.aliases)))
     return f"{link_to(page, topic.name) if page else inert(topic.name)} ({'; '.join(notes)})"
@@ -134,7 +134,9 @@ def _heading(claim: Claim) -> str:
 
 
 def _quote_line(claim: Claim) -> str:
-    notes = [f"p. {claim.page}"] * bool(claim.page) + ["unverified"] * (not claim.verified)
+    notes = [f"p. {claim.page}"] if claim.page else []
+    if not claim.verified:
+        notes.append("unverified")
     return inert(f"“{claim.quote}”") + (f" ({'; '.join(notes)})" if notes else "")
 
 

@@ -22,7 +22,8 @@ class Wanted:
         return block_id(self.address, self.body, self.quote_line)
 
     def piece(self, newline: str = "\n", marker: str | None = None) -> Piece:
-        marker = "- " * self.bullet if marker is None else marker
+        if marker is None:
+            marker = "- " if self.bullet else ""
         below = f"\t- {self.quote_line}{newline}" if self.quote_line else ""
         text = f"{marker}{self.body} ^{self.id}{newline}{below}"
         return Piece(text, self.id, marker, self.body, self.quote_line)
