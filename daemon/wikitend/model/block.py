@@ -148,8 +148,10 @@ def _pieces(text: str) -> list[Piece]:
         at += 1
         opened = _FENCE.match(line)
         if fence or opened:
-            closes = opened and fence and opened[1].startswith(fence)
-            fence = "" if closes else fence or (opened[1] if opened else "")
+            if not fence and opened:
+                fence = opened[1]
+            elif opened and opened[1].startswith(fence):
+                fence = ""
             pieces.append(Piece(line))
         elif _HEADING.match(line):
             pieces.append(Piece(line, heading=" ".join(line.split())))
@@ -171,7 +173,8 @@ def joined(pieces: list[Piece]) -> str:
 
 
 def _quote_lines(lines: list[str], start: int) -> list[str]:
-    first = start + (start < len(lines) and not lines[start].strip())
+    """The sub-item that holds a claim's quote, which a formatter may have spaced or wrapped."""
+    first = start + 1 if start < len(lines) and not lines[start].strip() else start
     if first >= len(lines) or not _QUOTE_OPENS.match(lines[first]):
         return []
     end = first + 1

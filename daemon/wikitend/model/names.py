@@ -14,7 +14,7 @@ _WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)
 _JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
 _ACRONYM = re.compile(r"([A-Z]{2,5})s?")
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=ss|sh|ch)es$|(?<=\wx)es$|(?<=\w\w[^siu])s$")
-LONGEST_NAME = 12
+LONGEST_NAME = 12  # Words.
 
 
 class Mention(NamedTuple):

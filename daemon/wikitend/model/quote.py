@@ -106,16 +106,12 @@ def _topics(proposed: tuple[Topic, ...]) -> tuple[Topic, ...]:
             first = topics.get(key, replace(topic, name=name, aliases=()))
             aliases = (*first.aliases, *map(_name, topic.aliases))
             topics[key] = replace(first, aliases=aliases, main=first.main or topic.main)
-    # What the source treats as a topic of its own is no other topic's alias.
-    return tuple(
-        replace(
-            topic,
-            aliases=tuple(
-                {k: a for a in topic.aliases if (k := name_key(a)) and k not in topics}.values()
-            ),
-        )
-        for topic in topics.values()
-    )
+    for key, topic in topics.items():
+        by_key = {name_key(alias): alias for alias in topic.aliases}
+        # What the source treats as a topic of its own is no other topic's alias.
+        own = tuple(alias for other, alias in by_key.items() if other and other not in topics)
+        topics[key] = replace(topic, aliases=own)
+    return tuple(topics.values())
 
 
 def _line(text: str) -> str:
