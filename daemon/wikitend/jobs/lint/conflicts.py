@@ -44,7 +44,8 @@ def _findings(ws: Workspace, disputes: Sequence[Dispute]) -> list[Finding]:
     grouped: dict[frozenset[str], list[Dispute]] = defaultdict(list)
     for first, verdict, second in sorted(disputes, key=lambda d: sorted((d[0].id, d[2].id))):
         group = grouped[frozenset((fact[first.address], fact[second.address]))]
-        turned = group and fact[group[0][0].address] != fact[first.address]
+        leading = group[0][0] if group else first
+        turned = fact[leading.address] != fact[first.address]
         group.append((second, verdict, first) if turned else (first, verdict, second))
     view = View(ws.catalog, {})
     topics = view.linked_topics({said.path for said in ends})
@@ -78,8 +79,8 @@ def _finding(
     ws: Workspace, group: Sequence[Dispute], page_of: dict[tuple[str, str], str | None]
 ) -> Finding:
     first, verdict, second = group[0]
-    a = _Side(_distinct(d[0] for d in group), _half(verdict.reason, first, second))
-    b = _Side(_distinct(d[2] for d in group), _half(verdict.reason, second, first))
+    a = _Side(_distinct(one for one, _, _ in group), _half(verdict.reason, first, second))
+    b = _Side(_distinct(other for _, _, other in group), _half(verdict.reason, second, first))
     # No source overrules the user.
     outdated = verdict.relation == "supersedes" and (first.corrected or not second.corrected)
     if not outdated and second.corrected and not first.corrected:
@@ -89,12 +90,14 @@ def _finding(
     identity = finding_id(kind, *sorted(evidence))
 
     question = verdict.reason.rstrip(".?") or "which is right"
-    message = f"{_subject(a.said, b.said)}: {question}{'; has it changed' * outdated}?"
+    if outdated:
+        question += "; has it changed"
+    message = f"{_subject(a.said, b.said)}: {question}?"
 
     choices = list(filter(None, (_keep(ws, a, b, "first"), _keep(ws, b, a, "second"))))
     if not (a.said.corrected or b.said.corrected):
         choices.append(Choice("Unresolved: show both", Intent("show-both", (identity, message))))
-    judged = [said.address for d in group for said in (d[0], d[2])]
+    judged = [said.address for one, _, other in group for said in (one, other)]
     dismissal = Intent("not-a-conflict", (identity, message, *judged))
     excerpts = tuple(map(_excerpt, (a.said, b.said)))
     topic_pages = (page_of.get((said.path, said.claim.topic)) for said in (a.said, b.said))
@@ -140,7 +143,8 @@ def _excerpt(said: Statement) -> Excerpt:
 def _keep(ws: Workspace, winner: _Side, loser: _Side, place: str) -> Choice | None:
     said = loser.said
     name = winner.figure or f"the {place}"
-    name += " (yours)" * (winner.said.corrected and not said.corrected)
+    if winner.said.corrected and not said.corrected:
+        name += " (yours)"
     if is_own(said):
         text = ws.vault.text(said.path)
         if struck_out(text, said.claim.text) is None:

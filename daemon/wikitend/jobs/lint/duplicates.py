@@ -81,15 +81,19 @@ def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
             openings[body].append(path)
     for alike in openings.values():
         for one, other in combinations(alike, 2) if len(alike) <= _CROWD else ():
-            lines = [{*_body(ws, path).split("\n")} - {""} for path in (one, other)]
-            sizes = [sum(map(len, some)) for some in (*lines, lines[0] & lines[1])]
-            if sizes[2] >= _MOSTLY * max(sizes):
+            first, second = _lines(ws, one), _lines(ws, other)
+            if _size(first & second) >= _MOSTLY * max(_size(first), _size(second)):
                 yield one, other, "Their text is all but the same."
 
 
-def _body(ws: "Workspace", path: str) -> str:
+def _lines(ws: "Workspace", path: str) -> set[str]:
+    """Without the properties and the title."""
     text = ws.vault.text(path)
-    return re.sub(r"\A\s*# .*", "", text[properties_end(text) :])
+    return set(re.sub(r"\A\s*# .*", "", text[properties_end(text) :]).split("\n"))
+
+
+def _size(lines: set[str]) -> int:
+    return sum(map(len, lines))
 
 
 def _finding(first: str, second: str, why: str) -> Finding:

@@ -109,11 +109,11 @@ def _unjoined(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
     clusters.sort(key=lambda cluster: (-len(cluster), cluster))
     large = [cluster for cluster in clusters[:MOST_OF_A_SORT] if len(cluster) >= SMALLEST_CLUSTER]
     # Most clusters are just about different things, so only the likeliest pair is asked about.
-    pairs = combinations(large, 2)
-    for one, other in sorted(pairs, key=lambda pair: -_likeness(ws, pair[0][0], pair[1][0]))[:1]:
-        text = f"How is {layout.stem(one[0])} related to {layout.stem(other[0])}?"
+    if hubs := list(combinations((cluster[0] for cluster in large), 2)):
+        one, other = max(hubs, key=lambda pair: _likeness(ws, *pair))
+        text = f"How is {layout.stem(one)} related to {layout.stem(other)}?"
         why = "Each is the hub of a cluster of pages, and no link joins the two."
-        yield _question("unjoined", (one[0], other[0]), text, why, MINOR)
+        yield _question("unjoined", (one, other), text, why, MINOR)
 
 
 def _worded(ws: "Workspace", found: list[Finding]) -> list[Finding]:
@@ -132,8 +132,12 @@ def _worded(ws: "Workspace", found: list[Finding]) -> list[Finding]:
     if len(worded) != len(shown):
         return found
     lines = {f.id: " ".join(text.split()) for f, text in zip(shown, worded, strict=True)}
-    usable = {id: line for id, line in lines.items() if len(line) < 200 and line[-1:] in {*"?？؟"}}
+    usable = {identity: line for identity, line in lines.items() if _is_question(line)}
     return [replace(f, message=usable.get(f.id, f.message)) for f in found]
+
+
+def _is_question(line: str) -> bool:
+    return len(line) < 200 and line.endswith(("?", "？", "؟"))
 
 
 def _ask(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:

@@ -172,8 +172,9 @@ def _uncite(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
         supporting, rivals = (_CITATION.sub(kept, part) for part in (supporting, rivals))
         if not cited_ids(supporting):
             return "" if cited_ids(group[0]) else group[0]
-        rest = supporting + (dispute + rivals if cited_ids(rivals) else ")" * bool(dispute))
-        return re.sub(r",(?=[);]| and \d)|(?<=\() ", "", rest)
+        if dispute:
+            supporting += dispute + rivals if cited_ids(rivals) else ")"
+        return re.sub(r",(?=[);]| and \d)|(?<=\() ", "", supporting)
 
     text = CITATION_GROUP.sub(regrouped, draft.read(path) or "")
     draft.write(path, _CITATION.sub(kept, text))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.editors.claude.endpoint import Endpoint
-from wikitend.editors.claude.estimate import Extent, likely_dollars
+from wikitend.editors.claude.estimate import likely_dollars
 from wikitend.jobs.model_queue.roster import ACCEPTED, IN_BATCHES, NOW, Entry, Roster, Stage
 from wikitend.model import actions
 from wikitend.model.decision import READ_OFFLINE
@@ -30,10 +30,6 @@ def findings(staged: dict[Stage, list[Entry]], endpoint: Endpoint, cap: float) -
     return offers + [_parked(entries) for entries in parked.values()]
 
 
-def cost(endpoint: Endpoint, extents: list[Extent], batched: bool) -> float:
-    return sum(likely_dollars(endpoint, extent, batched) for extent in extents)
-
-
 def _named(entries: list[Entry]) -> str:
     return basename(entries[0].path) if len(entries) == 1 else f"{len(entries):,} sources"
 
@@ -44,7 +40,7 @@ def _offer(entries: list[Entry], endpoint: Endpoint, cap: float) -> Finding:
 
     def accept(label: str, how: str) -> Choice:
         if endpoint.price and not endpoint.local:
-            dollars = cost(endpoint, extents, batched=how == IN_BATCHES)
+            dollars = sum(likely_dollars(endpoint, extent, how == IN_BATCHES) for extent in extents)
             label += f": about ${max(dollars, 0.01):,.2f}"
             if dollars > cap > 0:
                 label += f", over {ceil(dollars / cap):,} days at your cap of ${cap:.2f}"
@@ -89,11 +85,13 @@ def _finding(
 ) -> Finding:
     paths = tuple(sorted(entry.path for entry in entries))
     identity = finding_id("source", "model", *evidence)
-    return Finding(identity, "source", paths, message, (), detail, (), tuple(choices), weight)
+    return Finding(
+        identity, "source", paths, message, detail=detail, choices=tuple(choices), weight=weight
+    )
 
 
 def _accept(_ws: "Workspace", draft: Draft, how: str, what: str, *offers: str) -> None:
-    words = f"Have the model read {what}" + " in batches" * (how == IN_BATCHES)
+    words = f"Have the model read {what}{' in batches' if how == IN_BATCHES else ''}"
     for offer in offers:
         decide(draft, ACCEPTED, offer, f"{words}.", how)
     draft.describe(actions.REVIEW, words)

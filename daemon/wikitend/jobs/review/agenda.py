@@ -61,9 +61,8 @@ class Agenda(Struct):
         """Checks these findings again, and sets aside those that no longer hold."""
         asked = [entry for entry in self.entries if entry.finding.id in ids]
         holding = checks.run_again(ws, asked)
-        if lapsed := {
-            entry.finding.id: entry for entry in asked if entry.finding.id not in holding
-        }:
+        lapsed = {entry.finding.id: entry for entry in asked if entry.finding.id not in holding}
+        if lapsed:
             self.settled = [*self.settled, *lapsed.values()][-_MOST_SETTLED:]
             self.entries = [entry for entry in self.entries if entry.finding.id not in lapsed]
         return holding

@@ -105,9 +105,8 @@ class Board:
 
     def counts(self, entries: Sequence[Entry], elsewhere: bool = False) -> Counter[FindingKind]:
         unkept = self._agenda.unkept_elsewhere if elsewhere else self._agenda.unkept
-        return Counter(e.finding.kind for e in entries if e.is_elsewhere == elsewhere) + Counter(
-            unkept
-        )
+        kept = Counter(entry.finding.kind for entry in entries if entry.is_elsewhere == elsewhere)
+        return kept + Counter(unkept)
 
     def offers(self) -> list[Offer]:
         listed = self._ws.decisions.has(*offers.LISTED)
@@ -151,7 +150,8 @@ class Board:
                 note = OTHER_NOTES_PART if entry.is_elsewhere else part_for(entry.finding.kind)
                 rest[note].append(entry.finding)
         totals = {part_for(kind): count for kind, count in more.items()}
-        totals[OTHER_NOTES_PART] = elsewhere.total() * listed
+        if listed:
+            totals[OTHER_NOTES_PART] = elsewhere.total()
         parts = {
             note: review_note.findings_part(
                 note, [*map(self._linkable, rest[note][:LISTED_IN_A_PART])], total
@@ -160,8 +160,8 @@ class Board:
             if total
         }
         pages = {
-            name: [o for o in all if o.id != without and o.path not in gone]
-            for name, all in self._for_pages.items()
+            name: [o for o in group if o.id != without and o.path not in gone]
+            for name, group in self._for_pages.items()
         }
         if any(pages.values()):
             parts[PAGES_PART] = review_note.pages_part(pages)

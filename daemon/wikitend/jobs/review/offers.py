@@ -11,9 +11,10 @@ from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_d
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
 from wikitend.model import actions, kinds, layout
-from wikitend.model.block import blocks_of, new_address, plain
+from wikitend.model.block import blocks_of, plain
 from wikitend.model.change import Commit
 from wikitend.model.finding import Choice, FindingKind, Intent
+from wikitend.model.text import digest_of
 from wikitend.model.wording import shortened
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ LISTED = ("listed", "other-notes")  # The decision to have findings in the other
 
 
 def _offer(label: str, intent: Intent, *identity: str, path: str = "", block: str = "") -> Offer:
-    address = new_address("r", intent.verb, *(identity or intent.arguments))
-    return Offer(address.removeprefix("r-"), Choice(label, intent), path, block)
+    item = digest_of(intent.verb, *(identity or intent.arguments))[:10]
+    return Offer(item, Choice(label, intent), path, block)
 
 
 def recent_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Offer]:
