@@ -144,9 +144,8 @@ def _reason_to_wait(ws: "Workspace", document: Document, manner: Manner) -> str:
     if route is Route.NEEDS_MODEL:
         return "Only a model can read a picture or a scan. It is read once one is set up."
     if manner.dry_run:
-        return "A picture cannot be previewed before it is in the vault." * (
-            document.form == "picture" and not ws.catalog.exists(document.path)
-        )
+        is_outside = document.form == "picture" and not ws.catalog.exists(document.path)
+        return "A picture cannot be previewed before it is in the vault." if is_outside else ""
     if manner.agent and ws.decisions.has(IGNORED, document.digest):
         return "The user has left this text out of the wiki."
     if awaits_adoption(ws) or (route is Route.NEEDS_TICK and not manner.discuss):

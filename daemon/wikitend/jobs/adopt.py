@@ -48,7 +48,7 @@ def may_extend(ws: "Workspace", draft: Draft, path: str) -> bool:
 
 def _decisions(ws: "Workspace", draft: Draft) -> Decisions:
     drafted = draft.changed.get(layout.DECISIONS) or ""
-    return Decisions(drafted) if record(ADOPTED, "")[:-2] in drafted else ws.decisions
+    return Decisions(drafted) if record(ADOPTED, "").removesuffix("%%") in drafted else ws.decisions
 
 
 def source_notes(ws: "Workspace") -> dict[str, str]:

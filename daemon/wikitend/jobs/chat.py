@@ -61,11 +61,8 @@ def chat(
     """`on_tool` gets a line for each thing that is done, so that no write goes unseen."""
     if not message.strip():
         raise UsageError("There is no message; type one.")
-    conversation, on_text, on_tool = (
-        conversation or Conversation(),
-        on_text or _ignore,
-        on_tool or _ignore,
-    )
+    conversation = conversation or Conversation()
+    on_text, on_tool = on_text or _ignore, on_tool or _ignore
     if not ws.model:
         on_text(reply := _without_model(ws, message.strip()))
         return Conversation(reply)

@@ -67,7 +67,9 @@ def docket_for(
     requests = [found for each in subjects if (found := _overview(ws, view, each, judged))]
     by_rule = OfflineEditor().reconcile(Docket(reading.title, comparisons=tuple(comparisons)))
     flagged = {frozenset((verdict.first, verdict.second)) for verdict in by_rule.verdicts}
-    chosen = {p for p in pairs if {p[0].address, p[1].address} in flagged and budget.affords(p)}
+    # The budget goes to what the rules flag, the main overview, the likeliest pairs, then the rest.
+    suspects = [(new, old) for new, old in pairs if {new.address, old.address} in flagged]
+    chosen = set(filter(budget.affords, suspects))
     overviews = [request for request in requests[:1] if budget.affords(request.facts)]
     chosen |= {pair for pair in pairs[: len(pairs) // 3] if budget.affords(pair, share=0.6)}
     overviews += [request for request in requests[1:] if budget.affords(request.facts)]
@@ -142,7 +144,9 @@ def _likeliest_first(
         for old in filter(ws.gate.allows, each.candidates):
             other = set(terms_in(old.claim.text))
             overlap = len(own & other) / max(1, min(len(own), len(other)))
-            if (score := overlap + 0.25 * (old.claim.topic == each.new.claim.topic != "")) >= 0.4:
+            same_topic = old.claim.topic and old.claim.topic == each.new.claim.topic
+            score = overlap + 0.25 if same_topic else overlap
+            if score >= 0.4:
                 scored.append((score, each.new, old))
     return [(new, old) for _, new, old in sorted(scored, key=lambda row: -row[0])]
 

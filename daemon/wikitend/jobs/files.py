@@ -89,7 +89,9 @@ def write(ws: "Workspace", path: str, text: str, version: str = "", agent: str =
         standing = _blank_page(path) if was is None else was
         head, start = properties_end(standing), properties_end(given)
         body = formatted(given[start:], _resolver(ws, path), standing[head:])
-        opening = _with_given_properties(standing[:head], given) or "\n" * body.startswith("---")
+        opening = _with_given_properties(standing[:head], given)
+        if not opening and body.startswith("---"):
+            opening = "\n"  # Else the rule would open properties.
         return opening + body.replace("\n", newline_of(standing))
 
     return _change(ws, actions.WRITE, path, text, agent, replaced)
@@ -118,9 +120,10 @@ def _change(
     revise: Callable[[str, str | None, str], str],
 ) -> Written:
     path, given = _writable(ws, path), given_text(text, action)
-    stored = [""]
+    stored = ""
 
     def plan(draft: Draft) -> None:
+        nonlocal stored
         ws.catalog.refresh([path])
         if (was := draft.read(path)) is None:
             _require_free(ws, draft, path)
@@ -130,11 +133,11 @@ def _change(
         if was and action == actions.WRITE:
             settle(ws, draft)  # It may have dropped a memory that other pages cite.
         draft.describe(action, layout.stem(path), f"By {agent}." if agent else "")
-        stored.append(draft.read(path) or "")
+        stored = draft.read(path) or ""
 
     commit = ws.commit(plan, agent)
-    version = version_of(exact_bytes(stored[-1])) or ""
-    altered = text[properties_end(text) :].strip() not in stored[-1].replace("\r\n", "\n")
+    version = version_of(exact_bytes(stored)) or ""
+    altered = text[properties_end(text) :].strip() not in stored.replace("\r\n", "\n")
     return Written(path, version, commit.id if commit else "", altered)
 
 

@@ -75,12 +75,16 @@ def _about(file: RawFile, state: str, detail: str, *choices: Choice, weight: flo
     identity = finding_id("source", file.path, file.digest or str(file.size), state)
     message = f"{basename(file.path)} {state}" + (f". {detail}" if file.problem else "")
     detail = "" if file.problem else detail
-    return Finding(identity, "source", (file.path,), message, (), detail, (), choices, weight)
+    return Finding(
+        identity, "source", (file.path,), message, detail=detail, choices=choices, weight=weight
+    )
 
 
 def _finding(paths: list[str], message: str, detail: str, *choices: Choice) -> Finding:
     identity = finding_id("source", *(choice.intent.verb for choice in choices), *paths)
-    return Finding(identity, "source", tuple(paths), message, (), detail, (), choices, weight=4)
+    return Finding(
+        identity, "source", tuple(paths), message, detail=detail, choices=choices, weight=4
+    )
 
 
 def _existing_wiki(ws: "Workspace") -> Iterator[Finding]:

@@ -110,7 +110,7 @@ def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
     def plan(draft: Draft) -> None:
         if (text := draft.read(source.path)) and (file := ws.catalog.raw_file(path)):
             draft.write(source.path, with_properties(text, {"raw": raw_property(path)}))
-            for carried in (source.raw, path)[: 1 + may_commit(ws, file)]:
+            for carried in (source.raw, path) if may_commit(ws, file) else (source.raw,):
                 if layout.within(carried, *ws.source_folders) and not ws.catalog.exists(source.raw):
                     draft.carry(carried)
             draft.describe(actions.MOVE, layout.stem(source.path), f"Its file is now {path}.")
@@ -194,10 +194,14 @@ def _details(
 ) -> str:
     old, new = ({said.address for said in statements} for statements in (were, are))
     parts = [counted(len(new - old), "new claim" if old else "claim")]
-    parts += [f"{len(old - new)} withdrawn"] * bool(old - new)
-    parts += [f"{reading.dropped} dropped as unsupported"] * bool(reading.dropped)
     touched = [page for page in dict.fromkeys(pages.values()) if draft.changed.get(page)]
     made = sum(draft.original(page) is None for page in touched)
-    parts += [counted(made, "new page")] * bool(made)
-    parts += [f"{counted(len(touched) - made, 'page')} extended"] * (len(touched) > made)
+    if old - new:
+        parts.append(f"{len(old - new)} withdrawn")
+    if reading.dropped:
+        parts.append(f"{reading.dropped} dropped as unsupported")
+    if made:
+        parts.append(counted(made, "new page"))
+    if len(touched) > made:
+        parts.append(f"{counted(len(touched) - made, 'page')} extended")
     return ", ".join(parts) + "."

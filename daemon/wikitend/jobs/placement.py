@@ -1,7 +1,7 @@
 """Which page a topic belongs on, and what a new page may be called."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.facts import deserves_page
@@ -19,25 +19,33 @@ if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 
+class _Match(NamedTuple):
+    """The least is the best."""
+
+    by_topic_alias: bool
+    by_page_alias: bool
+    page: str
+
+
 def existing_page(view: View, topic: Topic, peers: Sequence[Contribution]) -> str | None:
     """By its own name before its aliases, by title before alias, in the wiki before elsewhere."""
     key = name_key(topic.name)
     keys = {key, *map(name_key, topic.aliases)}
-    ranked = [
-        (name.key != key, name.is_alias, name.path)
+    matches = [
+        _Match(name.key != key, name.is_alias, name.path)
         for name in view.names(other.partition(" ")[0] for other in keys)
         if (name.key == key or (name.key in keys and not name.is_alias)) and linkable(name.path)
     ]
-    ranked += [
-        (name_key(peer.topic.name) != key, True, page)
+    matches += [
+        _Match(name_key(peer.topic.name) != key, True, page)
         for peer in {peer.target: peer for peer in peers}.values()
         if (page := view.page_of(peer))
     ]
-    if not ranked:
+    if not matches:
         return None
-    best = min(rank[:2] for rank in ranked)
-    pages = {rank[2] for rank in ranked if rank[:2] == best}
-    if best[1] and len(pages) > 1:
+    best = min(matches)
+    pages = {match.page for match in matches if match._replace(page=best.page) == best}
+    if best.by_page_alias and len(pages) > 1:
         return None  # An alias of several pages, as acronyms often are.
     return min(pages, key=lambda path: (not layout.is_page(path), len(path), path))
 
