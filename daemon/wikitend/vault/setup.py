@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from wikitend import places
+from wikitend.config import load_vault_config
 from wikitend.errors import ConfigError
 from wikitend.model import layout
 from wikitend.model.change import Change, Edit
@@ -27,6 +28,8 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
         if known.exists() and not afresh:
             raise absent(root)
         _make_root(root)
+    else:
+        load_vault_config(root)  # A newer format is refused before anything is written.
     made = []
     with Vault(root).lock(), pausing_on_failure(root):
         if Repository.around(root) is None:
