@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.claude_server import ClaudeServer
-from tests.support.claude_vault import ModelVault, clip
+from tests.support.claude_vault import ModelVault, town_clip
 from wikitend import places
 from wikitend.editors.claude import configured_editor
 from wikitend.jobs.consult import consult
@@ -30,7 +30,7 @@ def filling(data, clips):
         yield f"{number}/{file.name}", file.read_text()
     with (data / "scifact/corpus.jsonl").open() as lines:
         for paper in map(json.loads, lines):
-            yield f"{paper['_id']}.md", clip(json.dumps(paper["title"]), paper["text"])
+            yield f"{paper['_id']}.md", town_clip(json.dumps(paper["title"]), paper["text"])
 
 
 def main(data, sizes, scratch):

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.catalogs import catalog_of, found, write
+from tests.support.catalogs import catalog_of, found
 from tests.support.models import tiny_model
+from tests.support.vault import save_all
 from wikitend import places
 from wikitend.catalog import Catalog
 from wikitend.config import UserConfig
@@ -33,7 +34,7 @@ def test_refresh_tells_what_changed_and_only_that(tmp_path):
     os.utime(tmp_path / "c.md", (1, 1))
     assert catalog.refresh() == [] and catalog.generation == generation
     assert catalog.note("c.md").modified == 1
-    write(tmp_path, {"a.md": "uno", "d.md": "four"})
+    save_all(tmp_path, {"a.md": "uno", "d.md": "four"})
     (tmp_path / "b.md").unlink()
     assert catalog.refresh(["a.md", ".git/index", "../outside.md"]) == ["a.md"]
     assert catalog.refresh() == ["b.md", "d.md"]
@@ -43,7 +44,7 @@ def test_refresh_tells_what_changed_and_only_that(tmp_path):
 def test_an_edit_that_keeps_size_and_time_is_seen(tmp_path):
     catalog = catalog_of(tmp_path, {"a.md": "word00"})
     for number in range(1, 20):
-        write(tmp_path, {"a.md": f"word{number:02}"})
+        save_all(tmp_path, {"a.md": f"word{number:02}"})
         os.utime(tmp_path / "a.md", (1, 1))
         assert catalog.refresh() == ["a.md"]
 
@@ -68,7 +69,7 @@ def test_links_are_reconsidered_when_a_namesake_comes_or_goes(tmp_path):
     catalog = catalog_of(tmp_path, {"a.md": "[[Tide]]"})
     assert broken(catalog) == [("Tide", "", None)]
     for path in ("sea/Tide.md", "Tide.md"):
-        write(tmp_path, {path: ""})
+        save_all(tmp_path, {path: ""})
         catalog.refresh([path])
         assert [link.source for link in catalog.backlinks(path)] == ["a.md"]
     (tmp_path / "Tide.md").unlink()
@@ -105,7 +106,7 @@ def test_sources_are_read_once_and_their_problems_kept(tmp_path):
     assert catalog.document("raw/Clip.md").text.startswith("Barrages")
 
     for note, attached in (("wiki/sources/Map.md", False), ("raw/Atlas.md", True)):
-        write(tmp_path, {note: "A map of the coast. ![[map.svg]]"})
+        save_all(tmp_path, {note: "A map of the coast. ![[map.svg]]"})
         catalog.refresh()
         assert catalog.raw_file("raw/map.svg").attachment == attached
 
@@ -146,7 +147,7 @@ def test_a_catalog_damaged_while_in_use_is_rebuilt(tmp_path, damage):
     catalog = catalog_of(tmp_path, {"a.md": "heron", "b.md": "[[a]]"})
     [file] = places.cache().rglob("*.sqlite")
     damage(file)
-    write(tmp_path, {"c.md": "otter"})
+    save_all(tmp_path, {"c.md": "otter"})
     catalog.refresh(["c.md"])
     assert sorted(found(catalog, "heron otter")) == ["a.md", "c.md"]
     damage(file)
@@ -167,7 +168,7 @@ def test_the_cache_is_for_its_owner_alone(tmp_path, monkeypatch):
 
 
 def test_a_long_backlog_is_indexed_whole_and_tells_its_progress(tmp_path):
-    write(tmp_path, {f"{n}.md": f"word{n}x [[{(n + 1) % 600}]]" for n in range(600)})
+    save_all(tmp_path, {f"{n}.md": f"word{n}x [[{(n + 1) % 600}]]" for n in range(600)})
     catalog, steps = Catalog(tmp_path, ["raw"], UserConfig()), []
     assert len(catalog.refresh(progress=lambda *step: steps.append(step))) == 600
     assert steps[-1] == (600, 600) and broken(catalog) == []
@@ -189,7 +190,7 @@ for n in range(10):
     catalog = Catalog(tmp_path, ["raw"], UserConfig())
 
     def work(n):
-        write(tmp_path, {f"t{n}.md": "heron [[p0]]"})
+        save_all(tmp_path, {f"t{n}.md": "heron [[p0]]"})
         catalog.refresh([f"t{n}.md"] if n % 2 else None)
         return f"t{n}.md" in found(catalog, "heron", limit=100)
 
@@ -227,7 +228,7 @@ def test_a_catalog_built_step_by_step_equals_one_built_at_once(tmp_path, monkeyp
             if text is None:
                 (root / path).unlink(missing_ok=True)
             else:
-                write(root, {path: text})
+                save_all(root, {path: text})
             catalog.refresh([path])
             catalog.search("heron")
         stepwise = answers(catalog)

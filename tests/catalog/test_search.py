@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.catalogs import catalog_of, found, write
+from tests.support.catalogs import catalog_of, found
 from tests.support.models import static_model, tiny_model
+from tests.support.vault import save_all
 from wikitend.catalog import Filters
 from wikitend.config import Search, UserConfig
 from wikitend.errors import UsageError
@@ -218,7 +219,7 @@ def test_deep_search_reads_for_meaning_and_keeps_its_vectors(tmp_path):
     catalog, query = catalog_of(tmp_path, files | FILLER), "bank where I can borrow money"
     assert found(catalog, query) == ["1.md", "2.md"]
     assert found(catalog, query, deep=True) == ["2.md", "1.md"]
-    write(tmp_path, {"1.md": "Gone."})
+    save_all(tmp_path, {"1.md": "Gone."})
     catalog.refresh()
     assert catalog.query("SELECT count(*) FROM deep_vectors") == [(1,)]
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.daemon import WIKITEND, cli, configure, quick_vault
+from tests.support.vault import head
 from wikitend import __version__, places
 from wikitend.cli.command import COMMANDS, parser_for
 from wikitend.cli.terminal import ProgressBar, say
@@ -16,10 +17,6 @@ from wikitend.jobs.demo import CLIPS
 class Terminal(io.StringIO):
     def isatty(self):
         return True
-
-
-def head(root):
-    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=root)
 
 
 def test_the_demo_shows_a_dispute_and_a_second_run_changes_nothing(tmp_path):

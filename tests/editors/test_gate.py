@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wikitend.catalog import Catalog
+from tests.support.catalogs import catalog_of
 from wikitend.config import Agents, UserConfig
 from wikitend.editors.gate import LONGEST_SCHEMA, Gate
 from wikitend.editors.redact import without
@@ -60,11 +60,7 @@ def gate_for(tmp_path):
     catalogs = []
 
     def gate_for(files=(), user=None):
-        for path, text in (FILES | dict(files)).items():
-            (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / path).write_bytes(text.encode())
-        catalogs.append(Catalog(tmp_path, ["raw"], UserConfig()))
-        catalogs[-1].refresh()
+        catalogs.append(catalog_of(tmp_path, FILES | dict(files)))
         return Gate(tmp_path, catalogs[-1], ["raw"], user or UserConfig())
 
     yield gate_for

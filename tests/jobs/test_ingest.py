@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.support.vault import save_all
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, Tended, clip
 from wikitend import places
 from wikitend.errors import Paused
@@ -199,9 +200,7 @@ def test_existing_wiki_waits_for_one_tick_and_is_then_carried_on(tmp_path):
         "wiki/source-notes/dam.md": "---\ntype: source-note\n---\nA note.\n",
         "raw/sources/dam.md": clip("Orvane barrage", BARRAGE),
     }
-    for path, text in theirs.items():
-        (tmp_path / "v" / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "v" / path).write_text(text)
+    save_all(tmp_path / "v", theirs)
     tended = Tended(tmp_path / "v")
     tended.catch_up()
     assert {path: tended.read(path) for path in theirs} == theirs

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.claude_server import ClaudeServer
 from tests.support.daemon import WIKITEND, Daemon, cli, configure, eventually, quick_vault
+from tests.support.vault import git
 from wikitend import Wiki, places
 from wikitend.jobs.demo import CLIPS
 from wikitend.service.control import answers
@@ -20,10 +21,6 @@ from wikitend.wiki.wire import socket_path
 RECORD = "Voyager Golden Record.md"
 MIXTAPE = "A mixtape for the stars.md"
 NO_MODEL = {"WIKITEND_EMBEDDING_MODEL": ""}
-
-
-def git(root, *words):
-    return subprocess.run(["git", *words], cwd=root, capture_output=True, text=True).stdout
 
 
 def text(file):
@@ -62,12 +59,16 @@ def test_drop_lint_tick_and_undo(root):
 
         with page.open("a") as file:
             file.write("\nMy own words.\n")
-        daemon.until(lambda: "My own words." in git(root, "show", f"HEAD:wiki/entities/{RECORD}"))
+        daemon.until(
+            lambda: (
+                "My own words." in git(root, "show", f"HEAD:wiki/entities/{RECORD}", check=False)
+            )
+        )
         daemon.until(lambda: not git(root, "status", "--porcelain"))
         assert daemon.stop() == 0
         assert "Traceback" not in daemon.said
     assert not socket_path(root).exists()
-    assert subprocess.run(["git", "fsck"], cwd=root, capture_output=True).returncode == 0
+    git(root, "fsck")
     assert (root / "raw" / RECORD).read_bytes() == (CLIPS / RECORD).read_bytes()
 
 

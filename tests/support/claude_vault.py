@@ -1,47 +1,34 @@
 """A real vault whose sources are read through the loopback server."""
 
+import sqlite3
 import time
+from contextlib import closing
 
+from tests.support.wiki import Tended
 from wikitend import places
 from wikitend.jobs import holds
 from wikitend.jobs.model_queue import INTENTS
-from wikitend.jobs.workspace import Workspace
-from wikitend.vault.setup import set_up
 
 
-def clip(title, text="", properties=""):
+def town_clip(title, text="", properties=""):
     text = text or f"{title} is a harbour town. {title} has a stone quay and a fish market."
     return f"---\ntitle: {title}\n{properties}---\n{text}\n"
 
 
-class ModelVault:
-    def __init__(self, root):
-        self.root = root
-        self.lines = []
-        root.mkdir(exist_ok=True)
-        set_up(root)
-        self.ws = Workspace(root, self.lines.append)
+def let_a_day_pass():
+    """As the ledger sees it."""
+    with closing(sqlite3.connect(places.user_data() / "ledger.sqlite")) as db, db:
+        db.execute("UPDATE calls SET day = date(day, '-1 day')")
 
-    def restart(self):
-        self.ws.close()
-        self.ws = Workspace(self.root, self.lines.append)
 
+class ModelVault(Tended):
     def configure(self, toml):
         (places.private_folder(places.user_config()) / "config.toml").write_text(toml)
         self.ws.reload()
 
-    def write(self, path, text):
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text(text)
-
-    def drop(self, *titles):
+    def drop_towns(self, *titles):
         for title in titles:
-            self.write(f"raw/{title}.md", clip(title))
-
-    def catch_up(self):
-        self.ws.catalog.refresh()
-        while self.ws.intake.step(patient=False):
-            pass
+            self.write(f"raw/{title}.md", town_clip(title))
 
     def run_until(self, condition):
         """Steps as the daemon does."""
@@ -67,6 +54,6 @@ class ModelVault:
         [intent] = [choice.intent for choice in choices if choice.label.startswith(label)]
         self.ws.commit(lambda draft: INTENTS[intent.verb](self.ws, draft, *intent.arguments))
 
-    def pages(self):
+    def texts(self):
         files = sorted((self.root / "wiki").rglob("*.md"))
         return {str(file.relative_to(self.root)): file.read_text() for file in files}

@@ -10,12 +10,6 @@ from wikitend.model.layout import REVIEW
 
 
 class Reviewed(Tended):
-    def save(self, notes):
-        for path, text in notes.items():
-            self.write(path, text)
-        self.catch_up()
-        return self
-
     def with_dispute(self):
         for title, body in (
             ("Orvane barrage", BARRAGE),

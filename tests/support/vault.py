@@ -1,4 +1,4 @@
-"""Real vaults and real git, for the tests of the writer."""
+"""Files and git as a vault's owner uses them, and changes for the writer."""
 
 import subprocess
 
@@ -21,9 +21,18 @@ def git(folder, *arguments, check=True):
     return done.stdout
 
 
-def save(root, path, text):
+def save(root, path, content):
     (root / path).parent.mkdir(parents=True, exist_ok=True)
-    (root / path).write_bytes(text.encode())
+    (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def save_all(root, files):
+    for path, content in files.items():
+        save(root, path, content)
+
+
+def head(root):
+    return git(root, "rev-parse", "HEAD")
 
 
 def change(vault, files, action="ingest", subject="Tides", **more):

@@ -1,8 +1,8 @@
 """A real vault, driven through its jobs without a daemon."""
 
-import subprocess
 from pathlib import Path
 
+from tests.support.vault import git, head, save, save_all
 from wikitend.jobs import upkeep
 from wikitend.jobs.bookkeeping import begin
 from wikitend.jobs.workspace import Workspace
@@ -42,16 +42,24 @@ class Tended:
         self.root = root
         self.lines = []
         set_up(root)
-        self.restart()
+        self._open()
         begin(self.ws)
 
     def restart(self):
+        self.ws.close()
+        self._open()
+
+    def _open(self):
         self.ws = Workspace(self.root, self.lines.append)
         self.ws.catalog.refresh()
 
     def write(self, path, text):
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_bytes(text.encode())
+        save(self.root, path, text)
+
+    def save(self, notes):
+        save_all(self.root, notes)
+        self.catch_up()
+        return self
 
     def read(self, path):
         return (self.root / path).read_bytes().decode()
@@ -82,12 +90,10 @@ class Tended:
         raise AssertionError("the work never ends")
 
     def git(self, *arguments):
-        identity = ["-c", "user.name=User", "-c", "user.email=user@example.org"]
-        command = ["git", "-C", self.root, *identity, *arguments]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        return git(self.root, *arguments)
 
     def head(self):
-        return self.git("rev-parse", "HEAD")
+        return head(self.root)
 
     def pages(self, *folders):
         folders = folders or (layout.ENTITIES, layout.CONCEPTS)

@@ -1,11 +1,11 @@
 import subprocess
 import sys
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
+from tests.support.claude_vault import let_a_day_pass
 from wikitend import places
-from wikitend.editors.claude import ledger
 from wikitend.editors.claude.faults import CapReached
 from wikitend.editors.claude.ledger import Ledger, Spending, spending
 
@@ -28,17 +28,17 @@ def test_processes_and_vaults_share_one_cap_and_a_crash_frees_nothing(tmp_path):
     assert spending(tmp_path / "a").today_all_vaults == 2.0
 
 
-def test_the_cap_starts_afresh_each_day(tmp_path, monkeypatch):
+def test_the_cap_starts_afresh_each_day(tmp_path):
     book = Ledger(tmp_path, "m", 1.0)
-    monkeypatch.setattr(ledger, "today", lambda: date(2030, 5, 1))
     book.settle(book.reserve(1.0, "read", "raw/A.md"), 0.75, 10, 10)
     with pytest.raises(CapReached):
         book.reserve(0.5, "ask", "")
-    monkeypatch.setattr(ledger, "today", lambda: date(2030, 5, 2))
+    let_a_day_pass()
     book.settle(book.reserve(0.5, "ask", ""), 0.25, 10, 10)
     spent = spending(tmp_path)
     assert (spent.today, spent.total) == (0.25, 1.0)
-    assert spent.by_day == {"2030-05-01": 0.75, "2030-05-02": 0.25}
+    today = date.today()
+    assert spent.by_day == {str(today - timedelta(days=1)): 0.75, str(today): 0.25}
     assert (spent.by_purpose, spent.by_source) == ({"read": 0.75, "ask": 0.25}, {"raw/A.md": 0.75})
 
 

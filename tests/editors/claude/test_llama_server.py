@@ -8,7 +8,7 @@ import time
 import httpx2
 import pytest
 
-from tests.support.claude_vault import clip
+from tests.support.claude_vault import town_clip
 from wikitend.editors.claude.faults import TooLong
 from wikitend.editors.claude.ledger import spending
 from wikitend.editors.claude.request import Prompt
@@ -50,9 +50,9 @@ def is_ready(url):
 
 
 def test_the_wire_works_and_a_weak_model_cannot_damage_a_wiki(server, vault, llama):
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
-    before, calls = vault.pages(), len(server.requests)
+    before, calls = vault.texts(), len(server.requests)
     vault.configure(f'[local]\nurl = "{llama}"\nmodel = "small"\ncontext_tokens = {CONTEXT}')
     client = vault.ws.model.client
 
@@ -63,11 +63,11 @@ def test_the_wire_works_and_a_weak_model_cannot_damage_a_wiki(server, vault, lla
         client.text(Prompt("ask", "Be brief.", "7" * 2 * CONTEXT))
 
     text = "Brill is a harbour town near Arden. Brill has 300 houses."
-    vault.write("raw/Brill.md", clip("Brill", text))
+    vault.write("raw/Brill.md", town_clip("Brill", text))
     vault.catch_up()
     if parked := vault.findings():
         print(parked[0].detail)
-        assert vault.pages() == before
+        assert vault.texts() == before
         vault.tick("Read offline")
         vault.catch_up()
     knowledge = vault.ws.catalog.knowledge

@@ -1,10 +1,9 @@
 import re
-from datetime import date
 
 import pytest
 
 from tests.jobs.model_queue.test_live import MODEL, failing_on
-from tests.support.claude_vault import clip
+from tests.support.claude_vault import let_a_day_pass, town_clip
 from wikitend.editors.claude import ledger
 from wikitend.jobs import model_queue
 
@@ -14,7 +13,7 @@ TOWNS = ("Arden", "Brill", "Corve")
 @pytest.fixture
 def backlog(vault):
     vault.configure("claude.backlog_from = 3")
-    vault.drop(*TOWNS)
+    vault.drop_towns(*TOWNS)
     vault.catch_up()
     return vault
 
@@ -30,7 +29,7 @@ def test_a_backlog_is_offered_with_an_estimate_and_a_later_drop_does_not_wait(se
     assert "3 sources" in offer.message
     batched, live = (float(re.search(r"\$([\d.]+)", x.label)[1]) for x in offer.choices[:2])
     assert 0 < batched < live
-    backlog.drop("Dunmore")
+    backlog.drop_towns("Dunmore")
     backlog.catch_up()
     assert reads(server) == [("Dunmore", False)]
     assert backlog.findings() == [offer]
@@ -87,14 +86,14 @@ def test_a_source_that_batches_keep_failing_ends_up_parked(server, backlog):
     assert [finding.paths for finding in backlog.findings()] == [("raw/Arden.md",)]
 
 
-def test_batches_keep_within_the_cap_and_go_on_the_next_day(server, backlog, monkeypatch):
+def test_batches_keep_within_the_cap_and_go_on_the_next_day(server, backlog):
     ledger.Ledger(backlog.root.parent, MODEL, 2).reserve(1.959, "chat", "")
     backlog.tick("Read in batches")
     backlog.catch_up()
     assert len(server.batches["msgbatch_0"].requests) == 1
     assert ledger.spending(backlog.root).today_all_vaults <= 2
     assert "daily cap" in backlog.notices()
-    monkeypatch.setattr(ledger, "today", lambda: date(2099, 1, 1))
+    let_a_day_pass()
     backlog.catch_up()
     assert reads(server) == [(town, True) for town in TOWNS]
     assert len(backlog.editors()) == 3
@@ -110,8 +109,8 @@ def test_a_backlog_can_be_read_without_batches(server, backlog, choice, editor):
 
 def test_what_was_read_offline_is_offered_once_there_is_a_key(server, vault, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    vault.drop("Arden")
-    vault.write("raw/Brill.md", clip("Brill", properties="private: true\n"))
+    vault.drop_towns("Arden")
+    vault.write("raw/Brill.md", town_clip("Brill", properties="private: true\n"))
     vault.write("raw/Jotting.md", "The tide turns at noon on Friday.")
     vault.catch_up()
     server.use(monkeypatch)

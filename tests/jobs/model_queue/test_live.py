@@ -1,12 +1,11 @@
 import shutil
 import subprocess
 import sys
-from datetime import date
 
 import pytest
 
 from tests.support.claude_replies import stand_in
-from tests.support.claude_vault import clip
+from tests.support.claude_vault import let_a_day_pass, town_clip
 from wikitend import places
 from wikitend.editors.claude import ledger
 from wikitend.jobs.model_queue import MOST_TRIES, work
@@ -27,7 +26,7 @@ def failing_on(title, fault):
 def test_clips_dropped_together_meet_each_others_claims(server, vault):
     for title, year in (("Lights", 1866), ("Towers", 1867)):
         text = f"Skerry is a lighthouse off the cape. Skerry has been lit since {year}."
-        vault.write(f"raw/{title}.md", clip(title, text))
+        vault.write(f"raw/{title}.md", town_clip(title, text))
     vault.catch_up()
     assert vault.editors() == {"Lights": MODEL, "Towers": MODEL}
     assert len(vault.ws.catalog.knowledge.disputes()) == 1
@@ -37,7 +36,7 @@ def test_clips_dropped_together_meet_each_others_claims(server, vault):
 
 def test_a_few_are_read_at_once_while_other_work_goes_on(server, vault):
     server.open.clear()
-    vault.drop("Arden", "Brill", "Corve", "Dunmore")
+    vault.drop_towns("Arden", "Brill", "Corve", "Dunmore")
     vault.run_until(lambda: len(server.requests) == 3)
     vault.write("raw/Jotting.md", "The tide turns at noon on Friday.")
     vault.run_until(lambda: vault.editors() == {"Jotting": "offline"})
@@ -52,7 +51,7 @@ def test_a_few_are_read_at_once_while_other_work_goes_on(server, vault):
 )
 def test_a_fault_of_the_service_pauses_uses_no_tries_and_ends_unaided(server, vault, fault, words):
     server.responder = lambda _: fault
-    vault.drop("Arden", "Brill")
+    vault.drop_towns("Arden", "Brill")
     vault.run_until(lambda: len(server.requests) > 2 * MOST_TRIES + 2)
     assert words in vault.notices()
     assert (vault.findings(), vault.editors()) == ([], {})
@@ -64,9 +63,9 @@ def test_a_fault_of_the_service_pauses_uses_no_tries_and_ends_unaided(server, va
 
 def test_the_wait_that_the_server_asks_for_is_kept(server, vault):
     server.responder, server.retry_after = (lambda _: "429"), 600
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
-    vault.drop("Brill")
+    vault.drop_towns("Brill")
     vault.catch_up()
     assert len(server.requests) == 1
 
@@ -75,7 +74,7 @@ def test_drops_that_pile_up_during_a_pause_need_no_tick_even_after_a_restart(ser
     vault.configure("claude.backlog_from = 2")
     server.responder, server.retry_after = (lambda _: "429"), 600
     for title in ("Arden", "Brill", "Corve"):
-        vault.drop(title)
+        vault.drop_towns(title)
         vault.catch_up()
     vault.restart()
     assert "limiting the rate" in vault.notices()
@@ -87,14 +86,14 @@ def test_drops_that_pile_up_during_a_pause_need_no_tick_even_after_a_restart(ser
 def test_a_source_that_always_fails_the_server_holds_up_no_other(server, vault):
     vault.configure("claude.parallel_reads = 1")
     server.responder = failing_on("Arden", "500")
-    vault.drop("Arden", "Brill", "Corve")
+    vault.drop_towns("Arden", "Brill", "Corve")
     vault.run_until(lambda: set(vault.editors()) == {"Brill", "Corve"})
     assert not vault.findings()
 
 
 def test_a_reply_that_breaks_off_is_asked_for_again(server, vault):
     server.script("ends_early", "reset")
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
     assert vault.editors() == {"Arden": MODEL}
 
@@ -111,7 +110,7 @@ def test_a_reply_that_breaks_off_is_asked_for_again(server, vault):
 )
 def test_a_fault_of_one_source_parks_it_until_a_tick(server, vault, fault, words):
     server.responder = failing_on("Arden", fault)
-    vault.drop("Arden", "Brill")
+    vault.drop_towns("Arden", "Brill")
     vault.catch_up()
     calls = len(server.requests)
     vault.restart()
@@ -119,7 +118,7 @@ def test_a_fault_of_one_source_parks_it_until_a_tick(server, vault, fault, words
     [finding] = vault.findings()
     assert (finding.kind, finding.paths) == ("source", ("raw/Arden.md",))
     assert words in finding.detail
-    assert "Arden" not in str(vault.pages())
+    assert "Arden" not in str(vault.texts())
     assert (vault.editors(), len(server.requests)) == ({"Brill": MODEL}, calls)
     server.responder = stand_in
     vault.tick("Try again")
@@ -129,27 +128,27 @@ def test_a_fault_of_one_source_parks_it_until_a_tick(server, vault, fault, words
 
 def test_a_parked_source_is_read_offline_by_a_tick_and_not_offered_again(server, vault):
     server.script("refusal")
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
     vault.tick("Read offline")
     vault.catch_up()
     assert (vault.editors(), vault.findings()) == ({"Arden": "offline"}, [])
 
 
-def test_at_the_cap_sources_wait_for_the_next_day(server, vault, monkeypatch):
+def test_at_the_cap_sources_wait_for_the_next_day(server, vault):
     ledger.Ledger(vault.root.parent, MODEL, 2).reserve(1.99, "chat", "")
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
     assert "daily cap of $2.00" in vault.notices()
     assert not server.requests
-    monkeypatch.setattr(ledger, "today", lambda: date(2099, 1, 1))
+    let_a_day_pass()
     vault.catch_up()
     assert (vault.editors(), vault.notices()) == ({"Arden": MODEL}, "")
 
 
 def test_raising_the_cap_takes_effect_at_once(vault):
     vault.configure("claude.daily_cap_dollars = 0")
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.catch_up()
     assert not vault.editors()
     vault.configure("claude.daily_cap_dollars = 1")
@@ -158,7 +157,7 @@ def test_raising_the_cap_takes_effect_at_once(vault):
 
 
 def test_a_reading_that_was_never_committed_is_not_paid_for_again(server, vault):
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.ws.catalog.refresh()
     assert vault.ws.model_queue.take(["raw/Arden.md"], wait=True)
     vault.ws.close()
@@ -170,19 +169,19 @@ def test_a_reading_that_was_never_committed_is_not_paid_for_again(server, vault)
 
 def test_a_source_that_changes_while_it_is_read_gets_its_new_reading(server, vault):
     server.open.clear()
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     vault.run_until(lambda: server.requests)
-    vault.write("raw/Arden.md", clip("Arden", "Arden is a village far from any sea."))
+    vault.write("raw/Arden.md", town_clip("Arden", "Arden is a village far from any sea."))
     vault.ws.catalog.refresh()
     server.open.set()
     vault.run_until(vault.editors)
-    assert "far from any sea" in str(vault.pages())
-    assert "fish market" not in str(vault.pages())
+    assert "far from any sea" in str(vault.texts())
+    assert "fish market" not in str(vault.texts())
 
 
 def test_a_process_ends_without_waiting_for_a_call(server, vault):
     server.open.clear()
-    vault.drop("Arden")
+    vault.drop_towns("Arden")
     code = (
         "import sys; from wikitend.jobs.workspace import Workspace; ws = Workspace(sys.argv[1]);"
         "ws.catalog.refresh(); ws.intake.step(); sys.stdin.read(); ws.close()"

@@ -1,5 +1,3 @@
-import subprocess
-
 import pytest
 
 from tests.support.review import Reviewed, ring
@@ -184,7 +182,7 @@ def test_other_notes_are_one_line_of_counts_that_can_be_opened(vault):
 
 def test_the_top_says_why_we_are_paused_and_no_commit_records_it(typo):
     before, head = typo.note, typo.head()
-    subprocess.run(["git", "-C", typo.root, "checkout", "-q", "--detach"], check=True)
+    typo.git("checkout", "-q", "--detach")
     assert len(typo.lint()) == 1
     assert typo.note.startswith("# Review\n\n> [!warning] wikitend is paused: ")
     with pytest.raises(Paused):

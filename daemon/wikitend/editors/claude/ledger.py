@@ -38,17 +38,13 @@ class Spending(Struct, frozen=True):
     by_source: dict[str, float] = {}  # The ten dearest. It may name sources that are now private.
 
 
-def today() -> date:
-    return date.today()
-
-
 def _file() -> Path:
     return places.user_data() / "ledger.sqlite"
 
 
 def _counted(db: sqlite3.Connection) -> float:
     sql = "SELECT total(dollars) FROM calls WHERE day = ?"
-    return float(db.execute(sql, (today().isoformat(),)).fetchone()[0])
+    return float(db.execute(sql, (date.today().isoformat(),)).fetchone()[0])
 
 
 class Ledger:
@@ -68,7 +64,7 @@ class Ledger:
             entry = db.execute(
                 "INSERT INTO calls (day, vault, source, purpose, model, dollars)"
                 " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-                (today().isoformat(), self._vault, source, purpose, self._model, dollars),
+                (date.today().isoformat(), self._vault, source, purpose, self._model, dollars),
             )
             return int(entry.fetchone()[0])
 
@@ -90,8 +86,8 @@ class Ledger:
 def spending(root: Path) -> Spending:
     if not _file().exists():
         return Spending()
-    vault, day = places.vault_id(root), today().isoformat()
-    since = (today() - timedelta(days=RECENT_DAYS)).isoformat()
+    vault, day = places.vault_id(root), date.today().isoformat()
+    since = (date.today() - timedelta(days=RECENT_DAYS)).isoformat()
     with transaction(_file(), _SCHEMA) as db:
 
         def by(column: str, order: str) -> dict[str, float]:
