@@ -1,15 +1,8 @@
 from datetime import timedelta
 
-import pytest
-
-from tests.support.review import Reviewed, ring
+from tests.support.review import ring
 from wikitend.jobs.health import SPARE_PATH, refresh_health
 from wikitend.model.layout import HEALTH
-
-
-@pytest.fixture
-def vault(tmp_path):
-    return Reviewed(tmp_path / "vault")
 
 
 def days_later(vault, days):

@@ -16,12 +16,6 @@ from wikitend.jobs.rename import merge, rename
 from wikitend.jobs.undo import undo
 from wikitend.model.properties import read_properties
 
-
-@pytest.fixture
-def vault(tmp_path):
-    return Reviewed(tmp_path / "vault")
-
-
 PATHS = [f"{folder}{name}.md" for folder in ("", "a/", "a/b/", "wiki/") for name in ("N", "Ö (o)")]
 FORMS = (
     lambda path, _: f"[[{basename(path)[:-3]}]]",

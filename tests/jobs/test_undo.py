@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support.review import Reviewed
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.errors import UsageError
 from wikitend.jobs.remember import remember
@@ -8,11 +7,6 @@ from wikitend.jobs.rename import rename
 from wikitend.jobs.retract import forget
 from wikitend.jobs.undo import undo
 from wikitend.model.layout import DECISIONS, LOG
-
-
-@pytest.fixture
-def vault(tmp_path):
-    return Reviewed(tmp_path / "vault")
 
 
 def test_undoing_an_ingest_leaves_the_clip_and_the_log_and_it_stays_out(vault):

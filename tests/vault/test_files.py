@@ -99,4 +99,4 @@ def test_reading_does_not_import_git(root):
         "import sys; from wikitend.vault import Vault, files;"
         "Vault(sys.argv[1]).read('a.md'); sys.exit('pygit2' in sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", program, root], check=True)
+    assert subprocess.run([sys.executable, "-c", program, root]).returncode == 0

@@ -1,18 +1,9 @@
 import pytest
 
-from tests.support.claude_server import ClaudeServer
 from tests.support.claude_vault import ModelVault
 from wikitend.config import UserConfig
 from wikitend.editors.claude.client import Client
 from wikitend.editors.claude.endpoint import configured_endpoint
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ClaudeServer() as server:
-        server.use(monkeypatch)
-        yield server
-    assert not server.rejected
 
 
 @pytest.fixture

@@ -83,9 +83,9 @@ def test_the_model_sees_nothing_private_and_no_earlier_answer(wiki, monkeypatch)
     add_private_things(wiki)
     question = "Does the Orvane barrage have a door?"
     wiki.edit("wiki/sources/Haven.md", "type: source", "type: source\nprivate: true")
-    assert ask(wiki.ws, "Which harbour dries out?", agent="helper").kind == "unknown"
+    assert ask(wiki.ws, "Which harbour dries out?", agent="codex").kind == "unknown"
     assert "secret door" in ask(wiki.ws, question).text
-    assert "Quillon" not in repr(ask(wiki.ws, question, agent="helper"))
+    assert "Quillon" not in repr(ask(wiki.ws, question, agent="codex"))
     with answering(wiki, monkeypatch, "The barrage was inaugurated in 1966. <<1966>>") as server:
         assert ask(wiki.ws, WHEN).page
         ask(wiki.ws, f"{question} {TOKEN}")

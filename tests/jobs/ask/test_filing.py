@@ -32,10 +32,10 @@ def filed(wiki, monkeypatch, reply=REPLY, question=QUESTION, **options):
 
 def test_an_answer_is_filed_linked_indexed_and_logged_in_one_commit(wiki, monkeypatch):
     before = int(wiki.git("rev-list", "--count", "HEAD"))
-    page = filed(wiki, monkeypatch, agent="helper")
+    page = filed(wiki, monkeypatch, agent="codex")
     assert page == f"wiki/syntheses/{QUESTION[:-1]}.md"
     assert int(wiki.git("rev-list", "--count", "HEAD")) == before + 1
-    assert wiki.ws.vault.history(1)[0].agent == "helper"
+    assert wiki.ws.vault.history(1)[0].agent == "codex"
     assert f"[[{wiki.page('Haven')[:-3]}|Kestrel Haven]]" in wiki.read(page)
     assert "| Building | Five years ([[wiki/sources/Barrage#^" in wiki.read(page)
     assert page[:-3] in wiki.read("wiki/index.md") and "ask | How do" in wiki.read("wiki/log.md")

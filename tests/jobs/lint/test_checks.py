@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.support.review import Reviewed, ring
+from tests.support.review import ring
 from tests.support.wiki import BARRAGE, HAVEN
 from wikitend.compose.review_note import PAGES_PART, READING_LIST
 from wikitend.compose.splice import Wanted
@@ -11,11 +11,6 @@ from wikitend.jobs import review
 from wikitend.jobs.retract import forget
 from wikitend.jobs.usage import note_use
 from wikitend.model.block import new_address
-
-
-@pytest.fixture
-def vault(tmp_path):
-    return Reviewed(tmp_path / "vault")
 
 
 def fix(vault, finding, words):

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from tests.support.claude_replies import inside
-from tests.support.claude_server import ClaudeServer
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, Tended
 from wikitend import places
@@ -29,11 +28,9 @@ def disputed(wiki):
 
 
 @pytest.fixture
-def server(wiki, monkeypatch):
-    with ClaudeServer() as server:
-        server.use(monkeypatch)
-        wiki.restart()
-        yield server
+def server(wiki, server):
+    wiki.restart()
+    return server
 
 
 def facts(wiki):

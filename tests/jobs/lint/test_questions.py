@@ -1,14 +1,6 @@
 import pytest
 
-from tests.support.claude_server import ClaudeServer
 from tests.support.review import Reviewed
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ClaudeServer() as server:
-        server.use(monkeypatch)
-        yield server
 
 
 @pytest.fixture

@@ -1,3 +1,3 @@
-from tests.editors.claude.conftest import server, vault
+from tests.editors.claude.conftest import vault
 
-__all__ = ["server", "vault"]
+__all__ = ["vault"]

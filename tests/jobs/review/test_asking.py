@@ -1,14 +1,13 @@
 import pytest
 
-from tests.support.review import Reviewed, ring
+from tests.support.review import ring
 from tests.support.wiki import BARRAGE
 from wikitend.jobs import review
 from wikitend.model.layout import REVIEW
 
 
 @pytest.fixture
-def vault(tmp_path):
-    vault = Reviewed(tmp_path / "vault")
+def vault(vault):
     vault.drop("Orvane barrage", BARRAGE)
     vault.refresh()
     return vault

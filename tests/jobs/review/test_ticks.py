@@ -1,17 +1,12 @@
 import pytest
 
-from tests.support.review import Reviewed, ring
+from tests.support.review import ring
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.compose.checklist import items_in, ticks_in
 from wikitend.compose.review_note import OTHER_NOTES_PART, PAGES_PART, part_for
 from wikitend.errors import Paused, UsageError
 from wikitend.jobs import review
 from wikitend.model.layout import DECISIONS, LOG, REVIEW
-
-
-@pytest.fixture
-def vault(tmp_path):
-    return Reviewed(tmp_path / "vault")
 
 
 @pytest.fixture
