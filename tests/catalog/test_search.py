@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -11,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.catalogs import catalog_of, found
-from tests.support.models import static_model, tiny_model
+from tests.support.daemon import eventually
+from tests.support.models import BASE_MODEL, require_hub_files, static_model, tiny_model
 from tests.support.vault import save_all
 from wikitend.catalog import Filters
 from wikitend.config import Search, UserConfig
@@ -148,6 +148,7 @@ def test_no_long_note_or_hidden_crowd_pushes_results_out(tmp_path):
 
 
 def test_the_real_model_finds_other_words_for_a_thing(tmp_path, monkeypatch):
+    require_hub_files(BASE_MODEL, "model.safetensors", "tokenizer.json")
     monkeypatch.setenv("WIKITEND_EMBEDDING_MODEL", str(static_model()))
     files = {"1.md": "Car and vehicle.", "2.md": "Knead the dough and bake the bread."}
     catalog = catalog_of(tmp_path, files | FILLER)
@@ -204,14 +205,13 @@ def test_a_slow_hub_holds_nothing_up_and_is_not_needed_twice(tmp_path, monkeypat
         catalog = catalog_of(tmp_path / "vault", {"1.md": "heron"})
         assert found(catalog, "heron") == ["1.md"] and found(catalog, "egret") == []
         answering.set()
-        deadline = time.monotonic() + 90
-        while catalog.embed(["heron"]) is None and time.monotonic() < deadline:
-            time.sleep(0.05)
+        eventually(lambda: catalog.embed(["heron"]) is not None, seconds=90)
         hub.shutdown()
     assert found(catalog_of(tmp_path / "vault"), "egret") == ["1.md"]
 
 
 def test_deep_search_reads_for_meaning_and_keeps_its_vectors(tmp_path):
+    require_hub_files(Search().deep_model, "onnx/model.onnx", "tokenizer.json")
     files = {
         "1.md": "The bank of the river was muddy, and herons fished from the bank.",
         "2.md": "A bank grants loans and mortgages to customers, and pays interest on savings.",

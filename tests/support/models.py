@@ -8,6 +8,22 @@ from pathlib import Path
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
+def require_hub_files(name, *files):
+    """Skips the test unless they are in the cache, or the hub answers within a few seconds."""
+    import httpx2
+    import pytest
+    from huggingface_hub import constants, hf_hub_url, try_to_load_from_cache
+
+    if all(isinstance(try_to_load_from_cache(name, file), str) for file in files):
+        return
+    if constants.HF_HUB_OFFLINE:
+        pytest.skip(f"{name} has not been downloaded")
+    try:  # The hub's own client would retry for minutes.
+        httpx2.head(hf_hub_url(name, files[0]), timeout=5, follow_redirects=True).raise_for_status()
+    except httpx2.HTTPError as error:
+        pytest.skip(f"{name} cannot be downloaded ({type(error).__name__})")
+
+
 @cache
 def static_model() -> Path:
     """A real model2vec folder, made from a transformer's token table. Built once a machine."""
