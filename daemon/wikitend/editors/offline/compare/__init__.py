@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from wikitend.editors.offline.compare import lexicon
-from wikitend.editors.offline.compare.amounts import Amount, agree, moment
+from wikitend.editors.offline.compare.agreement import agree, moment
+from wikitend.editors.offline.compare.amounts import Amount
 from wikitend.editors.offline.compare.names import name_clashes
 from wikitend.editors.offline.compare.numbers import number_clashes, stated_change
 from wikitend.editors.offline.compare.opposites import is_hedged, opposite_clashes

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from wikitend.editors.offline.compare import lexicon
-from wikitend.editors.offline.compare.amounts import COUNT, RANK, agree, rival_bounds
+from wikitend.editors.offline.compare.agreement import agree, rival_bounds
+from wikitend.editors.offline.compare.amounts import COUNT, RANK
 from wikitend.editors.offline.compare.pair import Clash, Pair, aligned, opposite_leads
 from wikitend.editors.offline.compare.parsing import Parsed, Term
 

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wikitend.editors.offline.compare import lexicon
-from wikitend.editors.offline.compare.amounts import COUNT, DATE, RANK, agree, equal, rival_bounds
+from wikitend.editors.offline.compare.agreement import agree, equal, rival_bounds
+from wikitend.editors.offline.compare.amounts import COUNT, DATE, RANK
 from wikitend.editors.offline.compare.parsing import Parsed, Term
 
 _NEAR_COPY_TERMS = 3
