@@ -58,8 +58,11 @@ def read_workbook(data: bytes) -> Content:
     except PasswordError as error:
         raise Unreadable("It has a password; save a copy without one.") from error
     visible = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-    read = {name: list(_sheet(book.get_sheet_by_name(name).to_python(), name)) for name in visible}
-    sheets = {name: blocks for name, blocks in read.items() if blocks}
+    sheets = {}
+    for name in visible:
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        if blocks := list(_sheet(rows, name)):
+            sheets[name] = blocks
     opening = f"The workbook has {counted(len(sheets), 'sheet')}: {', '.join(sheets)}."
     blocks = [block for each in sheets.values() for block in each]
     return Content([Block("paragraph", opening), *blocks] if sheets else [], form="table")
