@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from wikitend.model.review_item import ReviewItem
     from wikitend.wiki.api import Wiki
 
-FINDING_FIELDS = ("id", "kind", "paths", "message", "quotes")
-
 
 @command("lint", example="wikitend lint\nwikitend lint --json")
 def lint(args: Namespace) -> None:
@@ -28,7 +26,7 @@ def lint(args: Namespace) -> None:
     with open_wiki(args) as wiki:
         findings = wiki.lint()
     if args.json:
-        say_json([{name: getattr(found, name) for name in FINDING_FIELDS} for found in findings])
+        say_json([found.outline() for found in findings])
         return
     for found in findings:
         say(found.id, "yellow", end=" ")

@@ -112,8 +112,7 @@ class Tools:
         """
         found = self._wiki.shared_lint(afresh=not self._read_only)
         found = [finding for finding in found if kind in (None, finding.kind)]
-        fields = ("id", "kind", "paths", "message", "quotes")
-        shown = [{name: getattr(each, name) for name in fields} for each in found[:limit]]
+        shown = [finding.outline() for finding in found[:limit]]
         for finding in shown:
             finding["paths"], finding["quotes"] = finding["paths"][:10], finding["quotes"][:4]
         return {"total": len(found), "findings": shown}

@@ -1,6 +1,6 @@
 """Something that needs a person's judgement, with the choices that they can tick."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -50,6 +50,10 @@ class Finding(Struct, frozen=True):
     excerpts: tuple[Excerpt, ...] = ()  # The quotes, with where each stands.
     choices: tuple[Choice, ...] = ()  # Every finding can also be dismissed.
     weight: float = 1.0  # Orders findings of one kind, heaviest first.
+
+    def outline(self) -> dict[str, Any]:
+        """What `lint --json` and agents are told."""
+        return {name: getattr(self, name) for name in ("id", "kind", "paths", "message", "quotes")}
 
 
 def awaiting(findings: int) -> str:
