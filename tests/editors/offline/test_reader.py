@@ -267,6 +267,13 @@ def test_an_article_gives_no_claim_that_leans_or_sells(read, sentence):
     assert [text for text in claims if "Gauge" not in text] == [said]
 
 
+def test_talk_about_a_topic_stays_off_its_page(read):
+    said = "Dolvex was approved in Norway in 2019."
+    talk = "Dolvex has sold 3 million boxes, which is super good."
+    reading = read("The week in medicine", article(said, talk, "Doctors prescribe Dolvex."))
+    assert [claim.text for claim in reading.claims if claim.topic == "Dolvex"] == [said]
+
+
 def test_a_surname_in_the_news_is_given_its_first_name(read):
     body = article("Prices were set by Edith Okafor.", "Okafor said that rates will rise by 2%.")
     assert "Edith Okafor said that rates will rise by 2%." in texts(read("Rates rise", body))

@@ -41,6 +41,7 @@ class Fact:
     mentions: list[Term]
     words: list[str]  # As keys.
     defines: bool = False
+    chatty: bool = False
     context: Term | None = None  # The last subject that its paragraph named.
 
 
@@ -123,7 +124,8 @@ class _Discourse:
         if subject and defines:
             self.definitions[subject] = line
         words = word_keys(line.text)
-        return Fact(line, subject, self._mentions(words), words, defines, self.topic)
+        chatty = bool(re.search(self.language.chatty, line.text))
+        return Fact(line, subject, self._mentions(words), words, defines, chatty, self.topic)
 
     def _mentions(self, words: list[str]) -> list[Term]:
         if self.language is RUSSIAN:

@@ -44,7 +44,7 @@ _NOT_A_CLASS = wordset(
     "good great bad best better right wrong same bit lot little must case result reason "
     "example key answer solution problem issue challenge matter question subject focus topic "
     "target consequence cause next last concern "
-    "component useful default exception opposite future path way "
+    "component components useful default exception opposite future path way "
     "threat attempt order orders choice option candidate idea thing step start fit success "
     "requirement prerequisite factor"
 )

@@ -20,6 +20,7 @@ class Language:
     within: str  # Puts a sentence in a product's scope.
     subject: str = ""  # At the start, with the groups `subject` and `verb`. English is parsed.
     defines: str = ""  # At the start of the predicate.
+    chatty: str = r"(?!)"  # Anywhere; the sentence is talk, sales or anecdote.
     width: float = 1  # English letters that one of its own is worth.
 
 
@@ -74,6 +75,9 @@ ENGLISH = Language(
     pronoun=r"(?:It|Its|They|Their|He|His|She|Her)\b",
     naming=r"(?i)\b(?:known as|referred to (?:as|by)|called|abbreviated|spel(?:led|t)|or)\b",
     within="In {}, ",
+    chatty=r"(?i)\b(?:your?|(?:kind|sort|lots?) of|a bit|super|really|truly|honestly|pretty|stuff|"
+    r"just|going to|seamless\w*|powerful|crucial|unlock\w*|dramatically|incredibl\w+|exciting|"
+    r"beautiful\w*|perfect)\b|\b(?:it|that|them)[.,]",
 )
 CHINESE = Language(
     letter=f"[{HAN}]",
@@ -104,6 +108,7 @@ JAPANESE = Language(
     subject=r"(?P<subject>[^、。]{1,30}?)\s*(?P<verb>とは|は)",
     defines=r"とは|は.{8}.*(?:である|であった|(?<!可能|必要|便利|重要|簡単|.的|.い)です|"
     r"のこと|を指す|をいう|の[一ひ]と?[つ種]|[^ぁ-ん])。",
+    chatty=r"ました|でした|自分|だろう|でしょう|かもしれ|ぜひ",
     width=2.2,
 )
 KOREAN = Language(
@@ -117,6 +122,7 @@ KOREAN = Language(
     within="{}에서 ",
     subject=r"(?P<subject>[^,.]{1,30}?)\s*(?P<verb>이란|란|은|는) ",
     defines=r"이?란|.*(?:이다|입니다|말한다|가리킨다|뜻한다|하나다)\.",
+    chatty=r"[했았었였]습니다|저희|여러분|^위 |^그것|려고 ?합니다",
     width=2.2,
 )
 RUSSIAN = Language(

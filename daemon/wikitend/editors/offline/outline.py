@@ -15,6 +15,7 @@ from wikitend.model.names import name_key
 
 # How many statements make a phrase of the title a main topic, when none of them defines it.
 _ENOUGH_FOR_A_PAGE = 4
+_TERSE = 36
 
 
 class Outline:
@@ -54,7 +55,7 @@ class Outline:
             if term in (self.head, self.product)
             or self.glossary.brief
             or claims[term] * 2 > claims.total()
-            or claims[term] + (term in self.defined) > 2
+            or claims[term] + (term.proper and term in self.defined) > 2
         ]
 
     def _dominant(self, facts: list[Fact]) -> list[Term]:
@@ -113,6 +114,8 @@ class Outline:
         subject, clause = fact.subject, fact.line.clause
         if self.glossary.brief and not self.product:
             return self._topic_among_few(fact)
+        if not self.head and not self.product and not self._is_informative(fact):
+            return None
         if subject and (subject in (self.head, self.product) or self._holds(subject, fact)):
             return subject
         if clause and clause.subject.lower() == "there":
@@ -124,6 +127,12 @@ class Outline:
         if self.product or not self._is_lasting(fact):
             return self.product
         return next(self._near_topics(fact), None)
+
+    def _is_informative(self, fact: Fact) -> bool:
+        """Much of a post or a talk is fit for its own page only."""
+        text = fact.line.text
+        terse = len(text) * self.language.width < _TERSE and not re.search(r"\d", text)
+        return fact.defines or not (fact.chatty or terse)
 
     def _topic_among_few(self, fact: Fact) -> Term | None:
         subject, clause = fact.subject, fact.line.clause
@@ -146,8 +155,8 @@ class Outline:
     def _near_topics(self, fact: Fact) -> Iterator[Term]:
         """In prose with no one headword: what the subject is part of, then a topic it names."""
         clause, subject = fact.line.clause, f" {fact.line.key} "
-        if wording.READER.search(fact.line.text):
-            return
+        if fact.line.block.kind == "item" and fact.line.block.anchors:
+            return  # An entry in a list of links.
         specific = [
             term
             for term in fact.mentions

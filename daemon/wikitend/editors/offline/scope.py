@@ -14,7 +14,8 @@ _MANUAL = re.compile(
     r"tutorials?|help|support|developers?|readthedocs|latest|stable)(?:[./]|$)"
 )
 _JOURNAL = re.compile(
-    r"(?i)[./](?:blogs?|news(?:letter)?|p|posts?|articles?|wiki|watch|community|20\d\d)(?:[./]|$)"
+    r"(?i)[./](?:blogs?|news(?:letter)?|p|posts?|articles?|wiki|watch|community|"
+    r"research|insights|press|20\d\d)(?:[./]|$)"
 )
 _MANUAL_SITE = re.compile(
     r"(?i)(?P<name>.+?)(?: v?\d+\.\S+)? (?:documentation|docs|(?:user )?(?:manual|guide)|"

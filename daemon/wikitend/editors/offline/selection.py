@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 
-from wikitend.editors.offline import headings, wording
+from wikitend.editors.offline import headings
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.lexicon import CLOSED, DETERMINERS
 from wikitend.editors.offline.outline import Outline
@@ -18,10 +18,6 @@ _FOR_A_LESSER_TOPIC = 4
 _CROWDING = 0.35  # What a sentence loses for each one already taken from under its heading.
 _FIGURE = re.compile(
     r"\d|\b(?:three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty|hundred|million)\b"
-)
-_PUFFED = re.compile(
-    r"(?i)\b(?:seamless\w*|powerful|crucial|essential|unlock\w*|dramatically|incredibl\w+|truly|"
-    r"really|honestly|pretty|beautiful\w*|perfect|exciting|a bit|(?:n['’]t|not) just)\b"
 )
 _LEANING = re.compile(
     r"(?i)\b(?:also|then|again|instead|too|as well|therefore|thus|similar(?:ly)?|other|"
@@ -107,8 +103,8 @@ def _score(fact: Fact, outline: Outline, titled: set[str]) -> float:
         score -= 0.8 * (line.clause.article == "the" or first in DETERMINERS)
     score += 0.4 * min(2, len(fact.mentions)) + 0.9 * bool(_FIGURE.search(text))
     score += min(1.2, 0.6 * len(titled.intersection(fact.words)) / width)
-    score -= 1.2 * bool(_LEANING.search(text)) + 1.5 * bool(_PUFFED.search(text))
-    score -= (1.0 if outline.product else 2.0) * bool(wording.READER.search(text))
+    score -= 1.2 * bool(_LEANING.search(text))
+    score -= (1.0 if outline.product else 2.0) * fact.chatty
     score -= 1.0 * (length < 50) + max(0, length - 240) / 100 + 0.7 * (block.kind != "paragraph")
     if outline.head or outline.product:
         return score + 0.7

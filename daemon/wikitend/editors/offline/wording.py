@@ -8,7 +8,6 @@ from wikitend.editors.offline.languages import ENGLISH, HAN, KANA, OTHER, Langua
 from wikitend.editors.offline.lexicon import CLOSED
 
 SHORTEST, LONGEST = 24, 600
-READER = re.compile(r"(?i)\byour?\b")
 _WIDE = f"{HAN}{KANA}，。、；：（）《》「」"
 _LOOSE_SPACE = re.compile(
     rf"(?<=[{_WIDE}]) (?=[{_WIDE}“”\d])|(?<=[（：“”]) (?=[{_WIDE}])"
