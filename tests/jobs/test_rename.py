@@ -184,3 +184,21 @@ def test_a_rename_may_change_only_the_case(vault):
     assert rename(vault.ws, "tides", "Tides").new == "wiki/Tides.md"
     assert "wiki/tides.md" not in vault.git("ls-files")
     assert vault.ws.catalog.resolve("tides", "Diary.md") == "wiki/Tides.md"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "---\nprivate: yes\n---\n",
+        "\n---\nprivate: true\n---\n",
+        "---\nprivate: true\n...\n",
+        "---\nprivate: true\n\n",
+    ],
+)
+def test_a_private_note_stays_private_through_a_rename_and_a_merge(vault, head):
+    vault.save({"Diary.md": f"{head}Mine.\n", "Open.md": "---\nprivate: false\n---\nOurs.\n"})
+    rename(vault.ws, "Diary", "Journal")
+    assert vault.ws.catalog.note("Journal.md").private
+    merge(vault.ws, "Journal", "Open")
+    assert "Mine." in vault.read("Open.md")
+    assert vault.ws.catalog.note("Open.md").private

@@ -11,7 +11,7 @@ from wikitend.model import kinds
 from wikitend.model.block import properties_end
 from wikitend.model.layout import stem
 from wikitend.model.page import GUEST_HEADING, is_tended
-from wikitend.model.properties import read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.text import appended, newline_of
 
 _ENTRY = re.compile(r"^(?![\s#-])[\"']?(.+?)[\"']?[ \t]*:.*\n(?:(?:[ \t]|- ).*\n)*", re.M)
@@ -45,7 +45,7 @@ def merged(old: str, text: str, into: str, host: str) -> str:
         host = with_properties(host, {})
         closing = host.rindex("---", 0, properties_end(host))
         host = host[:closing] + _like(host, added) + host[closing:]
-    if properties.get("private") is True:
+    if is_private(properties):
         host = with_properties(host, {"private": True})
 
     clashing = "".join(entries[name] for name in differing if name in own)

@@ -6,6 +6,7 @@ from datetime import date
 
 from wikitend.compose.inert import yaml_text
 from wikitend.model.block import properties_end
+from wikitend.model.properties import is_private, read_properties
 from wikitend.model.text import newline_of
 
 Value = str | int | bool | date | Sequence[str] | None
@@ -18,6 +19,8 @@ def with_properties(text: str, values: Mapping[str, Value], only_present: bool =
     if not end:
         if only_present:
             return text
+        if is_private(read_properties(text)[0]):  # In malformed properties, which ours would hide.
+            values = {**values, "private": True}
         mark = "\ufeff" if text.startswith("\ufeff") else ""
         return with_properties(f"{mark}---{newline}---{newline}{text[len(mark) :]}", values)
     closing = text.rindex("---", 0, end)
