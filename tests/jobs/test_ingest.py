@@ -7,6 +7,7 @@ from tests.support.wiki import BARRAGE, HAVEN, RIVAL, Tended, clip
 from wikitend import places
 from wikitend.errors import Paused
 from wikitend.jobs import holds, pages
+from wikitend.jobs.lint import extending
 from wikitend.jobs.tending import take_over
 from wikitend.model.block import blocks_of
 
@@ -183,10 +184,10 @@ def test_users_note_is_linked_and_extended_only_after_a_tick(tended):
     tended.drop("Tidal dams", RIVAL)
     assert tended.pages() == [] and tended.read("Places/Orvane barrage.md") == mine
     assert "[[Places/Orvane barrage|" in tended.read("wiki/sources/Tidal dams.md")
-    tick(tended, *holds.offers_to_extend(tended.ws))
+    tick(tended, *extending.findings(tended.ws))
     text = tended.read("Places/Orvane barrage.md")
     assert text.startswith(mine + "\n## From your sources\n") and "carries a road" in text
-    assert holds.offers_to_extend(tended.ws) == []
+    assert extending.findings(tended.ws) == []
     (tended.root / "raw/Tidal dams.md").unlink()
     tended.catch_up()
     assert tended.read("Places/Orvane barrage.md") == mine

@@ -13,12 +13,10 @@ from wikitend.jobs.ingest import may_commit
 from wikitend.jobs.intake import Route
 from wikitend.jobs.retract import plan_retraction
 from wikitend.jobs.topics import settle
-from wikitend.jobs.view import View
 from wikitend.model import actions, layout
-from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED, NEVER_PAGE
+from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
-from wikitend.model.names import name_key
-from wikitend.model.page import CLIPPER_FOLDER, is_tended
+from wikitend.model.page import CLIPPER_FOLDER
 from wikitend.model.wording import counted
 from wikitend.sources import read_source
 
@@ -140,34 +138,6 @@ def _clipper_folder(ws: "Workspace") -> Iterator[Finding]:
         f"{cost} The files stay where they are, unchanged, and so do later clips.",
         Choice(f"Read {CLIPPER_FOLDER}/", Intent("read-folder", (CLIPPER_FOLDER,))),
     )
-
-
-def offers_to_extend(ws: "Workspace") -> list[Finding]:
-    """For each note of the user's that is a topic of their sources. Part of a full lint."""
-    view, draft, found = View(ws.catalog, {}), ws.draft(), []
-    for target, source in ws.catalog.knowledge.pages_with_topics():
-        path = view.resolve(target, source)
-        note = ws.catalog.note(path) if path else None
-        if (
-            not note
-            or is_tended(draft.read(note.path) or "")
-            or ws.decisions.has(NEVER_PAGE, name_key(note.title))
-        ):
-            continue
-        claims = sum(len(said.statements) for said in view.contributions_to(note.path))
-        found.append(
-            Finding(
-                finding_id("missing-link", "extend", note.path),
-                "missing-link",
-                (note.path,),
-                f"Add what your sources say to your note {note.title}?",
-                detail=f"{counted(claims, 'cited fact')} would go at its end, and be kept "
-                "up to date. Your own text stays as it is.",
-                choices=(Choice("Add them", Intent("adopt", (note.path,))),),
-                weight=claims,
-            )
-        )
-    return found
 
 
 def _decider(verb: str, words: str) -> Callable[..., None]:

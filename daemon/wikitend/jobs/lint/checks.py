@@ -12,6 +12,7 @@ from wikitend.jobs.lint import (
     broken,
     conflicts,
     duplicates,
+    extending,
     forgetting,
     mentions,
     orphans,
@@ -40,7 +41,7 @@ _SCOPED: dict[str, Callable[["Workspace", Scope], list[Finding]]] = {
 # Their findings are mere suggestions, which hold as long as their notes exist.
 _SUGGESTING: dict[str, Callable[["Workspace"], list[Finding]]] = {
     "questions": questions.findings,
-    "extend": holds.offers_to_extend,
+    "extend": extending.findings,
 }
 # Run whenever the review note is refreshed, so their findings are never stored.
 QUICK = "quick"
