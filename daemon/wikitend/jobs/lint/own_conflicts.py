@@ -1,10 +1,8 @@
 """Sets the user's sentences, corrections and memories against claims and against each other.
 
-Only what is new since the last lint is compared. A model's verdicts are kept with the user's data,
-by the two texts, so that deleting the cache never has them paid for again.
+Only what is new since the last lint is compared.
 """
 
-import json
 from collections.abc import Collection
 from contextlib import closing
 
@@ -13,28 +11,22 @@ from msgspec.structs import replace
 from wikitend import places
 from wikitend.catalog.database import Damaged, Database
 from wikitend.catalog.handwritten import Handwritten, Pair
-from wikitend.errors import ModelUnavailable, Unreadable
+from wikitend.jobs.lint import own_judged
 from wikitend.jobs.lint.own_words import is_own, sentences_on
+from wikitend.jobs.lint.scope import in_wiki
 from wikitend.jobs.lint.sightings import text_of
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
-from wikitend.model.claim import Relation, Statement, Verdict
-from wikitend.model.docket import Comparison, Docket
-from wikitend.model.text import digest_of
+from wikitend.model.claim import Statement, Verdict
 
 Dispute = tuple[Statement, Verdict, Statement]
-
-_JUDGED = "CREATE TABLE judged (pair TEXT PRIMARY KEY, relation TEXT, first TEXT, reason TEXT);"
-_PAIRS_A_CALL = 40
-_PAIRS_A_LINT = 200
-_COMPATIBLE: Relation = "is compatible with"
 
 
 def disputes(ws: Workspace, paths: Collection[str] | None = None) -> list[Dispute]:
     """With `paths`, those of the last lint that involve these pages and still hold."""
     with (
         closing(Handwritten(ws.root)) as store,
-        closing(Database(places.vault_data(ws.root) / "judged", _JUDGED)) as judged,
+        closing(Database(places.vault_data(ws.root) / "judged", own_judged.SCHEMA)) as judged,
     ):
         try:
             return _disputes(ws, store, judged, paths)
@@ -57,20 +49,20 @@ def _disputes(
         pairs = _still_written(ws, pairs)
     pairs = _still_claimed(ws, pairs)
     if asks:
-        _ask_model(ws, judged, pairs)
-    rulings = _rulings(judged, pairs) if asks or was_asked else {}
+        own_judged.ask_model(ws, judged, pairs)
+    rulings = own_judged.rulings(judged, pairs) if asks or was_asked else {}
     found = []
     for pair in pairs:
-        verdict = rulings.get(_key(pair), pair.verdict) if rulings else pair.verdict
+        verdict = rulings.get(own_judged.key_of(pair), pair.verdict) if rulings else pair.verdict
         if verdict and verdict.relation in ("conflicts with", "supersedes"):
-            in_order = verdict.first in (pair.first.address, _mark(pair.first))
+            in_order = verdict.first in (pair.first.address, own_judged.mark(pair.first))
             first, second = (pair.first, pair.second) if in_order else (pair.second, pair.first)
             found.append((first, verdict, second))
     return found
 
 
 def _catch_up(ws: Workspace, store: Handwritten) -> None:
-    rows = ws.catalog.query("SELECT path, hash FROM files WHERE path > 'wiki/' AND path < 'wiki0'")
+    rows = ws.catalog.query(f"SELECT path, hash FROM files WHERE {in_wiki(None)[0]}")
     current = {
         path: version
         for path, version in rows
@@ -121,50 +113,3 @@ def _still_claimed(ws: Workspace, pairs: list[Pair]) -> list[Pair]:
         for pair in pairs
         if (first := now(pair.first)) and (second := now(pair.second))
     ]
-
-
-def _mark(said: Statement) -> str:
-    return digest_of(said.claim.topic, said.claim.text)[:16]
-
-
-def _key(pair: Pair) -> str:
-    return " ".join(sorted((_mark(pair.first), _mark(pair.second))))
-
-
-def _rulings(judged: Database, pairs: list[Pair]) -> dict[str, Verdict]:
-    """The model's, by key. Their `first` is the mark of a statement."""
-    keys = [_key(pair) for pair in pairs]
-    sql = "SELECT * FROM judged WHERE pair IN (SELECT value FROM json_each(?))"
-    return {
-        key: Verdict(first, relation, "", reason)
-        for key, relation, first, reason in judged.query(sql, (json.dumps(keys),))
-    }
-
-
-def _ask_model(ws: Workspace, judged: Database, pairs: list[Pair]) -> None:
-    """Pairs that it may not see, or has not yet seen, keep the rules' verdict."""
-    assert ws.model
-    settled = set(_rulings(judged, pairs))
-    waiting: list[Pair] = []
-    for pair in pairs:
-        is_due = len(waiting) < _PAIRS_A_LINT and _key(pair) not in settled
-        if is_due and ws.gate.allows(pair.first) and ws.gate.allows(pair.second):
-            settled.add(_key(pair))
-            waiting.append(pair)
-    for at in range(0, len(waiting), _PAIRS_A_CALL):
-        asked = waiting[at : at + _PAIRS_A_CALL]
-        comparisons = tuple(Comparison(pair.first, (pair.second,)) for pair in asked)
-        try:
-            verdicts = ws.model.reconcile(
-                Docket("Your own notes", comparisons=comparisons)
-            ).verdicts
-        except (ModelUnavailable, Unreadable) as error:
-            ws.report(f"Your own sentences were compared by rule alone: {error}")
-            return
-        told = {frozenset((verdict.first, verdict.second)): verdict for verdict in verdicts}
-        with judged.writing() as db:
-            for pair in asked:
-                ends = {said.address: _mark(said) for said in (pair.first, pair.second)}
-                verdict = told.get(frozenset(ends)) or Verdict("", _COMPATIBLE, "")
-                row = (_key(pair), verdict.relation, ends.get(verdict.first), verdict.reason)
-                db.execute("REPLACE INTO judged VALUES (?, ?, ?, ?)", row)
