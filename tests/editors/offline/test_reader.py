@@ -240,9 +240,21 @@ def article(*sentences):
 
 
 def test_an_article_is_about_the_phrase_of_its_title_that_it_keeps_using(read):
-    places = ("knees", "hips", "hands", "wrists", "shoulders", "ankles")
-    body = article(*(f"Exercise eases osteoarthritis of the {place}." for place in places))
+    body = article(
+        "Exercise eases the pain of osteoarthritis in most knees.",
+        "Surgeons replace a million joints a year because of osteoarthritis.",
+        "No drug on the market can reverse osteoarthritis.",
+        "Old injuries raise the risk of osteoarthritis by half.",
+        "Osteoarthritis affects 30 million people in America.",
+    )
     assert mains(read("New hope for people with osteoarthritis", body)) == ["Osteoarthritis"]
+
+
+def test_an_everyday_word_gets_a_page_only_where_it_is_explained(read):
+    said = [f"A ferry crosses the bay in {n} minutes from pier {n}." for n in range(5)]
+    assert not mains(read("Why the ferry is late", article(*said)))
+    defined = article("A ferry is a boat that carries people on a fixed route.", *said)
+    assert mains(read("Why the ferry is late", defined)) == ["Ferry"]
 
 
 def test_a_passing_remark_makes_no_page(read):

@@ -45,6 +45,7 @@ _DANGLING = (
     # It points back at an earlier sentence.
     r"^(?:otherwise|initially|as (?:mentioned|noted|discussed|shown)|today['’]s)\b",
     r"^(?:most|many|some) (?:are|have)\b|^(?:if|when) (?:it|they)\b|^in which\b",
+    r"^in that (?:sense|case|respect)\b",
     r"\b(?:each|all|neither) of the (?:two|three|four|five|six)\b",
     r"^(?:that|those|such|both|others?|another|each of|all of|if (?:not|so|that))\b",
     r"^the (?:first|second|third|last|other|rest|same|result(?:s|ing)?|idea|reason|goal|problem|"
@@ -57,7 +58,7 @@ _DANGLING = (
     r"^(?:the (?:review|paper|article|study|authors?)|future (?:directions|work))\b",
     r"\bthis (?:paper|study|work|page|section|article|guide|tutorial|example|review|post|video|"
     r"document)\b",
-    r"\bthe (?:article|discussion|essay) \w+s\b",
+    r"\bthe (?:article|discussion|essay|talk|guide|presentation) (?:also )?\w+s\b",
     r"\bthe (?:following|above|present|current (?:study|work)|example|previous|next step)\b",
     r"\b(?:is|are) (?:also )?(?:discussed|reviewed|considered[,.])",
     r"\b(?:above|below)(?:[,.)]| is\b)",
@@ -114,9 +115,9 @@ JAPANESE = Language(
 KOREAN = Language(
     letter=f"[{HANGUL}]",
     connective=r"(?:또한?|그러나|하지만|그리고|따라서|그래서|한편|즉|특히),? ",
-    dangling=r"^(?:[이그저](?:는|것|들|러한|런|후|때|를|에|와)?|같은 해|예를 들어) |다음과|아래|"
-    r"[세시]요[.,]|십시오|우리는|저는|필자|(?:본|이번?) (?:글|포스팅)|바랍니다|고자 합니다|"
-    r"때문(?:입니|이)다|겠습니다|(?:소개|공유|첨부)(?:합니다|하였|하는 글)",
+    dangling=r"^(?:[이그저](?:는|것|들|러한|런|후|때|를|에|와)?|같은 해|예를 들어) |다음[과은]|아래|"
+    r"[세시]요[.,]|십시오|우리는|저는|필자|(?:본|이번?) (?:글|포스팅)|바랍니다|"
+    r"고자 합니다|때문(?:입니|이)다|겠습니다|(?:소개|공유|첨부)(?:합니다|하였|하는 글)",
     pronoun=r"(?!)",  # The particle depends on the name's last sound.
     naming=r"또는|줄여서|약칭|혹은",
     within="{}에서 ",

@@ -8,7 +8,7 @@ from wikitend.editors.offline import headings, wording
 from wikitend.editors.offline.facts import Fact
 from wikitend.editors.offline.grammar import is_past
 from wikitend.editors.offline.languages import BODY, ENGLISH
-from wikitend.editors.offline.lexicon import is_ordinary, is_technical
+from wikitend.editors.offline.lexicon import is_ordinary, is_technical, look_up
 from wikitend.editors.offline.terms import Glossary, Term
 from wikitend.model.claim import Claim, Topic, TopicKind
 from wikitend.model.names import name_key
@@ -47,16 +47,24 @@ class Outline:
             mains += self._discussed(facts)
         self.mains = list(dict.fromkeys(term for term in mains if term))
 
-    def drop_thin_mains(self, claims: Counter[Term]) -> None:
-        """A source that says only a thing or two of a term does not make its page."""
-        self.mains = [
-            term
-            for term in self.mains
-            if term in (self.head, self.product)
-            or self.glossary.brief
-            or claims[term] * 2 > claims.total()
-            or claims[term] + (term.proper and term in self.defined) > 2
-        ]
+    def drop_thin_mains(self, chosen: list[Fact]) -> None:
+        """A post or a paper makes a page only for what it says enough about."""
+        if not self.glossary.brief:
+            sure = (self.head, self.product)
+            self.mains = [term for term in self.mains if term in sure or self._fills(term, chosen)]
+
+    def _fills(self, term: Term, chosen: list[Fact]) -> bool:
+        filed = [fact for fact in chosen if self.topic_of(fact) is term]
+        own = [fact for fact in filed if fact.subject is term]
+        definition = next((fact.line.clause for fact in own if fact.defines), None)
+        if look_up(term.name.lower()).noun and not is_technical(term.name):
+            # A page on an everyday word draws links from all its senses, so it must be explained.
+            explained = definition and (term.proper or definition.article in ("a", "an"))
+            return bool(explained) and len(filed) > 2
+        if definition:
+            return len(filed) + term.proper > 2
+        said = len(own) > 1 or (bool(own) and len(filed) > 4)
+        return len(term.name) > 2 and said and (len(filed) > 2 or len(filed) * 2 > len(chosen))
 
     def _dominant(self, facts: list[Fact]) -> list[Term]:
         """Whatever the title says: what the opening defines, or a third of the text is about."""

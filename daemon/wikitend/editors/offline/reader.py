@@ -1,6 +1,5 @@
 """Reads one source by rule, with no model."""
 
-from collections import Counter
 from itertools import islice
 
 from wikitend.editors.offline import wording
@@ -41,11 +40,11 @@ def read_offline(document: Document) -> Reading:
     facts = facts_of(lines, glossary, head, product)
     outline = Outline(document.title, glossary, facts, head, product, titled)
     chosen = best(facts, outline, document.title)
+    outline.drop_thin_mains(chosen)
     claims = tuple(map(outline.claim, chosen))
-    counts = Counter(term for fact in chosen if (term := outline.topic_of(fact)))
-    outline.drop_thin_mains(counts)
-    mains = [term for term in outline.mains if term in counts]
-    topics = tuple(map(outline.topic, dict.fromkeys([*mains, *counts])))
+    terms = dict.fromkeys(term for fact in chosen if (term := outline.topic_of(fact)))
+    mains = [term for term in outline.mains if term in terms]
+    topics = tuple(map(outline.topic, dict.fromkeys([*mains, *terms])))
     summary = _summary(document, chosen, claims, mains, language)
     if document.form == "note":
         claims = _with_every_sentence(claims, blocks)

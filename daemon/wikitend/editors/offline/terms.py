@@ -114,7 +114,8 @@ class Glossary:
         words = phrase.split()
         if self.language is not ENGLISH:
             return len(words) <= 4 and not re.search(
-                self.language.dangling + r"|^\d|的|^[ぁ-ん]+$|[でにとをが]$|を|[^ぁ-ん]が[^ぁ-ん]",
+                self.language.dangling
+                + r"|^\d|的|의 |^[A-Z]{2}$|^[ぁ-ん]+$|[でにとをが]$|を|[^ぁ-ん]が[^ぁ-ん]",
                 phrase,
             )
         lower = [word.lower() for word in words]
