@@ -88,12 +88,9 @@ def ban(draft: Draft, names: Iterable[str]) -> None:
         decide(draft, NEVER_PAGE, key, f"Never make a page for {name}.")
 
 
-def never_make(ws: "Workspace", draft: Draft, name_or_path: str) -> None:
+def never_make(ws: "Workspace", draft: Draft, path: str) -> None:
     """Takes our page on a topic away for good. Its claims and the user's words stay."""
-    view = View(ws.catalog, draft.changed)
-    if not name_or_path.endswith(".md") or (text := draft.read(name_or_path)) is None:
-        return ban(draft, [name_or_path])
-    path = name_or_path
+    view, text = View(ws.catalog, draft.changed), draft.read(path) or ""
     contributions = view.contributions_to(path)
     ban(draft, [view.title(path), *(said.topic.name for said in contributions)])
     if is_tended(text):
@@ -103,7 +100,7 @@ def never_make(ws: "Workspace", draft: Draft, name_or_path: str) -> None:
         foreign = read_properties(text)[0].keys() - topic_page.OUR_PROPERTIES
         keep = page.has_words_of_users() or foreign or not layout.is_page(path)
         draft.write(path, str(page) if keep else None)
-    return settle(ws, draft)
+    settle(ws, draft)
 
 
 def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:

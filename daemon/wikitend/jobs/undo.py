@@ -161,7 +161,7 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
             of_evidence and has_our_blocks(current, kinds.ON_TOPIC_PAGE)
         ):  # Those are refreshed below.
             raise UsageError(f"The same lines of {path} have changed since; take it back by hand.")
-    _keep_deletions(ws, draft, removed)
+    _keep_deletions(draft, removed)
     if moves:
         mend_after(ws, draft, moves)
     if of_evidence and (bind_newcomers(ws, draft, gone) or changed_since):
@@ -169,7 +169,7 @@ def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -
         mend_pages(ws, draft, list(draft.changed))
 
 
-def _keep_deletions(ws: "Workspace", draft: Draft, removed: Collection[str]) -> None:
+def _keep_deletions(draft: Draft, removed: Collection[str]) -> None:
     """An earlier version of a page, or of the decisions, knows nothing of later deletions."""
     for path, text in list(draft.changed.items()) if removed else ():
         page, standing = Page(text or ""), draft.original(path) or ""
@@ -181,9 +181,8 @@ def _keep_deletions(ws: "Workspace", draft: Draft, removed: Collection[str]) -> 
             page.remove(back.__contains__)
             draft.write(path, str(page))
     for line in (draft.original(layout.DECISIONS) or "").splitlines(keepends=True):
-        if Decisions(line).all(REMOVED) and line not in (
-            text := draft.read(layout.DECISIONS) or ""
-        ):
+        text = draft.read(layout.DECISIONS) or ""
+        if Decisions(line).all(REMOVED) and line not in text:
             draft.write(layout.DECISIONS, text + line)
 
 

@@ -51,13 +51,18 @@ def file_answer(ws: "Workspace", filing: Filing, agent: str) -> str:
     standing = page_for(ws, filing.question, filing.format)
     if agent and standing and not ws.gate.visible(standing):
         return ""
-    pages: list[str] = []
+    page = ""
+
+    def plan(draft: Draft) -> None:
+        nonlocal page
+        page = _plan(ws, draft, filing)
+
     try:
-        ws.commit(lambda draft: pages.append(_plan(ws, draft, filing)), agent)
+        ws.commit(plan, agent)
     except Paused as pause:
         ws.report(f"The answer was not filed. {pause}")
         return ""
-    return pages[-1]
+    return page
 
 
 def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:

@@ -165,14 +165,14 @@ def _keep_claim(ws: Workspace, draft: Draft, path: str, address: str, *losers: s
         draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")
 
 
-def _strike_sentence(ws: Workspace, draft: Draft, path: str, sentence: str) -> None:
+def _strike_sentence(_ws: Workspace, draft: Draft, path: str, sentence: str) -> None:
     if (text := struck_out(draft.read(path) or "", sentence)) is None:
         raise UsageError(f"That sentence on {path} has changed; edit it there yourself.")
     draft.write(path, text)
     draft.describe(actions.REVIEW, f"Strike out “{shortened(sentence, 70)}”")
 
 
-def _show_both(ws: Workspace, draft: Draft, identity: str, message: str) -> None:
+def _show_both(_ws: Workspace, draft: Draft, identity: str, message: str) -> None:
     decide(draft, DISMISSED, identity, f"Unresolved, so both are shown: {message}")
     draft.describe(actions.REVIEW, f"Leave open: {message}")
 

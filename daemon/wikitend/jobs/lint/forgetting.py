@@ -1,6 +1,7 @@
 """Proposes to let go: of repeated memories, of overgrown memory pages, of pages long unused."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from posixpath import dirname
 from typing import TYPE_CHECKING
 
@@ -177,15 +178,15 @@ def _follow_blocks(ws: "Workspace", draft: Draft, old: str, ids: dict[str, str],
     """Lead the links to some blocks of `old` to the blocks of `new` that take their place."""
     files = View(ws.catalog, draft.changed).files_named
     citing = {found.source for found in ws.catalog.backlinks(old) if found.link.subpath[1:] in ids}
+
+    def rewrite(holder: str, text: str, link: Link) -> str:
+        block = link.subpath[1:]
+        return repointed(text, link, holder, new, files).replace(block, ids[block])
+
     for holder in citing:
-
-        def rewrite(text: str, link: Link, holder: str = holder) -> str:
-            written = repointed(text, link, holder, new, files)
-            return written.replace(link.subpath[1:], ids[link.subpath[1:]])
-
-        if not layout.within(holder, *ws.catalog.source_folders) and (text := draft.read(holder)):
+        if not layout.within(holder, *ws.source_folders) and (text := draft.read(holder)):
             links = [link for link in links_in(holder, text) if link.subpath[1:] in ids]
-            draft.write(holder, with_links(text, links, rewrite))
+            draft.write(holder, with_links(text, links, partial(rewrite, holder)))
 
 
 INTENTS: dict[str, Callable[..., None]] = {

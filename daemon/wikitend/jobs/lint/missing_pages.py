@@ -118,7 +118,7 @@ def _names(ws: Workspace, path: str, name: str) -> bool:
     return is_scanned(ws, path) and f" {name_key(name)} " in f" {name_key(text_of(ws, path))} "
 
 
-def _ban(ws: Workspace, draft: Draft, name: str) -> None:
+def _ban(_ws: Workspace, draft: Draft, name: str) -> None:
     pages.ban(draft, [name])
     draft.describe(actions.REVIEW, f"Never make a page for {name}")
 
