@@ -93,6 +93,8 @@ def test_the_watcher_survives_what_happens_to_files_and_folders(root, tmp_path):
         (root / "note.tmp").replace(root / "Note.md")
         daemon.until(lambda: [hit.path for hit in Wiki(root).search("axolotls")] == ["Note.md"])
 
+        shutil.copy(CLIPS / "Titan.md", root / "raw/Titan 1.md")
+        daemon.until_said("Skipped raw/Titan 1.md: it has the same text as raw/Titan.md")
         (root / "raw/later/on/Heliopause.md").unlink()
         daemon.until_said("Missing raw/later/on/Heliopause.md: its claims go in 600 s")
 

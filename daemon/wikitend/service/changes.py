@@ -65,9 +65,10 @@ class Changes:
         with self._indexing:
             self._index(self.notes, self.notes.take(quiet, NOTES_AT_ONCE))
 
-    def index_sources(self) -> None:
+    def index_sources(self) -> list[str]:
         settle = self._ws.config.sources.settle_seconds
-        self._index(self.sources, self.sources.take(settle, SOURCES_AT_ONCE))
+        self._index(self.sources, paths := self.sources.take(settle, SOURCES_AT_ONCE))
+        return paths
 
     def settle(self) -> None:
         """Without a watcher: wait once for the sources that a scan found to be new."""

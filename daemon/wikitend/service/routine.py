@@ -14,6 +14,7 @@ from wikitend.model.status import Progress
 from wikitend.service.agenda import Agenda, Chore
 from wikitend.service.changes import Changes
 from wikitend.service.memory import give_back
+from wikitend.service.remarks import Remarks
 from wikitend.service.schedule import LintSchedule
 
 NOTE_QUIET_SECONDS = 0.2  # A command does not wait for this.
@@ -34,7 +35,7 @@ class Routine:
         self.schedule = LintSchedule(ws)
         self._tally = Tally(ws, ingesting)
         self._notices: list[str] = []
-        self._missing: set[str] = set()
+        self._remarks = Remarks(ws)
         self._sweep = True  # Git should be asked about all files, not only those with events.
         self._count_lines = True
 
@@ -132,7 +133,7 @@ class Routine:
             self._after_commits()
 
     def _index_sources(self) -> None:
-        self.changes.index_sources()
+        self._remarks.dropped.update(self.changes.index_sources())
         self.agenda.plan(self._intake)
         self.agenda.plan(self._review)
 
@@ -158,7 +159,7 @@ class Routine:
             self.agenda.plan(self._intake, MODEL_POLL_SECONDS)
             return
         self._tally.finish()
-        self._tell_of_missing()
+        self._remarks.make(self.changes.sources.paths())
         if (notices := holds.notices(ws)) != self._notices:
             self._notices = notices
             self.agenda.plan(self._review)
@@ -166,15 +167,6 @@ class Routine:
             self.agenda.plan(self._intake, WAITING_POLL_SECONDS)
         if (seconds := ws.intake.seconds_until_due()) is not None:
             self.agenda.plan(self._intake, seconds + 0.01)
-
-    def _tell_of_missing(self) -> None:
-        """Or deleting a source would seem to do nothing. Many at once become a finding."""
-        missing = {source.raw for source in self._ws.intake.missing()}
-        if len(missing) <= upkeep.MOST_GONE_UNASKED:
-            grace = self._ws.config.sources.missing_grace_seconds
-            for path in sorted(missing - self._missing):
-                self._ws.report(f"Missing {path}: its claims go in {grace:g} s, unless it returns")
-        self._missing = missing
 
     def _edits_due(self) -> float:
         quiet = self._ws.config.git.quiet_seconds
