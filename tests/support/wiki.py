@@ -80,14 +80,17 @@ class Tended:
         self.write(f"raw/{title}.md", clip(title, body, **properties))
         self.catch_up()
 
-    def catch_up(self):
+    def ingest(self):
         self.ws.catalog.refresh()
         for _ in range(200):
             if not self.ws.intake.step(patient=False):
-                upkeep.commit_user_edits(self.ws)
-                assert not self.ws.intake.failures
                 return
         raise AssertionError("the work never ends")
+
+    def catch_up(self):
+        self.ingest()
+        upkeep.commit_user_edits(self.ws)
+        assert not self.ws.intake.failures
 
     def git(self, *arguments):
         return git(self.root, *arguments)

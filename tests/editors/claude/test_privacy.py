@@ -36,7 +36,7 @@ def test_nothing_private_or_secret_is_ever_sent(server, vault):
         "wiki/memory/Skerry.md",
         "- Skerry has been lit since 1803, by [[Hush]]. ^m-0123456789-0000\n",
     )
-    vault.catch_up()
+    vault.ingest()
     assert "1801" not in server.sent
     assert "1803" not in server.sent
     before, server.requests = server.sent, []
@@ -45,7 +45,7 @@ def test_nothing_private_or_secret_is_ever_sent(server, vault):
     blob = "![map](data:image/png;base64," + "QUJD" * 5000 + ")"
     text = f"{SKERRY.format(1867, f'the token {TOKEN}')}\n\n{blob}"
     vault.write("raw/Towers.md", town_clip("Towers", text))
-    vault.catch_up()
+    vault.ingest()
 
     assert len(vault.editors()) == 5
     assert "lit since 1866" in server.sent  # The wiki's public claims are compared.
