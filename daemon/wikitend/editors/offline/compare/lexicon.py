@@ -81,7 +81,7 @@ SINGLE = (
     | MAKERS
     | _terms("headquartered located named owned family buried raised licensed")
 )
-# Verbs that take any number of names: "supports HTTP" does not deny "supports TCP".
+# Verbs that take any number of names: "borders Peru" does not deny "borders Chile".
 SEVERAL = _terms(
     "include contain support use provide offer accept allow found occur grow live available work "
     "run call know see describe show visit border speak feature integrate compatible such example"
