@@ -68,7 +68,7 @@ def _run(name: str, check: Callable[[Workspace], Outcome], ws: Workspace) -> Che
 
 def _vault(ws: Workspace) -> Outcome:
     files = walk(ws.root)
-    for written in (ws.root, *(folder for folder, _, _ in os.walk(ws.root / layout.WIKI))):
+    for written in (str(ws.root), *(folder for folder, _, _ in os.walk(ws.root / layout.WIKI))):
         if not os.access(written, os.W_OK):
             return "fail", f"You may not write in {written}; allow that."
     if missing := [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]:
