@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec import DecodeError
+
 from wikitend import places
 from wikitend.errors import Paused
 
@@ -90,9 +92,9 @@ class Database:
                 self._idle.append(db)
             else:
                 db.close()
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, DecodeError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE or self._inode() != inode:
+            if code in _DAMAGE or isinstance(error, DecodeError) or self._inode() != inode:
                 with self._locked():
                     if self._inode() == inode:
                         self.file.unlink(missing_ok=True)

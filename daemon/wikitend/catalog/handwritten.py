@@ -92,7 +92,8 @@ class Handwritten(Database):
     def pairs(self, only_flagged: bool) -> list[Pair]:
         """Those that the rules flagged come first."""
         sql = "SELECT body FROM pairs WHERE flagged >= ? ORDER BY flagged DESC, first, second"
-        return [_pair(body) for (body,) in self.query(sql, (only_flagged,))]
+        with self.reading() as db:  # So that a row that does not decode counts as damage.
+            return [_pair(body) for (body,) in db.execute(sql, (only_flagged,))]
 
 
 def _forget(db: sqlite3.Connection, rows: dict[str, int]) -> None:

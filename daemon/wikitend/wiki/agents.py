@@ -145,7 +145,7 @@ class AgentOperations(Caller):
 
     def _searched(self, hits: builtins.list[Hit], started: float) -> builtins.list[Hit]:
         self._searches.add(bool(hits), time.perf_counter() - started)
-        self._used(*(hit.path for hit in hits[:1]))
+        self._used(*(hit.path for hit in hits[:3]))  # Those below are seldom what was sought.
         return hits
 
     @cached_property

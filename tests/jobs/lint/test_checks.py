@@ -1,15 +1,18 @@
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
 from tests.support.review import ring
 from tests.support.wiki import BARRAGE, HAVEN
+from wikitend import Wiki, places
 from wikitend.compose.review_note import PAGES_PART, READING_LIST
 from wikitend.compose.splice import Wanted
 from wikitend.jobs import review
+from wikitend.jobs.lint import lint
 from wikitend.jobs.retract import forget
-from wikitend.jobs.usage import note_use
 from wikitend.model.block import new_address
 
 
@@ -190,7 +193,8 @@ def test_a_page_long_unused_can_be_archived_and_restored_with_its_links(vault):
     vault.save(old | {"Old.md": "[[wiki/Dusty|dust]]\n", "New.md": "[[Linked]]\n"})
     for path in (*old, "Old.md"):
         os.utime(vault.root / path, (time.time() - 400 * 86_400,) * 2)
-    note_use(vault.root, ["wiki/Searched.md"])
+    with Wiki(vault.root) as wiki:
+        assert wiki.search("Searched")[0].path == "wiki/Searched.md"
     [finding] = vault.lint("outdated")
     fix(vault, finding, "Archive it")
     assert vault.read("Old.md") == "[[wiki/archive/Dusty|dust]]\n"
@@ -206,3 +210,22 @@ def test_lint_finds_the_same_after_the_cache_is_deleted(vault):
     assert {finding.kind for finding in found} >= {"contradiction", "orphan", "broken-link"}
     assert vault.lint() == found
     assert vault.head() == head
+
+
+@pytest.mark.parametrize(
+    ("cache", "damage"),
+    [
+        ("mentions", "UPDATE notes SET sightings = x'c1'"),
+        ("handwritten", "UPDATE pairs SET body = x'c1'"),
+    ],
+)
+def test_a_cache_that_does_not_decode_is_rebuilt(tended, cache, damage):
+    tended.drop("Tidal power", BARRAGE)
+    tended.write("wiki/Mine.md", "The Orvane barrage opened in 1967 with 24 turbines.\n")
+    tended.ws.catalog.refresh()
+    found = lint(tended.ws)
+    [file] = (places.vault_cache(tended.root) / cache).glob("*.sqlite")
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        assert db.execute(damage).rowcount
+
+    assert lint(tended.ws) == found

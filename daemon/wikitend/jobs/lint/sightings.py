@@ -54,14 +54,14 @@ def all_sightings(
         except Damaged:
             rows = _updated(ws, store, names)
     return (
-        {path: _decode(sightings) for path, _, sightings in rows},
+        {path: sightings for path, _, sightings in rows},
         {path for path, tended, _ in rows if tended},
     )
 
 
 def _updated(
     ws: Workspace, store: Database, names: Mapping[str, PageName]
-) -> list[tuple[str, bool, bytes]]:
+) -> list[tuple[str, bool, list[Sighting]]]:
     notes = ws.catalog.query("SELECT path, hash FROM files WHERE is_note")
     current = {path: version for path, version in notes if is_scanned(ws, path)}
     with store.writing() as db:
@@ -78,7 +78,8 @@ def _updated(
             found = msgpack.encode(scanner.scan(text, with_unknown=layout.is_page(path)))
             row = (path, current[path], has_our_blocks(text), found)
             db.execute("REPLACE INTO notes VALUES (?, ?, ?, ?)", row)
-        return db.execute("SELECT path, tended, sightings FROM notes ORDER BY path").fetchall()
+        rows = db.execute("SELECT path, tended, sightings FROM notes ORDER BY path")
+        return [(path, tended, _decode(sightings)) for path, tended, sightings in rows]
 
 
 def _changed_names(db: sqlite3.Connection, names: Mapping[str, PageName]) -> set[str]:
