@@ -47,6 +47,8 @@ def test_a_token_is_masked_whole(token, around):
         ('{{"password": "{}"}}', "Tr0ub4dor&3"),
         ("**Password:** {}", "Hunter2!x"),
         ("Password: `{}`", "Hunter2!x"),
+        ("| Wifi password | {} |", "Hunter2!x"),
+        ("Setting: Password | Value: {}", "Hunter2!x"),
         ("The wifi password is {}.", "tide4mill"),
         ("aws_secret_access_key = {}", noise(40, BASE64)),
         ("AWS_SECRET_ACCESS_KEY={}", "/" + noise(39)),

@@ -39,3 +39,9 @@ def test_an_address_loses_tracking_and_credentials_but_not_its_query():
 @given(provisional.urls())
 def test_cleaning_an_address_twice_changes_nothing(url):
     assert clean_url(clean_url(url)) == clean_url(url)
+
+
+def test_an_address_holds_no_markup():
+    assert clean_url("https://a.org/x?q=![](y)&r=`<b>`") == (
+        "https://a.org/x?q=!%5B%5D(y)&r=%60%3Cb%3E%60"
+    )

@@ -7,6 +7,7 @@ from wikitend.compose.inert import inert
 from wikitend.model.decision import record
 from wikitend.model.layout import DECISIONS
 from wikitend.model.text import appended
+from wikitend.privacy import mask_secrets
 
 _OPENING = "# Decisions\n\nWhat you decided, oldest first. Delete a line to take it back.\n\n"
 
@@ -16,7 +17,7 @@ def decide(draft: Draft, verb: str, key: str, words: str, value: str = "") -> No
     if record(verb, key, value) in (draft.read(DECISIONS) or ""):
         return
     revoke(draft, verb, key)
-    line = f"- {draft.today} {inert(words)} {record(verb, key, value)}\n"
+    line = f"- {draft.today} {inert(mask_secrets(words))} {record(verb, key, value)}\n"
     draft.write(DECISIONS, appended(draft.read(DECISIONS) or _OPENING, line))
 
 

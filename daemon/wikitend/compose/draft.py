@@ -5,6 +5,7 @@ from datetime import datetime
 
 from wikitend.model.change import Change, Edit, version_of
 from wikitend.model.text import exact_bytes, exact_text
+from wikitend.privacy import mask_secrets
 
 
 class Draft:
@@ -23,8 +24,8 @@ class Draft:
 
     def describe(self, action: str, subject: str, details: str = "", logged: bool = True) -> None:
         """Names the change in its commit and, if `logged`, in the log. The last call wins."""
-        self.action, self.details, self.logged = action, details, logged
-        self.subject = " ".join(subject.split())
+        self.action, self.details, self.logged = action, mask_secrets(details), logged
+        self.subject = mask_secrets(" ".join(subject.split()))
 
     def original(self, path: str) -> str | None:
         if path not in self._found:

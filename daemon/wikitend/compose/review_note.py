@@ -13,6 +13,7 @@ from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent
 from wikitend.model.layout import REVIEW_PARTS, stem
 from wikitend.model.text import newline_of
 from wikitend.model.wording import counted, shortened
+from wikitend.privacy import has_secret, mask_secrets
 
 ASK = "## Ask"
 NOT_APPLIED = "## Not applied"
@@ -65,6 +66,11 @@ def options(finding: Finding) -> dict[str, Choice]:
     dismissal = next((c for c in finding.choices if c.intent.verb == "not-a-conflict"), dismissal)
     fixes = (choice for choice in finding.choices if choice is not dismissal)
     return dict(zip(ascii_lowercase[:20], fixes, strict=False)) | {DISMISS: dismissal}
+
+
+def masked(text: str) -> str:
+    """Findings quote notes that are in no commit, and these notes are."""
+    return inert(mask_secrets(text))
 
 
 def part_for(kind: FindingKind) -> str:
@@ -193,22 +199,22 @@ def _listed(heading: str, lines: Sequence[str]) -> list[Section]:
 
 def _offer(offer: Offer, verb: str = "") -> str:
     place = f" ({link_to(offer.path, verb, offer.block_id)})" if offer.path else ""
-    return box(inert(offer.choice.label) + place, offer.id, "a")
+    return box(masked(offer.choice.label) + place, offer.id, "a")
 
 
 def _finding(finding: Finding) -> Section:
-    lines = [f"### {inert(finding.message)}"]
+    lines = [f"### {masked(finding.message)}"]
     if finding.detail:
-        lines += [inert(finding.detail), ""]
+        lines += [masked(finding.detail), ""]
     for excerpt in finding.excerpts:
         lines += [_excerpt(excerpt), ""]
     cited = {excerpt.path for excerpt in finding.excerpts}
-    if places := [path for path in finding.paths if path not in cited]:
+    if places := [path for path in finding.paths if path not in cited and not has_secret(path)]:
         lines += ["↳ " + " · ".join(link_to(path) for path in places), ""]
-    boxes = [box(inert(c.label), finding.id, letter) for letter, c in options(finding).items()]
+    boxes = [box(masked(c.label), finding.id, letter) for letter, c in options(finding).items()]
     return lines + boxes
 
 
 def _excerpt(excerpt: Excerpt) -> str:
     where = link_to(excerpt.path, shortened(stem(excerpt.path), LONGEST_CITATION), excerpt.block_id)
-    return f"> {inert(shortened(excerpt.text, _LONGEST_EXCERPT))} ({where})"
+    return f"> {inert(shortened(mask_secrets(excerpt.text), _LONGEST_EXCERPT))} ({where})"

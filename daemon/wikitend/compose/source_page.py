@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from urllib.parse import quote
 
 from wikitend.compose.inert import citation, inert, label, link_to, linkable
 from wikitend.compose.properties import Value
@@ -32,14 +31,12 @@ def raw_property(path: str) -> str:
 def source_properties(
     path: str, document: Document, reading: Reading, earlier: Sequence[str], today: date
 ) -> dict[str, Value]:
-    title, url = label(reading.title), document.url
-    if "[" in url:  # Obsidian could take it for a link.
-        url = quote(url, safe="%/:?#@!$&'()*+,;=~")
+    title = label(reading.title)
     return {
         "type": "source",
         "title": "" if title == stem(path) else title,
         "raw": raw_property(document.path),
-        "url": url,
+        "url": document.url,
         "published": date.fromisoformat(document.published) if document.published else None,
         "scope": reading.scope,
         "digest": document.digest,

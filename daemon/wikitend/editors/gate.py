@@ -27,7 +27,7 @@ from wikitend.model.markdown import is_internal
 from wikitend.model.note import Note, is_note, parse_note
 from wikitend.model.properties import is_private, read_properties
 from wikitend.model.source_page import source_of
-from wikitend.privacy import mask_secrets
+from wikitend.privacy import has_secret, mask_secrets
 from wikitend.sources import pictures
 from wikitend.vault.files import Stamp, checked_path, stamp
 
@@ -93,7 +93,7 @@ class Gate:
             is_plain = checked_path(self._root, path) == path
         except Refused:
             return False
-        return is_plain and self._is_file(path) and not self._withheld(path)
+        return is_plain and self._is_file(path) and not (self._withheld(path) or has_secret(path))
 
     def note(self, path: str) -> str:
         """A note's Markdown, or a source's text, without what is private or secret."""
@@ -222,12 +222,14 @@ class Gate:
         return self._catalog.resolve(target, path) or next(spellings, None)
 
     def _private(self, path: str | None) -> bool:
-        """Marked private, or the page of a source that is."""
+        """Marked private, or the page of a source that is, or whose file is not there to ask."""
         if path is None:
             return False
         if self._marks(path).private or ((raw := self._catalog.raw_file(path)) and raw.private):
             return True
-        return self._private(self._origin(path))
+        if (origin := self._origin(path)) and self._is_file(origin):
+            return self._private(origin)
+        return bool(self._marks(path).raw)
 
     def _origin(self, path: str) -> str | None:
         """The file that this is the source page of."""

@@ -1,12 +1,14 @@
 """Asks an editor about a source. Slow, so it holds no lock; nothing that it says is trusted."""
 
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from wikitend.compose.source_page import claim_keys, statements_for
 from wikitend.editors import Editor
+from wikitend.editors.offline import OfflineEditor
 from wikitend.jobs.docket import docket_for
 from wikitend.jobs.survey import page_of
 from wikitend.model.claim import Reading, Sentence
@@ -47,7 +49,20 @@ def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = ""
     budget = len(document.text) if editor.is_model else None
     docket = docket_for(ws, reading, statements, judged, budget)
     rulings = _checked_rulings(editor.reconcile(docket), docket, page)
+    if editor.is_model:
+        unseen = _unseen(ws, docket_for(ws, reading, statements, judged, None))
+        by_rule = _checked_rulings(OfflineEditor().reconcile(unseen), unseen, page)
+        rulings = replace(rulings, verdicts=rulings.verdicts + by_rule.verdicts)
     return Consultation(document, reading, rulings, tuple(said.address for said in statements))
+
+
+def _unseen(ws: "Workspace", docket: Docket) -> Docket:
+    """The comparisons with private sources and short notes, which no model is shown."""
+    comparisons = (
+        replace(each, candidates=tuple(filterfalse(ws.gate.allows, each.candidates)))
+        for each in docket.comparisons
+    )
+    return replace(docket, comparisons=tuple(comparisons))
 
 
 def _with_standing_claims(reading: Reading, standing: Evidence, document: Document) -> Reading:

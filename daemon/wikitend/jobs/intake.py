@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
-from wikitend.errors import Paused, WikitendError
+from wikitend.errors import Paused, Unreadable, WikitendError
 from wikitend.jobs import upkeep
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.consult import Consultation, consult
@@ -115,9 +115,7 @@ class Intake:
             return True
         for source, path in self.survey.moved:
             if not unsettled(path) and source.digest not in self.failures:
-                return self._attempt(
-                    source.digest, path, partial(follow_move, self._ws, source, path)
-                )
+                return self._attempt(source.digest, path, partial(self._move, source, path))
         offline = [file for file in self.routed(Route.OFFLINE) if not unsettled(file.path)]
         self._queue, self._queued_at = deque(offline), time.monotonic()
         self._editor.expect([file.path for file in offline])
@@ -162,6 +160,11 @@ class Intake:
     def _ingest(self, said: Consultation) -> None:
         if details := ingest(self._ws, said):
             self._ws.report(f"Ingested {said.document.path}: {details}")
+
+    def _move(self, source: Source, path: str) -> None:
+        follow_move(self._ws, source, path)
+        if (source, path) in self.survey.moved:  # Else it would be committed without end.
+            raise Unreadable("Its page cannot hold that name; give the file a plainer one.")
 
     def _attempt(self, digest: str, path: str, work: Callable[[], object]) -> bool:
         """One source that goes wrong must neither stop the rest nor be tried without end."""

@@ -90,11 +90,13 @@ def _verdicts(ws: "Workspace", new: Statement) -> list[Verdict]:
     reading = Reading("", new.title, "", (), (new.claim,))
     docket = docket_for(ws, reading, [new], (), None)
     pairs = [old for each in docket.comparisons for old in each.candidates]
-    verdicts = tuple(filter(None, (_by_rule(new, old) for old in pairs)))
+    verdicts: tuple[Verdict, ...] = ()
     if ws.model and docket.comparisons:
         with suppress(ModelUnavailable):
             likely = docket_for(ws, reading, [new], (), len(new.claim.text))
             verdicts = ws.model.for_one_source(None).reconcile(likely).verdicts
+            pairs = [old for old in pairs if not ws.gate.allows(old)]
+    verdicts += tuple(filter(None, (_by_rule(new, old) for old in pairs)))
     return [
         verdict
         for verdict in verdicts

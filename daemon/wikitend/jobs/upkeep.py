@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from wikitend.jobs.workspace import Workspace
 
 MOST_GONE_UNASKED = 10
-LARGEST_COMMITTED = 100 * 1000**2
 LARGEST_SCANNED = 2 * 1000**2
 
 
@@ -50,14 +49,10 @@ def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Co
 def _fit_for_git(ws: "Workspace", path: str) -> bool:
     if not layout.within(path, *ws.source_folders) or not (file := ws.root / path).is_file():
         return True
-    raw = ws.catalog.raw_file(path)
-    if raw and not raw.problem:
-        return may_commit(ws, raw)
-    # No reader has looked into it, and history never forgets.
-    size = file.stat().st_size
-    if size > LARGEST_SCANNED:
-        return size <= LARGEST_COMMITTED
-    return not has_secret(ws.vault.text(path))
+    # History never forgets, so nothing enters it that could not be looked into.
+    if raw := ws.catalog.raw_file(path):
+        return not raw.problem and may_commit(ws, raw)
+    return file.stat().st_size <= LARGEST_SCANNED and not has_secret(ws.vault.text(path))
 
 
 def quiet_for(rows: Iterable[Unfollowed]) -> float:

@@ -65,7 +65,8 @@ def source_of(path: str, properties: Mapping[str, object]) -> Source | None:
     def text(name: str) -> str:
         return " ".join(strings([properties.get(name)]))
 
-    links = links_in(path, text("raw"))
+    # A name that no link can hold stands as a plain path, and may have a link inside it.
+    links = links_in(path, text("raw")) if text("raw").startswith("[") else ()
     return Source(
         path,
         text("title") or layout.stem(path),

@@ -1,12 +1,14 @@
 """A file's bytes to a Document, one reader a format."""
 
 import os
+import re
 import stat
 from codecs import BOM_UTF8
 from pathlib import Path, PurePosixPath
 
 from wikitend.errors import Unreadable
 from wikitend.model.document import Document, Picture
+from wikitend.privacy import has_secret
 from wikitend.sources.content import MEGABYTE, Unfilled
 from wikitend.sources.formats import format_of, read_document
 from wikitend.vault.files import is_clutter
@@ -18,6 +20,7 @@ _PAGE_PARTS = (
     *("", ".js", ".mjs", ".css", ".php", ".html", ".htm", ".json", ".woff", ".woff2", ".ttf"),
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico"),
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _OBSIDIAN_VIEWS = (".canvas", ".base")
 
 
@@ -49,6 +52,11 @@ def pictures(root: Path, path: str) -> list[Picture]:
 
 
 def _bytes(root: Path, path: str) -> bytes:
+    # Its page has to name it.
+    if _CONTROL.search(path):
+        raise Unreadable("Its name holds a line break or bytes that are not text; rename it.")
+    if has_secret(path):
+        raise Unreadable("Its name seems to hold a password or key; rename it.")
     kind = format_of(path)
     file = Path(os.path.realpath(root / path))
     if not file.is_relative_to(os.path.realpath(root)):

@@ -1,7 +1,7 @@
 """A source's title, site and address, without what the web adds to them."""
 
 import re
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 _TRACKING = re.compile(
     r"(?:utm_\w*|mc_[ce]id|_hs\w+|hsa_\w+|pk_\w+|mtm_\w+|vero_\w+|oly_\w+|\w*clid|[gw]braid|gad_\w+"
@@ -9,6 +9,7 @@ _TRACKING = re.compile(
     r"|cmpid|ncid|ocid|s_cid|srsltid|trk|triedRedirect|wt[._]mc(?:_id)?|share_\w+)(?:=|$)",
     re.I,
 )
+_MARKUP = re.compile(r"[\[\]<>`]")  # A plugin may render the property that holds an address.
 _SEPARATOR = re.compile(r" (?:[-–—|·•»/]|::|--) | ?｜ ?|_(?=[\u3400-\u9fff]{2,8}$)")
 _SITE_WORD = re.compile(
     r"\b(?:docs|documentation|dokumentation|manual|handbook|blog|wiki\w*|journal|magazine)\b"
@@ -30,7 +31,10 @@ def clean_url(url: str) -> str:
     # In some web apps the fragment is the page.
     fragment = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     host = parts.netloc.rpartition("@")[2].lower()
-    return urlunsplit((parts.scheme, host, parts.path or "/", query, fragment))
+    path, query, fragment = (
+        _MARKUP.sub(lambda sign: quote(sign[0]), part) for part in (parts.path, query, fragment)
+    )
+    return urlunsplit((parts.scheme, host, path or "/", query, fragment))
 
 
 def split_title(title: str, url: str, site: str, heading: str) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from trafilatura.xml import xmltotxt
 
 from wikitend.errors import Unreadable
 from wikitend.model.properties import iso_date
+from wikitend.privacy import has_secret
 from wikitend.sources.content import Content
 from wikitend.sources.outline import Outline
 
@@ -31,6 +32,7 @@ def read_html(data: bytes) -> Content:
             outline.end(_html_tag(element))
             outline.handle_data(element.tail or "")
     content.blocks = outline.blocks()
+    content.has_secret = has_secret(data.decode("latin-1"))  # A script may hold a session's token.
     return content
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from wikitend.compose.checklist import Tick, ticks_in, unticked
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
-from wikitend.compose.inert import inert
-from wikitend.compose.review_note import options, refusal
+from wikitend.compose.review_note import masked, options, refusal
 from wikitend.errors import Paused, UsageError, WikitendError
 from wikitend.jobs.lint import checks
 from wikitend.jobs.review import offers
@@ -101,7 +100,7 @@ def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str
         raise UsageError(_EXCLUSIVE)
     board = Board(ws)
     choice = board.choices(item).get(tick.letter)
-    if not choice or not tick.shows(inert(choice.label)):
+    if not choice or not tick.shows(masked(choice.label)):
         raise UsageError(_CHANGED)
     planned: list[str] = []
 
