@@ -51,11 +51,30 @@ def store(
                 knowledge.note_change(db, path)
             else:
                 knowledge.remove(db, path)
+    came_or_went = gone + [entry.path for entry in changed if entry.path not in known]
+    new_passages = _add(db, changed, came_or_went, source_folders)
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?)", new_passages)
+    words.remove(db, old_passages)
+    words.add(db, new_passages)
+    db.executemany(
+        "UPDATE state SET value = value + ? WHERE name = ?",
+        [(len(new_passages) - len(old_passages), "passages"), (1, "generation")],
+    )
+    return paths
+
+
+def _add(
+    db: sqlite3.Connection,
+    changed: list[Entry],
+    came_or_went: list[str],
+    source_folders: Sequence[str],
+) -> list[tuple[int, str, str]]:
+    """Returns their passages, which are not stored yet."""
     files = [_add_file(db, entry) for entry in changed]
     resolver = Resolver(db)
     # A first build resolves its links once, when all files are known.
     if complete := setting(db, "complete"):
-        resolver.reconsider(gone + [entry.path for entry in changed if entry.path not in known])
+        resolver.reconsider(came_or_went)
     new_passages = []
     for file, entry in zip(files, changed, strict=True):
         in_sources = layout.within(entry.path, *source_folders)
@@ -71,14 +90,7 @@ def store(
             names = _add_titles(db, file, entry)
             first = passage_ids(file)[0]
             new_passages += [(first + at, names, piece) for at, piece in enumerate(entry.pieces)]
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?)", new_passages)
-    words.remove(db, old_passages)
-    words.add(db, new_passages)
-    db.executemany(
-        "UPDATE state SET value = value + ? WHERE name = ?",
-        [(len(new_passages) - len(old_passages), "passages"), (1, "generation")],
-    )
-    return paths
+    return new_passages
 
 
 def _remove(db: sqlite3.Connection, file: int) -> list[tuple[int, str, str]]:
