@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,22 +51,15 @@ class Database:
         with self.reading() as db:
             return db.execute(sql, params).fetchall()
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """One state of the catalog. Writers neither wait for it nor hold it up."""
-        if self.in_use:
-            yield self._in_use.connection
-        else:
-            with self._transaction("BEGIN") as db:
-                yield db
+        return self._joined_or_begun("BEGIN")
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        if self.in_use:
-            yield self._in_use.connection
-        else:
-            with self._transaction("BEGIN IMMEDIATE") as db:
-                yield db
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._joined_or_begun("BEGIN IMMEDIATE")
+
+    def _joined_or_begun(self, begin: str) -> AbstractContextManager[sqlite3.Connection]:
+        return nullcontext(self._in_use.connection) if self.in_use else self._transaction(begin)
 
     def close(self) -> None:
         with suppress(IndexError):  # Another thread may take the last one.
