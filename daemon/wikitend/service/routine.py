@@ -23,7 +23,8 @@ LULL_SECONDS = 3.0  # Before slow work, which would delay the next clip of a tri
 MODEL_POLL_SECONDS = 0.1
 WAITING_POLL_SECONDS = 3.0
 CLOCK_SECONDS = 60.0  # Timers stop while the machine sleeps, so the time of day is looked up.
-TIDY_SECONDS = 5.0, 70.0  # After a commit: to rescue late saves, and to drop displaced copies.
+FIRST_TIDY_SECONDS = 5.0  # After a commit, to rescue late saves.
+LAST_TIDY_SECONDS = 70.0  # By then, displaced copies can be dropped.
 QUESTION_QUIET_SECONDS = 10.0
 
 
@@ -100,11 +101,11 @@ class Routine:
         self._count_lines = True
         self.agenda.plan(self._review)
         self.agenda.plan(self._lint)
-        self.agenda.plan(self._tidy, TIDY_SECONDS[0])
+        self.agenda.plan(self._tidy, FIRST_TIDY_SECONDS)
         self._last_commit = time.monotonic()
         self.agenda.hold(self._lint, LULL_SECONDS)
         self.agenda.plan(self._shrink)
-        self.agenda.hold(self._shrink, TIDY_SECONDS[0])
+        self.agenda.hold(self._shrink, FIRST_TIDY_SECONDS)
 
     def _after_indexing(self, changed: list[str]) -> None:
         if any(layout.within(path, layout.WIKI, *self._ws.source_folders) for path in changed):
@@ -183,7 +184,8 @@ class Routine:
         except Exception:
             edits.put_back(paths)
             raise
-        self._sweep &= not sweep
+        if sweep:
+            self._sweep = False
 
     def _refresh_review(self) -> None:
         # Our own write would look like one more save, and prolong a tick's grace.
@@ -209,5 +211,5 @@ class Routine:
 
     def _tidy_up(self) -> None:
         self._ws.vault.tidy()
-        if (wait := self._last_commit + TIDY_SECONDS[1] - time.monotonic()) > 0:
+        if (wait := self._last_commit + LAST_TIDY_SECONDS - time.monotonic()) > 0:
             self.agenda.plan(self._tidy, wait)
