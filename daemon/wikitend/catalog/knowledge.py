@@ -301,6 +301,10 @@ class Knowledge:
     def unfollowed(self) -> list[Unfollowed]:
         return [Unfollowed(*row) for row in self._rows("SELECT * FROM unfollowed")]
 
+    def mark_gone(self, path: str, digest: str | None) -> None:
+        with self._catalog.transaction() as db:
+            db.execute("INSERT OR IGNORE INTO unfollowed VALUES (?, ?, 0)", (path, digest))
+
     def mark_followed(self, paths: Iterable[str]) -> None:
         with self._catalog.transaction() as db:
             db.execute(f"DELETE FROM unfollowed WHERE path {AMONG}", (listed(paths),))

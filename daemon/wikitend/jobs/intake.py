@@ -192,7 +192,8 @@ class Intake:
             self.pages_gone = []
             return False
         too_soon = patient and upkeep.quiet_for(rows) < ws.config.sources.missing_grace_seconds
-        if too_soon or rows == self._followed:
+        returned = any(map(ws.catalog.exists, self.pages_gone))
+        if too_soon or (rows == self._followed and not returned):
             return False
         self.pages_gone = upkeep.follow(ws, rows)
         self._followed = rows if self.pages_gone else None

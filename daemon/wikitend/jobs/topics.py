@@ -57,8 +57,8 @@ def settle(
     touched = {*touched, *pages}
     gone = {page for page in sorted(touched) if _drop_if_spent(ws, draft, before, after, page)}
     gone |= {path for path, (was, text) in edited().items() if was and text is None}
-    # Their lists of related pages and of sources name what has gone.
-    touched |= {path for path in linking_to(ws, gone) if layout.is_page(path)}
+    # Their lists of related pages and of sources name what has gone. Not one that has just moved.
+    touched |= {p for p in linking_to(ws, gone) if layout.is_page(p) and before.contributions_to(p)}
     for page in sorted(touched - gone):
         _refresh(ws, draft, before, after, page, (overviews or {}).get(page, ()), removed)
     mend_links_to(ws, draft, gone | recited)

@@ -63,14 +63,18 @@ def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
     """Mends what depends on pages that the user changed. If too many have gone, returns those."""
     paths = [row.path for row in rows]
     gone: list[str] = []
+    planned = ws.draft()
 
     def plan(draft: Draft) -> None:
+        nonlocal planned
+        planned = draft
         gone[:] = plan_follow(ws, draft, paths, MOST_GONE_UNASKED)
 
     if commit := ws.commit(plan):
         ws.report(f"Followed your changes: {commit.subject}")
     if not gone:
-        ws.catalog.knowledge.mark_followed(paths)
+        now = ws.draft()  # A page that was saved meanwhile is followed once more.
+        ws.catalog.knowledge.mark_followed([p for p in paths if now.read(p) == planned.read(p)])
     return gone
 
 
@@ -82,6 +86,10 @@ def plan_follow(
     lost = mend_pages(ws, ws.draft(), dependants, following=True)
     gone = _gone(ws, absent, {target for _, target in lost})
     if most_gone is not None and len(gone) > most_gone:
+        # A new catalog has not seen these go, and would have their sources read again.
+        for path in sorted({*gone} - absent):
+            source = evidence_in(path, _earlier_text(ws, path, gone=True)).source
+            ws.catalog.knowledge.mark_gone(path, source.digest if source else None)
         return gone
     were = {
         path: text for path in {*paths, *gone} if (text := _earlier_text(ws, path, path in gone))

@@ -149,7 +149,9 @@ class Workspace:
                 except Stale:
                     continue
                 self.catalog.refresh([*paths, *change.carried])
-                self.catalog.knowledge.mark_followed(set(paths) - unfollowed)
+                # A page that was saved this very moment has an edit that is yet to be followed.
+                ours = {e.path for e in change.edits if self.vault.read(e.path) == e.content}
+                self.catalog.knowledge.mark_followed(ours - unfollowed)
                 if self._source_folders() != self.source_folders:
                     self.reload()
                 return commit
