@@ -1,6 +1,5 @@
 """What every note mentions, kept between lints so that only changed notes are read again."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -11,6 +10,7 @@ from wikitend import places
 from wikitend.catalog import words
 from wikitend.catalog.database import Damaged, Database
 from wikitend.catalog.schema import POSITION_BITS
+from wikitend.catalog.sql import AMONG, listed
 from wikitend.jobs.lint.prose import Scanner, Sighting
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
@@ -70,8 +70,9 @@ def _updated(
         if changed := _changed_names(db, names):
             many = len(changed) > _MOST_LOOKUPS or len(stale) == len(current)
             stale |= current.keys() if many else _notes_holding(ws, changed) & current.keys()
-        gone = json.dumps(list(known.keys() - current.keys()))
-        db.execute("DELETE FROM notes WHERE path IN (SELECT value FROM json_each(?))", (gone,))
+        db.execute(
+            f"DELETE FROM notes WHERE path {AMONG}", (listed(known.keys() - current.keys()),)
+        )
         scanner = Scanner(names)
         for path in sorted(stale):
             text = text_of(ws, path)
@@ -98,6 +99,6 @@ def _notes_holding(ws: Workspace, names: Iterable[str]) -> set[str]:
     rows = ws.catalog.query(
         "SELECT path FROM files WHERE id IN (SELECT words.rowid >> ? "
         "FROM json_each(?) CROSS JOIN words WHERE words MATCH value)",
-        (POSITION_BITS, json.dumps(list(filter(None, queries)))),
+        (POSITION_BITS, listed(filter(None, queries))),
     )
     return {path for (path,) in rows}
