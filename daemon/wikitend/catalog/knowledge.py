@@ -279,6 +279,12 @@ class Knowledge:
             return self._names("1", ())
         return self._names(f"head {AMONG}", (listed(heads),))
 
+    def named(self, name: str) -> list[PageName]:
+        """The notes that answer to this name, titles before aliases."""
+        key = name_key(name)
+        where = "head = ? AND key = ? ORDER BY is_alias, path"
+        return self._names(where, (key.partition(" ")[0], key))
+
     def names_of(self, path: str) -> list[PageName]:
         return self._names("path = ?", (path,))
 

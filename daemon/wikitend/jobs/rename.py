@@ -19,7 +19,6 @@ from wikitend.model import actions, kinds, layout
 from wikitend.model.decision import ADOPTED
 from wikitend.model.link import fold, name_of
 from wikitend.model.moved import Moved
-from wikitend.model.names import name_key
 from wikitend.model.note import is_note
 from wikitend.model.page import has_our_blocks
 from wikitend.vault.files import checked_path
@@ -113,9 +112,7 @@ def find_file(ws: "Workspace", name: str) -> str:
     found = [path for path in ws.catalog.files_named(name) if f"/{fold(path)}".endswith(wanted)]
     exact = [path for path in found if is_path and name in (path, path.removesuffix(".md"))]
     found = exact or [path for path in found if path == name] or found
-    if not found and (key := name_key(name)):
-        names = ws.catalog.knowledge.names([key.partition(" ")[0]])
-        found = sorted({known.path for known in names if known.key == key})
+    found = found or sorted({known.path for known in ws.catalog.knowledge.named(name)})
     # A clip and its page often share their name with the topic's page, which is the one meant.
     for unlikely in (ws.source_folders, [layout.SOURCES]):
         found = [path for path in found if not layout.within(path, *unlikely)] or found

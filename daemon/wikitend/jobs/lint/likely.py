@@ -11,7 +11,6 @@ from posixpath import basename, splitext
 from wikitend.catalog import Catalog
 from wikitend.model import layout
 from wikitend.model.link import heading_key, name_of
-from wikitend.model.names import name_key
 
 MOST_GUESSES = 2
 _NEIGHBOURS = 4
@@ -43,9 +42,7 @@ class Guesser:
         return [" ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", spellings[key]).split()) for key in close]
 
     def _answering_to(self, name: str) -> list[str]:
-        sql = "SELECT path FROM page_names WHERE head = ? AND key = ? ORDER BY is_alias, path"
-        key = name_key(name)
-        return [path for (path,) in self._catalog.query(sql, (key.partition(" ")[0], key))]
+        return [known.path for known in self._catalog.knowledge.named(name)]
 
     def _near(self, name: str) -> list[str]:
         """A typo spares the start or the end of a name, so only its neighbours in order count."""
