@@ -77,7 +77,7 @@ def source_of(path: str, properties: Mapping[str, object]) -> Source | None:
         strings(properties.get("earlier")),
         text("scope"),
         iso_date(properties.get("published")),
-        is_private(dict(properties)),
+        is_private(properties),
     )
 
 
@@ -87,7 +87,7 @@ def evidence_in(path: str, text: str) -> Evidence:
     source = source_of(path, properties)
     if not source and not layout.within(path, layout.MEMORY):
         return Evidence()
-    page = source or Source(path, layout.stem(path), "", "", private=is_private(dict(properties)))
+    page = source or Source(path, layout.stem(path), "", "", private=is_private(properties))
     pieces = pieces_of(text)
     listed = [
         found for piece in pieces if piece.kind == kinds.TOPIC and (found := read_topic(piece))
