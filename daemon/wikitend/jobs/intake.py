@@ -202,7 +202,7 @@ class Intake:
     def _retract(self, patient: bool) -> bool:
         now, missing = time.monotonic(), self.missing()
         self._missing_since = {s.path: self._missing_since.get(s.path, now) for s in missing}
-        grace = self._ws.config.sources.missing_grace_seconds * patient
+        grace = self._ws.config.sources.missing_grace_seconds if patient else 0
         if len(missing) > upkeep.MOST_GONE_UNASKED:
             return False
         for source in missing:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
-from wikitend.compose.filenames import safe_name
+from wikitend.compose.filenames import parts_named, safe_name
 from wikitend.compose.formatted import closing_fence
 from wikitend.compose.inert import inert, label
 from wikitend.compose.properties import with_properties
@@ -49,10 +49,11 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
     if known := _known(ws, new):
         return Remembered(known.path, known.id, "")
     verdicts = _verdicts(ws, new)
-    pages = [""]
+    path = ""
 
     def plan(draft: Draft) -> None:
-        pages.append(path := _page(ws, draft, mask_secrets(topic), ws.now().strftime("%Y-%m")))
+        nonlocal path
+        path = _page(ws, draft, mask_secrets(topic), f"{draft.now:%Y-%m}")
         dated = Wanted(block.address, body, (f"## {draft.today}",))
         standing = draft.read(path) or with_properties("", {"type": "memory"})
         page = Page(standing + (f"\n{fence}\n" if (fence := closing_fence(standing)) else ""))
@@ -62,15 +63,14 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
         if verdicts:
             record_verdicts(ws, draft, path, verdicts)
         # The log and the history never forget, so they do not hold the memory's words.
-        draft.describe(
-            actions.REMEMBER, layout.stem(path), f"One memory{f', from {agent}' * bool(agent)}."
-        )
+        details = f"One memory, from {agent}." if agent else "One memory."
+        draft.describe(actions.REMEMBER, layout.stem(path), details)
 
     commit = ws.commit(plan, agent)
     disputed = {end for v in verdicts if v.relation != "repeats" for end in (v.first, v.second)}
     rivals = ws.catalog.knowledge.statements(disputed - {new.address}).values()
     shown = (said for said in rivals if ws.gate.text(said.path, said.claim.text))
-    return Remembered(pages[-1], block.id, commit.id if commit else "", (*map(citation_of, shown),))
+    return Remembered(path, block.id, commit.id if commit else "", (*map(citation_of, shown),))
 
 
 def _known(ws: "Workspace", new: Statement) -> Statement | None:
@@ -117,10 +117,9 @@ def _page(ws: "Workspace", draft: Draft, topic: str, month: str) -> str:
     """The first page of that name that is shared and has room."""
     name = safe_name(label(topic)) if words(topic) else f"Memories {month}"
     pages = {fold(layout.stem(note.path)): note.path for note in ws.catalog.notes(layout.MEMORY)}
-    number = 0
+    names = parts_named(name)
     while True:
-        number += 1
-        numbered = name + f" part {number}" * (number > 1)
+        numbered = next(names)
         path = pages.get(fold(numbered)) or pages.get(fold(f"{numbered} (memory)"))
         if not path:
             path = f"{layout.MEMORY}/{numbered}.md"

@@ -109,9 +109,9 @@ def plan_follow(
     changed = [*gone, *sorted(were), *sorted(stale), *sorted(seen_changing)]
     subject = layout.stem(changed[0]) if changed else "your edits"
     details = "You deleted it, so it will not come back." if gone else "Pages follow your edit."
-    draft.describe(
-        actions.FOLLOW, subject + f" and {len(gone) - 1} more" * (len(gone) > 1), details
-    )
+    if len(gone) > 1:
+        subject += f" and {len(gone) - 1} more"
+    draft.describe(actions.FOLLOW, subject, details)
     return []
 
 
