@@ -4,8 +4,9 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from wikitend.model.dates import iso_date
 
-from wikitend.model.properties import is_private, iso_date, read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 
 
 def properties(head):

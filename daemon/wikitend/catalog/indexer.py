@@ -11,9 +11,9 @@ from wikitend.catalog.entry import Entry
 from wikitend.catalog.links import Resolver
 from wikitend.catalog.schema import passage_ids
 from wikitend.model import layout
+from wikitend.model.dates import iso_date
 from wikitend.model.link import name_of
 from wikitend.model.note import Note, is_note
-from wikitend.model.properties import iso_date
 
 _DATE_PROPERTIES = ("updated", "ingested", "date", "created", "published")
 

@@ -9,8 +9,9 @@ from msgspec import Struct
 from wikitend.model import kinds, layout
 from wikitend.model.block import BLOCK_ID, Piece, pieces_of, plain
 from wikitend.model.claim import Claim, Relation, Statement, Topic, Verdict, address_of
+from wikitend.model.dates import iso_date
 from wikitend.model.link import links_in
-from wikitend.model.properties import is_private, iso_date, read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 
 SECTION_MARK = " › "  # A heading over claims is "Topic › Section".
 DEFINITION = "Definition"

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from wikitend.errors import Unreadable
-from wikitend.model.properties import iso_date
+from wikitend.model.dates import iso_date
 from wikitend.sources.content import Content, decode, open_archive
 from wikitend.sources.outline import Outline
 

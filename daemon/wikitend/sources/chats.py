@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from wikitend.errors import Unreadable
+from wikitend.model.dates import iso_date
 from wikitend.model.document import Block
-from wikitend.model.properties import iso_date
 from wikitend.model.text import well_formed
 from wikitend.privacy import has_secret
 from wikitend.sources.content import Content, decode, open_archive

@@ -7,8 +7,9 @@ import pyromark
 from pyromark import Options
 
 from wikitend.errors import Unreadable
+from wikitend.model.dates import iso_date
 from wikitend.model.document import Block, Form
-from wikitend.model.properties import is_private, iso_date, read_properties, strings
+from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.privacy import mask_secrets
 from wikitend.sources.content import Content, Unfilled, decode
 from wikitend.sources.outline import KNOWN_TAGS, Outline

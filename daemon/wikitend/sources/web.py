@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from trafilatura.xml import xmltotxt
 
 from wikitend.errors import Unreadable
-from wikitend.model.properties import iso_date
+from wikitend.model.dates import iso_date
 from wikitend.privacy import has_secret
 from wikitend.sources.content import Content
 from wikitend.sources.outline import Outline
