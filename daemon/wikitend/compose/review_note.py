@@ -7,15 +7,14 @@ from string import ascii_lowercase
 
 from msgspec import Struct
 
+from wikitend.compose.ask_section import ASK
 from wikitend.compose.checklist import Section, box, lines_under
 from wikitend.compose.inert import LONGEST_CITATION, inert, link_to
 from wikitend.model.finding import Choice, Excerpt, Finding, FindingKind, Intent
 from wikitend.model.layout import REVIEW_PARTS, stem
-from wikitend.model.text import newline_of
 from wikitend.model.wording import counted, shortened
 from wikitend.privacy import has_secret, mask_secrets
 
-ASK = "## Ask"
 NOT_APPLIED = "## Not applied"
 DISMISS = "x"
 MOST_PLACES = 5  # Links to the notes that a finding is about.
@@ -24,7 +23,6 @@ PAGES_PART = f"{REVIEW_PARTS}/Pages to manage.md"
 READING_LIST = f"{REVIEW_PARTS}/Questions to read up on.md"
 OTHER_NOTES_PART = f"{REVIEW_PARTS}/Findings in your other notes.md"
 
-_ASK_LINE = rf"(?m)^({ASK} *\r?)$"
 _PAUSED = "> [!warning] wikitend is paused: "
 _LONGEST_EXCERPT = 400
 
@@ -163,30 +161,6 @@ def with_pause(text: str, why: str) -> str:
     if not why or not title:
         return text
     return f"{text[: title.end()]}{_PAUSED}{inert(why)}{title[1] * 2}{text[title.end() :]}"
-
-
-def questions_in(text: str) -> dict[str, str]:
-    """The user's unanswered questions, each to its line."""
-    lines = lines_under(text, ASK, ours=False)
-    found = (re.fullmatch(r"(?:[-*+] (?:\[.\] )?|\d+\. )?([^>\s].*[?？؟])\s*", x) for x in lines)
-    return {match[1]: match[0] for match in found if match and re.search(r"\w", match[1])}
-
-
-def with_question(text: str, question: str) -> str:
-    """As if the user had typed it."""
-    newline = newline_of(text)
-    heading = "" if re.search(_ASK_LINE, text) else f"{ASK}{newline}"
-    return f"{text.rstrip()}{newline * 2}{heading}{inert(question)}{newline}"
-
-
-def with_answer(text: str, line: str, answer: str) -> str:
-    """Add Markdown below a question's line, and mark the line so that it is not asked again."""
-    newline = newline_of(text)
-    above, heading, below = re.split(_ASK_LINE, text, maxsplit=1)
-    quoted = "".join(f"{newline}> {part}".rstrip(" ") for part in answer.strip().splitlines())
-    answered = f"{line.rstrip()} ↴{quoted}{newline}"
-    below = re.sub(rf"(?m)^{re.escape(line)}(?=\r?$)", lambda _: answered, below)
-    return above + heading + below
 
 
 def _count(kind: FindingKind, count: int) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from wikitend.compose import answer_page
+from wikitend.compose.ask_section import with_question
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import label
 from wikitend.compose.properties import Value, with_properties
-from wikitend.compose.review_note import with_question
 from wikitend.errors import Paused
 from wikitend.jobs.ask.evidence import rivals_of
 from wikitend.jobs.links import link_pages, mend_pages

@@ -8,10 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.catalog.schema import passage_ids
+from wikitend.compose.ask_section import with_question
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert
-from wikitend.compose.review_note import READING_LIST, with_question
+from wikitend.compose.review_note import READING_LIST
 from wikitend.errors import WikitendError
 from wikitend.jobs.lint.scope import MINOR
 from wikitend.jobs.lint.topics import Topics

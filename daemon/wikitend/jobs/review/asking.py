@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from wikitend.compose.ask_section import questions_in, with_answer
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, link_to
-from wikitend.compose.review_note import questions_in, with_answer
 from wikitend.errors import UsageError
 from wikitend.jobs.ask import ask
 from wikitend.model import actions
