@@ -57,7 +57,7 @@ def add_file(ws: "Workspace", file: Path, manner: Manner) -> Added:
     file = file.parent.resolve() / file.name
     if file.is_relative_to(ws.root):
         path = file.relative_to(ws.root).as_posix()
-        if layout.within(path, *ws.source_folders):
+        if ws.in_sources(path):
             ws.catalog.refresh([path])
             return _add(ws, _read(ws.root, path), None, manner)
     return _add_from_outside(ws, file.resolve(), manner)

@@ -46,7 +46,7 @@ def _update_index(ws: "Workspace", draft: Draft) -> None:
     if not pages:
         return
     entries = index.Index(draft, (note.path for note in ws.catalog.notes(layout.INDEX_PARTS)))
-    relinked = [path for path in draft.changed if is_index(path)]
+    relinked = [path for path in draft.changed if layout.is_index(path)]
     for path, text in pages.items():
         entry, was = index.entry_for(path, text), draft.original(path)
         if was is None:
@@ -55,7 +55,3 @@ def _update_index(ws: "Workspace", draft: Draft) -> None:
         elif entry != index.entry_for(path, was):
             entries.update(path, entry)
     entries.save()
-
-
-def is_index(path: str) -> bool:
-    return path == layout.INDEX or layout.within(path, layout.INDEX_PARTS)

@@ -111,7 +111,7 @@ def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
         if (text := draft.read(source.path)) and (file := ws.catalog.raw_file(path)):
             draft.write(source.path, with_properties(text, {"raw": raw_property(path)}))
             for carried in (source.raw, path) if may_commit(ws, file) else (source.raw,):
-                if layout.within(carried, *ws.source_folders) and not ws.catalog.exists(source.raw):
+                if ws.in_sources(carried) and not ws.catalog.exists(source.raw):
                     draft.carry(carried)
             draft.describe(actions.MOVE, layout.stem(source.path), f"Its file is now {path}.")
 

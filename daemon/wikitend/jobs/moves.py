@@ -69,7 +69,7 @@ def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
     parts = {
         path: _parts(ws.vault.read(path))
         for path in (notes - absent) | namesakes
-        if not layout.within(path, *ws.catalog.source_folders)
+        if not ws.in_sources(path)
     }
     holders: dict[str, list[str]] = defaultdict(list)
     for path, own in parts.items():
@@ -111,7 +111,7 @@ def _newer_than(ws: "Workspace", old: str, paths: list[str]) -> list[str]:
 
 def _is_missed(ws: "Workspace", path: str) -> bool:
     return any(
-        found.target is None and not layout.within(found.source, *ws.catalog.source_folders)
+        found.target is None and not ws.in_sources(found.source)
         for found in ws.catalog.links_named(name_of(path))
     )
 

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from wikitend.compose.draft import Draft
 from wikitend.errors import UsageError
-from wikitend.model import layout
 from wikitend.model.link import Link, can_hold_links, links_in, name_of, resolve, retarget
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def relink(ws: "Workspace", draft: Draft, moves: Mapping[str, str]) -> list[str]
             and (was := resolve(link.target, holder, before))
             and resolve(link.target, home, after) != moves.get(was, was)
         ]
-        if not layout.within(holder, *ws.catalog.source_folders):
+        if not ws.in_sources(holder):
             targets = {link: moves.get(was, was) for link, was in astray}
             _redirect(draft, holder, home, targets, after, renamed)
         elif captured := [was for _, was in astray if was not in moves]:
@@ -59,7 +58,7 @@ def mend_after(ws: "Workspace", draft: Draft, moves: Mapping[str, str]) -> None:
     origins = {new: old for old, new in moves.items()}
     for holder in sorted({*_holders(ws, map(name_of, moves)), *origins}):
         holder = moves.get(holder, holder)
-        if layout.within(holder, *ws.catalog.source_folders) or not (text := draft.read(holder)):
+        if ws.in_sources(holder) or not (text := draft.read(holder)):
             continue
         targets = {}
         for link in links_in(holder, text):

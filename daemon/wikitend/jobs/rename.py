@@ -10,7 +10,6 @@ from wikitend.compose.filenames import safe_name
 from wikitend.compose.inert import linkable
 from wikitend.compose.merging import merged, with_aliases
 from wikitend.errors import UsageError
-from wikitend.jobs.bookkeeping import is_index
 from wikitend.jobs.links import mend_pages
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.relink import relink
@@ -95,7 +94,7 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
 
 def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
     """Else the index would list `into` twice, and its facts would link to their own page."""
-    holders = {found.source for found in ws.catalog.backlinks(old) if is_index(found.source)}
+    holders = {found.source for found in ws.catalog.backlinks(old) if layout.is_index(found.source)}
     if has_our_blocks(draft.read(into) or "", kinds.ON_TOPIC_PAGE):
         holders.add(into)
     text = draft.read(old)
@@ -128,7 +127,7 @@ def _movable(ws: "Workspace", path: str) -> str:
         raise UsageError(
             f"{path} is among the sources, which wikitend never changes; move it yourself."
         )
-    if layout.is_bookkeeping(fold(path)) or path in (layout.SCHEMA, "AGENTS.md"):
+    if layout.is_bookkeeping(fold(path)) or layout.is_schema(path):
         raise UsageError(f"wikitend needs {path} under that name; choose another.")
     return path
 

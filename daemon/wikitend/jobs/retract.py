@@ -73,7 +73,7 @@ def plan_retraction(ws: "Workspace", draft: Draft, *pages: str) -> None:
     for source in sources:
         decide(draft, RETRACTED, source.digest, f"{source.raw} was deleted.", source.path)
         _withdraw(draft, source)
-        if layout.within(source.raw, *ws.source_folders) and not ws.catalog.exists(source.raw):
+        if ws.in_sources(source.raw) and not ws.catalog.exists(source.raw):
             draft.carry(source.raw)
     if sources:
         settle(ws, draft)

@@ -118,7 +118,7 @@ def _is_revertible(ws: "Workspace", path: str) -> bool:
     """The index follows the pages by itself."""
     if layout.is_bookkeeping(path):
         return path in (layout.DECISIONS, READING_LIST)
-    return not layout.within(path, *ws.source_folders)
+    return not ws.in_sources(path)
 
 
 def _ingested(ws: "Workspace", versions: Versions) -> list[str]:

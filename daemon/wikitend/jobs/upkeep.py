@@ -47,7 +47,7 @@ def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Co
 
 
 def _fit_for_git(ws: "Workspace", path: str) -> bool:
-    if not layout.within(path, *ws.source_folders) or not (file := ws.root / path).is_file():
+    if not ws.in_sources(path) or not (file := ws.root / path).is_file():
         return True
     # History never forgets, so nothing enters it that could not be looked into.
     if raw := ws.catalog.raw_file(path):

@@ -11,7 +11,7 @@ from wikitend.catalog import Catalog
 from wikitend.config import load_user_config, load_vault_config
 from wikitend.errors import Paused, Stale
 from wikitend.model.decision import FOLDER, Decisions
-from wikitend.model.layout import DECISIONS
+from wikitend.model.layout import DECISIONS, within
 from wikitend.vault import Vault
 from wikitend.vault.files import Stamp, stamp
 
@@ -71,6 +71,10 @@ class Workspace:
         if "model_queue" in self.__dict__:
             self.model_queue.close()
         self.catalog.close()
+
+    def in_sources(self, path: str) -> bool:
+        """Whether it is in a source folder, where we never change anything."""
+        return within(path, *self.source_folders)
 
     def now(self) -> datetime:
         return datetime.now().astimezone()

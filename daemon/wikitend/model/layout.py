@@ -38,6 +38,20 @@ def is_bookkeeping(path: str) -> bool:
     )
 
 
+def is_index(path: str) -> bool:
+    return path == INDEX or within(path, INDEX_PARTS)
+
+
+def is_schema(path: str) -> bool:
+    """Instructions for models and agents."""
+    return path in (SCHEMA, "AGENTS.md")
+
+
+def archived(path: str) -> str:
+    """Where a page or folder of the wiki stands once it is in the archive."""
+    return ARCHIVE + path.removeprefix(WIKI)
+
+
 def is_page(path: str) -> bool:
     return within(path, WIKI) and path.endswith(".md") and not is_bookkeeping(path)
 

@@ -28,7 +28,7 @@ def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
     """Empty for a note that is not about a topic: a source, a memory, an answer, a schema."""
     if (
         layout.is_bookkeeping(path)
-        or path in (layout.SCHEMA, "AGENTS.md")
+        or layout.is_schema(path)
         or layout.within(path, layout.SOURCES, layout.MEMORY, layout.SYNTHESES, CLIPPER_FOLDER)
         or source_of(path, properties)
     ):

@@ -117,7 +117,7 @@ def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
 
 
 def _archive(ws: "Workspace", draft: Draft, path: str) -> None:
-    _move(ws, draft, path, layout.ARCHIVE + path.removeprefix(layout.WIKI))
+    _move(ws, draft, path, layout.archived(path))
     draft.describe(actions.ARCHIVE, layout.stem(path))
 
 
@@ -164,7 +164,7 @@ def _archive_older(ws: "Workspace", draft: Draft, path: str) -> None:
     page = Page(draft.read(path) or "")
     older = [piece for piece in page.blocks(kinds.MEMORY)[:-KEPT_AT_HAND] if piece.ours]
     name = f"{layout.stem(path)} until {draft.today}"
-    place = free_path(ws, draft, f"{layout.ARCHIVE}/memory", name)
+    place = free_path(ws, draft, layout.archived(layout.MEMORY), name)
     page.remove(set(older).__contains__)
     page.drop_empty_headings({piece.heading for piece in page.pieces if piece.heading[:2] == "##"})
     draft.write(path, str(page))
@@ -184,7 +184,7 @@ def _follow_blocks(ws: "Workspace", draft: Draft, old: str, ids: dict[str, str],
         return repointed(text, link, holder, new, files).replace(block, ids[block])
 
     for holder in citing:
-        if not layout.within(holder, *ws.source_folders) and (text := draft.read(holder)):
+        if not ws.in_sources(holder) and (text := draft.read(holder)):
             links = [link for link in links_in(holder, text) if link.subpath[1:] in ids]
             draft.write(holder, with_links(text, links, partial(rewrite, holder)))
 

@@ -30,7 +30,7 @@ _decode = msgpack.Decoder(list[Sighting]).decode
 
 def is_scanned(ws: Workspace, path: str) -> bool:
     skipped = (layout.ARCHIVE, *ws.source_folders)
-    schema = path in (layout.SCHEMA, "AGENTS.md")
+    schema = layout.is_schema(path)
     return not (schema or layout.is_bookkeeping(path) or layout.within(path, *skipped))
 
 
