@@ -18,7 +18,7 @@ from wikitend.errors import ModelUnavailable, Paused, Unreadable, UsageError
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.consult import Consultation, consult
 from wikitend.jobs.ingest import ingest, plan_ingest
-from wikitend.jobs.intake import Route, suits_model
+from wikitend.jobs.intake import WHY_MODEL_NEEDED, Route, suits_model
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.retract import restored
 from wikitend.jobs.survey import page_of
@@ -142,7 +142,7 @@ def _add(ws: "Workspace", document: Document, content: bytes | None, manner: Man
 def _reason_to_wait(ws: "Workspace", document: Document, manner: Manner) -> str:
     route = ws.intake.route(document)
     if route is Route.NEEDS_MODEL:
-        return "Only a model can read a picture or a scan. It is read once one is set up."
+        return WHY_MODEL_NEEDED
     if manner.dry_run:
         is_outside = document.form == "picture" and not ws.catalog.exists(document.path)
         return "A picture cannot be previewed before it is in the vault." if is_outside else ""

@@ -10,6 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.health_note import Cluster, Health, health_note
 from wikitend.jobs.lint import conflicts
 from wikitend.jobs.lint.topics import Topics
+from wikitend.jobs.status import contents
 from wikitend.jobs.undo import standing_changes, told
 from wikitend.model import actions, layout
 from wikitend.model.change import Commit
@@ -77,15 +78,13 @@ def _has_news(ws: "Workspace", path: str, old: str | None) -> bool:
 def _measure(ws: "Workspace", draft: Draft, today: date) -> Health:
     topics = Topics(ws.catalog)
     sources = ws.catalog.knowledge.sources()
-    [(claims, memories)] = ws.catalog.query(
-        "SELECT total(address GLOB 'c*'), total(address GLOB 'm*') FROM statements"
-    )
+    held = contents(ws, topics)
     counts = {
-        "sources": len(sources),
-        "topics": len(topics.pages),
-        "claims": int(claims),
-        "answers": len(ws.catalog.notes(layout.SYNTHESES)),
-        "memories": int(memories),
+        "sources": held.sources,
+        "topics": held.topics,
+        "claims": held.claims,
+        "answers": held.answers,
+        "memories": held.memories,
     }
     since = (today - timedelta(days=6)).isoformat()
     changes = standing_changes(ws, ws.vault.history(_COMMITS_READ))

@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.errors import Unreadable
 from wikitend.jobs import adopt, upkeep
 from wikitend.jobs.ingest import may_commit
-from wikitend.jobs.intake import Route
+from wikitend.jobs.intake import WHY_MODEL_NEEDED, Route
 from wikitend.jobs.retract import plan_retraction
 from wikitend.jobs.topics import settle
 from wikitend.model import actions, layout
@@ -49,8 +49,7 @@ def findings(ws: "Workspace") -> list[Finding]:
     for file in intake.routed(Route.FAILED):
         found.append(_about(file, "could not be ingested", intake.failures[file.digest]))
     for file in intake.routed(Route.NEEDS_MODEL):
-        why = "Only a model can read a picture or a scan. It is read once one is set up."
-        found.append(_about(file, "holds no text", why, weight=0.5))
+        found.append(_about(file, "holds no text", WHY_MODEL_NEEDED, weight=0.5))
     for file in intake.routed(Route.NEEDS_TICK):
         choices = [
             Choice(label, Intent(verb, (file.digest, file.path)))

@@ -1,6 +1,5 @@
 """The queue of pending work on sources: what is next, what waits, and for what."""
 
-import logging
 import time
 from collections import deque
 from collections.abc import Callable
@@ -9,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
-from wikitend.errors import Paused, Unreadable, WikitendError
+from wikitend.errors import Paused, Unreadable
 from wikitend.jobs import upkeep
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.consult import Consultation, consult
+from wikitend.jobs.faults import explained
 from wikitend.jobs.ingest import follow_move, ingest
 from wikitend.jobs.read_ahead import ReadAhead
 from wikitend.jobs.retract import plan_retraction, restored
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Unsettled = Callable[[str], bool]
 RESURVEY_SECONDS = 2.0  # During a burst, so that a survey is not paid for with every source.
+WHY_MODEL_NEEDED = "Only a model can read a picture or a scan. It is read once one is set up."
 
 
 class Route(Enum):
@@ -175,9 +176,7 @@ class Intake:
             self._queue.clear()
             raise
         except Exception as error:
-            if not (known := isinstance(error, WikitendError)):
-                logging.getLogger(__name__).exception("Ingesting %s failed", path)
-            reason = str(error) if known else f"wikitend met a fault of its own ({error!r})."
+            reason = explained(error, f"Ingesting {path}")
             self.failures[digest] = reason
             self._ws.report(f"Could not ingest {path}: {reason}")
             return True

@@ -28,7 +28,7 @@ def status(ws: Workspace, daemon: Daemon | None) -> Status:
         notices=tuple(holds.notices(ws)),
         waiting=len(ws.intake.survey.unread),
         findings=review.open_counts(ws).total(),
-        contents=_contents(ws),
+        contents=contents(ws, Topics(ws.catalog)),
         growth=_growth(ws) if history else (),
         searches=SearchRecord(ws.root).summary(),
         spending=_spent(ws),
@@ -36,7 +36,7 @@ def status(ws: Workspace, daemon: Daemon | None) -> Status:
     )
 
 
-def _contents(ws: Workspace) -> Contents:
+def contents(ws: Workspace, topics: Topics) -> Contents:
     [(sources, claims, memories, notes, links)] = ws.catalog.query(
         "SELECT (SELECT count(*) FROM sources), "
         "(SELECT count(*) FROM statements WHERE address GLOB 'c*'), "
@@ -44,7 +44,7 @@ def _contents(ws: Workspace) -> Contents:
         "(SELECT count(*) FROM files WHERE is_note), (SELECT count(*) FROM links)"
     )
     answers = len(ws.catalog.notes(layout.SYNTHESES))
-    return Contents(sources, len(Topics(ws.catalog).pages), claims, answers, memories, notes, links)
+    return Contents(sources, len(topics.pages), claims, answers, memories, notes, links)
 
 
 def _growth(ws: Workspace) -> tuple[Growth, ...]:

@@ -11,6 +11,7 @@ from wikitend.compose.properties import Value, with_properties
 from wikitend.errors import Paused
 from wikitend.jobs.ask.evidence import rivals_of
 from wikitend.jobs.links import link_pages, mend_pages
+from wikitend.jobs.lint.scope import archiving
 from wikitend.jobs.placement import free_path
 from wikitend.model import actions, layout
 from wikitend.model.answer import AnswerFormat
@@ -117,7 +118,7 @@ def findings(ws: "Workspace", paths: Collection[str] | None = None) -> list[Find
                     "or newly disputed." + " Ask again with --format marp to renew it." * slides,
                     choices=(
                         *[again] * (not slides),
-                        Choice("Archive it", Intent("archive", (note.path,))),
+                        archiving(note.path),
                     ),
                     weight=len(changed),
                 )

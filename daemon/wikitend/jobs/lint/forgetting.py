@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
 from wikitend.errors import UsageError
-from wikitend.jobs.lint.scope import MINOR, Scope, in_wiki
+from wikitend.jobs.lint.scope import MINOR, Scope, archiving, in_wiki
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.relink import repointed, with_links
 from wikitend.jobs.rename import plan_move
@@ -111,7 +111,7 @@ def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
                 (path,),
                 f"{shortened(title, 80)} has not been used for over {days:,} days",
                 detail="In the archive it ranks last in search, its links work, and it can return.",
-                choices=(Choice("Archive it", Intent("archive", (path,))),),
+                choices=(archiving(path),),
                 weight=MINOR - modified / since,
             )
 

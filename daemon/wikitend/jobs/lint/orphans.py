@@ -10,7 +10,7 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.inert import link_to, linkable
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
-from wikitend.jobs.lint.scope import Scope, in_wiki
+from wikitend.jobs.lint.scope import Scope, archiving, in_wiki
 from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
@@ -60,7 +60,7 @@ def _finding(path: str, title: str, hosts: dict[str, str], is_topic: bool) -> Fi
         Choice(f"Link it from {layout.stem(host)}, {why}", Intent("link-from", (host, path)))
         for host, why in hosts.items()
     ]
-    choices.append(Choice("Archive it", Intent("archive", (path,))))
+    choices.append(archiving(path))
     message = f"Nothing links to {shortened(title, 80)}"
     weight = 1.0 + bool(hosts) + is_topic
     identity = finding_id("orphan", path)

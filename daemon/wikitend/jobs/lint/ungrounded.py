@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
 from wikitend.errors import Unreadable
-from wikitend.jobs.lint.scope import Scope, in_wiki
+from wikitend.jobs.lint.scope import Scope, archiving, in_wiki
 from wikitend.jobs.topics import settle
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids, joined, pieces_of, plain
@@ -135,7 +135,7 @@ def _without_evidence(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
             (path,),
             f"{shortened(title, 80)} {problem}",
             detail=why,
-            choices=(Choice("Archive it", Intent("archive", (path,))),),
+            choices=(archiving(path),),
         )
 
 

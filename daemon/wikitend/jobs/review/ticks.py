@@ -1,6 +1,5 @@
 """Applies what the user ticked. The fix and the clearing of its item are one commit."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -9,7 +8,8 @@ from wikitend.compose.checklist import Tick, ticks_in, unticked
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.compose.review_note import masked, options, refusal
-from wikitend.errors import Paused, UsageError, WikitendError
+from wikitend.errors import Paused, UsageError
+from wikitend.jobs.faults import explained
 from wikitend.jobs.lint import checks
 from wikitend.jobs.review import offers
 from wikitend.jobs.review.board import NOTES, Board
@@ -53,9 +53,7 @@ def apply_ticks(ws: "Workspace") -> int:
             except Paused:
                 raise
             except Exception as error:  # One tick that fails must not hold up the others for ever.
-                if not (known := isinstance(error, WikitendError)):
-                    logging.getLogger(__name__).exception("Applying %s failed", ticks[0].label)
-                why = str(error) if known else f"wikitend met a fault of its own ({error!r})."
+                why = explained(error, f"Applying {ticks[0].label}")
                 ws.report(f"Did not apply a tick: {why}")
                 refusals.append(refusal(ticks[0].label, why))
                 _refuse(ws, item, refusals)
