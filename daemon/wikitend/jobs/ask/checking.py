@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from wikitend.compose.answer_page import EMPTY_CELL
 from wikitend.jobs.ask.evidence import Witness
 from wikitend.jobs.ask.lines import Kind, Line, Lines, Span, line_of
 from wikitend.model.block import plain, words
@@ -29,9 +28,8 @@ class Checker:
         self._evidence = evidence
         self._lines = lines
         self._unfinished = ""
-        self._waiting: dict[
-            Kind, Line
-        ] = {}  # A heading or table head, until something is under it.
+        # A heading or table head, until something is under it.
+        self._waiting: dict[Kind, Line] = {}
         self._columns = 0  # Of the table being read.
         self._in_paragraph = False
         # Headings and the edges of tables cite nothing, so they may only repeat figures.
@@ -94,14 +92,15 @@ class Checker:
 
     def _spans(self, markdown: str, in_table: bool = False) -> tuple[Span, ...]:
         *parts, rest = _LABELS.split(markdown)
-        self.dropped += bool(words(rest)) and rest != EMPTY_CELL
+        if words(rest):  # It cites nothing.
+            self.dropped += 1
         spans = []
         for text, labels, stop in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
             cites = tuple(self._evidence[n - 1] for n in numbers if 0 < n <= len(self._evidence))
             text = plain(text)
             if len(cites) == len(numbers) and _borne_out(text, cites, in_table):
-                spans.append(Span(text + stop * text[-1].isalnum(), cites))
+                spans.append(Span(text + stop if text[-1].isalnum() else text, cites))
             else:
                 self.dropped += 1
         # Half a sentence may mean something else.

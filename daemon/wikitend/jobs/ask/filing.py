@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from wikitend.catalog import NoteRow
 from wikitend.compose import answer_page
 from wikitend.compose.ask_section import with_question
 from wikitend.compose.draft import Draft
@@ -15,10 +16,11 @@ from wikitend.jobs.lint.scope import archiving
 from wikitend.jobs.placement import free_path
 from wikitend.model import actions, layout
 from wikitend.model.answer import AnswerFormat
-from wikitend.model.block import Piece, new_address, words
-from wikitend.model.claim import Statement
+from wikitend.model.block import Piece, words
+from wikitend.model.claim import Statement, address_of
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
+from wikitend.model.text import digest_of
 from wikitend.model.wording import counted, shortened
 
 if TYPE_CHECKING:
@@ -68,7 +70,9 @@ def file_answer(ws: "Workspace", filing: Filing, agent: str) -> str:
 
 def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:
     question, format, editor, pieces, cited = filing
-    name = shortened(question, LONGEST_NAME).removesuffix("…") + " (slides)" * (format == "marp")
+    name = shortened(question, LONGEST_NAME).removesuffix("…")
+    if format == "marp":
+        name += " (slides)"
     path = page_for(ws, question, format) or free_path(ws, draft, layout.SYNTHESES, name)
     what: dict[str, Value] = {"type": TYPES[format], "title": label(question)}
     now: dict[str, Value] = {"editor": editor, "updated": draft.now.date()}
@@ -91,8 +95,7 @@ def _marks(ws: "Workspace", cited: Iterable[Statement]) -> set[str]:
     for said in cited:
         if said.id and not said.superseded:
             disputing = sorted(rival.address for rival in rivals.get(said.address, ()))
-            state = new_address("", words(said.claim.text), *disputing)[:5]
-            marks.add(said.address + state)
+            marks.add(f"{said.address}-{digest_of(words(said.claim.text), *disputing)[:4]}")
         elif not said.id and (source := ws.catalog.knowledge.source(said.path)):
             marks.add(source.digest)
     return marks
@@ -106,29 +109,32 @@ def findings(ws: "Workspace", paths: Collection[str] | None = None) -> list[Find
             continue
         text = ws.vault.text(note.path)
         if changed := _changed(ws, answer_page.record_of(text).evidence):
-            again = Choice("Ask it again", Intent("ask-again", (note.title,)))
-            slides = note.type == TYPES["marp"]
-            found.append(
-                Finding(
-                    finding_id("outdated", note.path, *changed),
-                    "outdated",
-                    (note.path,),
-                    f"The evidence for “{shortened(note.title, 100)}” has changed",
-                    detail=f"{counted(len(changed), 'piece')} of it: removed, reworded, superseded "
-                    "or newly disputed." + " Ask again with --format marp to renew it." * slides,
-                    choices=(
-                        *[again] * (not slides),
-                        archiving(note.path),
-                    ),
-                    weight=len(changed),
-                )
-            )
+            found.append(_outdated(note, changed))
     return found
+
+
+def _outdated(note: NoteRow, changed: Sequence[str]) -> Finding:
+    pieces = counted(len(changed), "piece")
+    detail = f"{pieces} of it: removed, reworded, superseded or newly disputed."
+    choices = [archiving(note.path)]
+    if note.type == TYPES["marp"]:
+        detail += " Ask again with --format marp to renew it."
+    else:
+        choices.insert(0, Choice("Ask it again", Intent("ask-again", (note.title,))))
+    return Finding(
+        finding_id("outdated", note.path, *changed),
+        "outdated",
+        (note.path,),
+        f"The evidence for “{shortened(note.title, 100)}” has changed",
+        detail=detail,
+        choices=tuple(choices),
+        weight=len(changed),
+    )
 
 
 def _changed(ws: "Workspace", marks: Sequence[str]) -> list[str]:
     knowledge = ws.catalog.knowledge
-    standing = _marks(ws, knowledge.statements(m.rpartition("-")[0] for m in marks).values())
+    standing = _marks(ws, knowledge.statements(map(address_of, marks)).values())
     return [m for m in marks if m not in standing and not knowledge.sources_like(digest=m)]
 
 

@@ -60,7 +60,7 @@ def _citations(cites: Sequence[Witness]) -> str:
         if linkable(path)
     ]
     if claims:
-        links.append(cite(claims, rivals)[2:-1])
+        links.append(cite(claims, rivals).removeprefix(" (").removesuffix(")"))
     return f" ({', '.join(links)})" if links else ""
 
 
@@ -72,15 +72,19 @@ class Lines(list[Line]):
         self._on_text = on_text
 
     def add(self, line: Line) -> None:
-        same_list = self and line.kind == self[-1].kind == "item"
-        gap = (
-            " " if line.kind == "sentence" else "\n" if same_list or line.kind == "row" else "\n\n"
-        )
-        piece = gap * bool(self) + str(line)
+        piece = self._gap_before(line) + str(line)
         self.append(line)
         self.text += piece
         if self._on_text:
             self._on_text(piece)
+
+    def _gap_before(self, line: Line) -> str:
+        if not self:
+            return ""
+        if line.kind == "sentence":
+            return " "
+        same_list = line.kind == self[-1].kind == "item"
+        return "\n" if same_list or line.kind == "row" else "\n\n"
 
 
 def page_pieces(answer: Lines) -> Iterator[Piece]:

@@ -1,6 +1,6 @@
 """Puts an answer into words: a model's, or with none, those of the best passages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from wikitend.jobs.ask.lines import Line, Lines, Span, line_of
 from wikitend.model import layout
 from wikitend.model.answer import AnswerFormat
 from wikitend.model.block import words
+from wikitend.model.claim import Statement
 
 if TYPE_CHECKING:
     from wikitend.editors.claude.client import Client
@@ -31,7 +32,9 @@ def word_with_model(
     lines: Lines,
 ) -> int:
     """Returns how many sentences failed the check."""
-    system = instructions("ask") + f"\n\n{instructions('slides')}" * (format == "marp")
+    system = instructions("ask")
+    if format == "marp":
+        system += f"\n\n{instructions('slides')}"
     system = with_conventions(system, schema)
     room = min(MOST_EVIDENCE_BYTES, client.room - size(system + question))
     # In the order of their pages, so that the same evidence makes the same, cached, request.
@@ -76,28 +79,32 @@ def _by_subject(witnesses: Sequence[Witness]) -> dict[str, list[Witness]]:
 def _listed(evidence: Sequence[Witness]) -> str:
     numbers = {each.said: number for number, each in enumerate(evidence, 1)}
     listed = []
-    for path, group in groupby(evidence, lambda each: each.said.path):
+    for _, group in groupby(evidence, lambda each: each.said.path):
+        on_page = list(group)
+        listed.append(_origin(on_page[0].said))
         section = ""
-        for place, each in enumerate(group):
-            said = each.said
-            if not place:
-                origin = (
-                    "The owner's memories, oldest first"
-                    if layout.within(path, layout.MEMORY)
-                    else "From"
-                )
-                dated = f" (published {said.published})" if said.published else ""
-                listed.append(f"\n{origin}: {said.title}{dated}")
-            if not said.id and said.claim.section != section:
-                listed.append(f"Under “{(section := said.claim.section)}”:")
-            notes = [
-                f"conflicts with {numbers[rival]}" for rival in each.rivals if rival in numbers
-            ]
-            notes += ["corrected by the owner"] * said.corrected + [each.day] * bool(each.day)
-            listed.append(
-                f"[{numbers[said]}] {said.claim.text}" + "".join(f" ({n})" for n in notes)
-            )
+        for each in on_page:
+            if not each.said.id and each.said.claim.section != section:
+                section = each.said.claim.section
+                listed.append(f"Under “{section}”:")
+            listed.append(_numbered(each, numbers))
     return "\n".join(listed).strip()
+
+
+def _origin(said: Statement) -> str:
+    is_memory = layout.within(said.path, layout.MEMORY)
+    origin = "The owner's memories, oldest first" if is_memory else "From"
+    dated = f" (published {said.published})" if said.published else ""
+    return f"\n{origin}: {said.title}{dated}"
+
+
+def _numbered(each: Witness, numbers: Mapping[Statement, int]) -> str:
+    notes = [f"conflicts with {numbers[rival]}" for rival in each.rivals if rival in numbers]
+    if each.said.corrected:
+        notes.append("corrected by the owner")
+    if each.day:
+        notes.append(each.day)
+    return f"[{numbers[each.said]}] {each.said.claim.text}" + "".join(f" ({n})" for n in notes)
 
 
 def best_passages(question: str, witnesses: Sequence[Witness]) -> list[Line]:
@@ -123,5 +130,6 @@ def _quoted(witnesses: Sequence[Witness], most: int) -> list[Span]:
             break
         for side in (each, *(Witness(rival, (each.said,)) for rival in each.rivals)):
             same = sayings.setdefault(words(side.said.claim.text), [])
-            same += [side] * all(other.said != side.said for other in same)
+            if all(other.said != side.said for other in same):
+                same.append(side)
     return [Span(same[0].said.claim.text, tuple(same)) for same in sayings.values()]
