@@ -1,7 +1,7 @@
 """Repairs the links to pages that were moved outside Obsidian, which would have repaired them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -25,13 +25,12 @@ _SHARED_TO_BE_SAME = 0.6
 _MOST_ALIKE = 5
 
 
-def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
-    """`paths` are those known to have changed; without them, git is asked about the whole wiki."""
-    touched = set(ws.vault.uncommitted([layout.WIKI]) if paths is None else paths)
+def repair_moves(ws: "Workspace") -> Commit | None:
+    touched = set(ws.vault.uncommitted([layout.WIKI]))
     for commit in ws.vault.history(_COMMITS_SEARCHED):
         if commit.action in actions.BY_HAND:  # A move may arrive committed, as from a pull.
             touched.update(commit.paths)
-    if not (moves := find_moves(ws, touched)):
+    if not (moves := _find_moves(ws, touched)):
         return None
 
     def plan(draft: Draft) -> None:
@@ -57,7 +56,7 @@ def repair_moves(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit 
     return repair
 
 
-def find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
+def _find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
     """Each page among `touched` that is gone but still linked, to the note that it has become."""
     notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
     sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"

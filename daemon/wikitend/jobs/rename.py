@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def rename(ws: "Workspace", old: str, new: str) -> Moved:
     """`old` is a path or a name. A bare `new` stays in the folder; one ending in / is a folder."""
     repair_moves(ws)  # Links that are still cut would not follow.
-    path = find_file(ws, old)
+    path = _find_file(ws, old)
     destination = _destination(ws, path, new)
     stranded: list[str] = []
 
@@ -48,7 +48,7 @@ def rename(ws: "Workspace", old: str, new: str) -> Moved:
 
 def merge(ws: "Workspace", old: str, into: str) -> Moved:
     repair_moves(ws)
-    path, destination = find_file(ws, old), find_file(ws, into)
+    path, destination = _find_file(ws, old), _find_file(ws, into)
     stranded: list[str] = []
 
     def plan(draft: Draft) -> None:
@@ -103,7 +103,7 @@ def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
     draft.write(old, text)
 
 
-def find_file(ws: "Workspace", name: str) -> str:
+def _find_file(ws: "Workspace", name: str) -> str:
     """By path, file name, title or alias. Only a file that we may move."""
     name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
     is_path, name = "/" in name, name.removeprefix("./")

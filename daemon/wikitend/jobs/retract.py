@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 def forget(ws: "Workspace", name: str) -> Commit | None:
     """`name` is a source's file, page, title or address. The file stays, and is not read again."""
-    source = find_source(ws, name)
+    source = _find_source(ws, name)
     return ws.commit(lambda draft: plan_forget(ws, draft, source.path))
 
 
-def find_source(ws: "Workspace", name: str) -> Source:
+def _find_source(ws: "Workspace", name: str) -> Source:
     knowledge = ws.catalog.knowledge
     if source := knowledge.source(name) or knowledge.source(f"{name}.md"):
         return source

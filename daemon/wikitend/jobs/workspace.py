@@ -51,7 +51,7 @@ class Workspace:
         return Catalog(self.root, self.source_folders, self.user, lambda line: self.report(line))
 
     def _source_folders(self) -> tuple[str, ...]:
-        accepted = [folder for folder in self.decisions.all(FOLDER) if is_plain_folder(folder)]
+        accepted = [folder for folder in self.decisions.all(FOLDER) if _is_plain_folder(folder)]
         return tuple(dict.fromkeys((*self.config.sources.folders, *accepted)))
 
     def reload(self) -> None:
@@ -162,5 +162,5 @@ class Workspace:
         raise Paused("A page keeps changing while it is being updated; try again when it is quiet.")
 
 
-def is_plain_folder(folder: str) -> bool:
+def _is_plain_folder(folder: str) -> bool:
     return "/" not in folder and not folder.startswith(".") and folder.lower() != "wiki"

@@ -116,7 +116,7 @@ def evidence_in(path: str, text: str) -> Evidence:
         ),
         tuple(statements),
         tuple(
-            filter(None, (read_verdict(piece) for piece in pieces if piece.kind == kinds.VERDICT))
+            filter(None, (_read_verdict(piece) for piece in pieces if piece.kind == kinds.VERDICT))
         ),
     )
 
@@ -137,7 +137,7 @@ def read_topic(piece: Piece) -> tuple[Topic, str] | None:
     return topic, links[0].target if links else ""
 
 
-def read_verdict(piece: Piece) -> Verdict | None:
+def _read_verdict(piece: Piece) -> Verdict | None:
     found = _VERDICT.match(" ".join(piece.body.split()))
     if not found:
         return None
