@@ -1,7 +1,7 @@
 """Chooses what a topic page says. The choice depends on the claims alone, not on their history."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from wikitend.model import kinds
@@ -48,6 +48,17 @@ class Selection:
     lead: Fact | None
     facts: list[Fact]  # Best first.
     left_out: int
+
+    @property
+    def with_lead(self) -> list[Fact]:
+        return [self.lead, *self.facts] if self.lead else self.facts
+
+
+def weightiest_first(contributions: Iterable[Contribution]) -> list[Contribution]:
+    """Sources that are about the topic, then those that say most of it."""
+    return sorted(
+        contributions, key=lambda said: (not said.topic.main, -len(said.statements), said.source)
+    )
 
 
 def deserves_page(contributions: Sequence[Contribution]) -> bool:

@@ -11,7 +11,7 @@ from wikitend.model import kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids
 from wikitend.model.claim import Statement, address_of
 from wikitend.model.link import Resolver, links_in
-from wikitend.model.names import Mention, mentions_in, word_keys
+from wikitend.model.names import Mention, head_of, mentions_in, word_keys
 from wikitend.model.page import PageName
 
 _LINKING = (*kinds.PROSE, kinds.TOPIC, kinds.VERDICT, kinds.RELATED, kinds.INDEX_ENTRY)
@@ -48,7 +48,7 @@ def link_mentions(
     is_due: Callable[[Piece, str], bool],
 ) -> None:
     """Links a block to a page where that is due. `linked` holds the pages that need no link."""
-    heads = {key.partition(" ")[0] for key in names}
+    heads = {head_of(key) for key in names}
     for piece in blocks:
         body, chosen = piece.body, []
         for mention in linkable_mentions(body, names, heads):

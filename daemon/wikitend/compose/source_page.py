@@ -138,7 +138,7 @@ def _quote_line(claim: Claim) -> str:
 
 
 def verdict_address(verdict: Verdict) -> str:
-    return new_address(kinds.VERDICT, *sorted((verdict.first, verdict.second)))
+    return new_address(kinds.VERDICT, *sorted(verdict.ends))
 
 
 def verdict_block(path: str, verdict: Verdict, first: Statement, second: Statement) -> Wanted:

@@ -21,6 +21,10 @@ class Wanted:
     def id(self) -> str:
         return block_id(self.address, self.body, self.quote_line)
 
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return self.address, *self.also
+
     def piece(self, newline: str = "\n", marker: str | None = None) -> Piece:
         if marker is None:
             marker = "- " if self.bullet else ""
@@ -58,14 +62,13 @@ class Page:
         addresses = {block.address for block in wanted}
         self.remove(lambda piece: piece.address not in addresses and removable(piece))
         for at, block in enumerate(wanted):
-            known_as = (block.address, *block.also)
             if block.address in standing:
                 self.update(block)
-            elif others := [standing[other] for other in known_as if other in standing]:
+            elif others := [standing[other] for other in block.addresses if other in standing]:
                 if all(piece.ours for piece in others):
                     self.remove(others.__contains__)
                     self.insert(block, wanted[:at], wanted[at + 1 :])
-            elif not any(address in deleted for address in known_as):
+            elif not any(address in deleted for address in block.addresses):
                 self.insert(block, wanted[:at], wanted[at + 1 :])
         self.drop_empty_headings(our_headings)
 
@@ -80,7 +83,7 @@ class Page:
 
     def standing_under(self, blocks: Sequence[Wanted]) -> set[str]:
         """The addresses of those blocks that are still under the heading that we gave them."""
-        given = {a: block.headings[-1:] for block in blocks for a in (block.address, *block.also)}
+        given = {a: block.headings[-1:] for block in blocks for a in block.addresses}
         heading, found = "", set()
         for piece in self.pieces:
             heading = piece.heading or heading
@@ -194,7 +197,7 @@ class Page:
 
 def _at_its_address(block: Wanted, standing: Container[str]) -> Wanted:
     """A block keeps the address that it has on the page, as the user may have linked to it."""
-    same_kind = (a for a in (block.address, *block.also) if a[0] == block.address[0])
+    same_kind = (a for a in block.addresses if a[0] == block.address[0])
     return replace(block, address=next((a for a in same_kind if a in standing), block.address))
 
 

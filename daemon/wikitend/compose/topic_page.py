@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from wikitend.compose.citations import cite, cited_spans
-from wikitend.compose.facts import Dossier, Fact, Selection, choose_facts
+from wikitend.compose.facts import Dossier, Fact, Selection, choose_facts, weightiest_first
 from wikitend.compose.inert import inert, label, link_to
 from wikitend.compose.properties import with_properties
 from wikitend.compose.splice import Page, Wanted
@@ -82,12 +82,12 @@ class TopicPage:
         missing = [
             block
             for block in self._placed
-            if not any(address in self._found for address in (block.address, *block.also))
+            if not any(address in self._found for address in block.addresses)
         ]
         wanted = self._blocks(after, overview, related)
         deleted = {block.address for block in missing if block.address in (_OVERVIEW, _RELATED)}
-        deleted |= {a for b in wanted for a in (b.address, *b.also) if a in self._removed}
-        placed = {address for block in self._placed for address in (block.address, *block.also)}
+        deleted |= {a for b in wanted for a in b.addresses if a in self._removed}
+        placed = {address for block in self._placed for address in block.addresses}
         ours_to_choose = {
             kind + address[1:]
             for address in (*self._before.statements, *after.statements)
@@ -120,7 +120,7 @@ class TopicPage:
         if overview and self._lead_is_ours:
             blocks.append(Wanted(_OVERVIEW, overview, bullet=False))
             # It says what the thing is, so definitions would only say that again.
-            facts = [f for f in (chosen.lead, *facts) if f and (f.rivals or not f.defines)]
+            facts = [fact for fact in chosen.with_lead if fact.rivals or not fact.defines]
         elif chosen.lead:
             blocks.append(_block(chosen.lead, kinds.LEAD, ()))
         for section, listed in _sections(facts).items():
@@ -206,8 +206,7 @@ def _sections(facts: Sequence[Fact]) -> dict[str, list[Fact]]:
 
 
 def _related(related: Sequence[tuple[str, str]], dossier: Dossier, chosen: Selection) -> str:
-    speaking = [said for said in dossier.contributions if said.statements]
-    speaking.sort(key=lambda said: (not said.topic.main, -len(said.statements), said.source))
+    speaking = weightiest_first(said for said in dossier.contributions if said.statements)
     sources = {said.source: said.title for said in speaking}
     listed = [link_to(path, shortened(title, 60)) for path, title in sources.items()]
     said = f"See also {', '.join(link_to(*page) for page in related)}. " if related else ""

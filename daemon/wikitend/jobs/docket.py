@@ -66,7 +66,7 @@ def docket_for(
     pairs = _likeliest_first(ws, comparisons)
     requests = [found for each in subjects if (found := _overview(ws, view, each, judged))]
     by_rule = OfflineEditor().reconcile(Docket(reading.title, comparisons=tuple(comparisons)))
-    flagged = {frozenset((verdict.first, verdict.second)) for verdict in by_rule.verdicts}
+    flagged = {frozenset(verdict.ends) for verdict in by_rule.verdicts}
     # The budget goes to what the rules flag, the main overview, the likeliest pairs, then the rest.
     suspects = [(new, old) for new, old in pairs if {new.address, old.address} in flagged]
     chosen = set(filter(budget.affords, suspects))
@@ -162,7 +162,7 @@ def _overview(
     if not has_page or all(said.id in judged for said in subject.own):
         return None
     chosen = choose_facts(view.dossier(subject.contributions), subject.topic.name)
-    best = (fact.statement for fact in (chosen.lead, *chosen.facts) if fact)
+    best = (fact.statement for fact in chosen.with_lead)
     facts = list(filter(ws.gate.allows, best))[:FACTS_FOR_OVERVIEW]
     # A passing mention that changes nothing at the top of a page needs no new overview.
     if len(facts) < 3 or not (subject.topic.main or set(facts) & set(subject.own)):

@@ -59,7 +59,7 @@ def bind_newcomers(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> bool:
         names = [name.name for name in view.names_of(page)[:1]]
         for name in {*names, *(said.topic.name for said in view.contributions_to(page))}:
             alike = view.contributions_like(Topic(name, "concept"))
-            if newcomers := [said for said in alike if not view.page_of(said)]:
+            if newcomers := view.without_page(alike):
                 bind(draft, newcomers, page)
                 bound = True
     return bound
@@ -68,9 +68,7 @@ def bind_newcomers(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> bool:
 def make_page(ws: "Workspace", draft: Draft, name: str) -> str | None:
     """A page that the user asked for. None if no source has a claim about that topic."""
     view = View(ws.catalog, draft.changed)
-    peers = [
-        said for said in view.contributions_like(Topic(name, "concept")) if not view.page_of(said)
-    ]
+    peers = view.without_page(view.contributions_like(Topic(name, "concept")))
     if not any(said.statements for said in peers):
         return None
     topic = naming_topic(peers)
@@ -106,7 +104,7 @@ def never_make(ws: "Workspace", draft: Draft, path: str) -> None:
 def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
     """On the page at `path`, in place of any earlier verdict on the same pair. `settle` follows."""
     view = View(ws.catalog, draft.changed)
-    found = view.statements(end for verdict in verdicts for end in (verdict.first, verdict.second))
+    found = view.statements(end for verdict in verdicts for end in verdict.ends)
     blocks = {
         verdict_address(v): verdict_block(path, v, found[v.first], found[v.second])
         for v in verdicts

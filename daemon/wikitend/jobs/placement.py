@@ -12,7 +12,7 @@ from wikitend.model import layout
 from wikitend.model.claim import Topic
 from wikitend.model.decision import NEVER_PAGE, WANTED_PAGE
 from wikitend.model.link import fold, name_of, resolve
-from wikitend.model.names import name_key
+from wikitend.model.names import head_of, name_key
 from wikitend.model.source_page import Contribution
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def existing_page(view: View, topic: Topic, peers: Sequence[Contribution]) -> st
     keys = {key, *map(name_key, topic.aliases)}
     matches = [
         _Match(name.key != key, name.is_alias, name.path)
-        for name in view.names(other.partition(" ")[0] for other in keys)
+        for name in view.names(head_of(other) for other in keys)
         if (name.key == key or (name.key in keys and not name.is_alias)) and linkable(name.path)
     ]
     matches += [

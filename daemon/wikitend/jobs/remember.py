@@ -67,7 +67,7 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
         draft.describe(actions.REMEMBER, layout.stem(path), details)
 
     commit = ws.commit(plan, agent)
-    disputed = {end for v in verdicts if v.relation != "repeats" for end in (v.first, v.second)}
+    disputed = {end for v in verdicts if v.relation != "repeats" for end in v.ends}
     rivals = ws.catalog.knowledge.statements(disputed - {new.address}).values()
     shown = (said for said in rivals if ws.gate.text(said.path, said.claim.text))
     return Remembered(path, block.id, commit.id if commit else "", (*map(citation_of, shown),))
@@ -100,8 +100,7 @@ def _verdicts(ws: "Workspace", new: Statement) -> list[Verdict]:
     return [
         verdict
         for verdict in verdicts
-        if new.address in (verdict.first, verdict.second)
-        and verdict.relation != "is compatible with"
+        if new.address in verdict.ends and verdict.relation != "is compatible with"
     ]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wikitend.compose import topic_page
 from wikitend.compose.citations import cited_text
 from wikitend.compose.draft import Draft
-from wikitend.compose.facts import Dossier, deserves_page
+from wikitend.compose.facts import Dossier, deserves_page, weightiest_first
 from wikitend.compose.inert import linkable
 from wikitend.compose.linking import linkable_names
 from wikitend.compose.properties import with_properties
@@ -93,8 +93,8 @@ def _touched(
         pages |= {before.page_of(said) for said in {*old.contributions} - {*new.contributions}}
         pages |= {after.page_of(said) for said in {*new.contributions} - {*old.contributions}}
         addresses |= {said.address for said in {*old.statements} - {*new.statements}}
-        addresses |= {end for v in {*old.verdicts} ^ {*new.verdicts} for end in (v.first, v.second)}
-    addresses |= {end for _, v in before.verdicts(addresses) for end in (v.first, v.second)}
+        addresses |= {end for v in {*old.verdicts} ^ {*new.verdicts} for end in v.ends}
+    addresses |= {end for _, v in before.verdicts(addresses) for end in v.ends}
     return set(filter(None, pages)) | after.pages_of(after.statements(addresses).values())
 
 
@@ -173,7 +173,7 @@ def _is_outside_git(ws: "Workspace", page: str) -> bool:
 
 def _related(view: View, page: str, own: Collection[Contribution]) -> list[tuple[str, str]]:
     """The pages that its best sources speak of too; most of all those that its claims name."""
-    best = sorted(own, key=lambda said: (not said.topic.main, -len(said.statements), said.source))
+    best = weightiest_first(own)
     asked = {said.source: said for said in reversed(best[:SOURCES_ASKED_FOR_RELATED])}
     claims = " ".join(s.claim.text for said in asked.values() for s in said.statements[:40])
     named = f" {name_key(claims)} "

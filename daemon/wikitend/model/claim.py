@@ -69,6 +69,10 @@ class Verdict(Struct, frozen=True):
     second: str
     reason: str = ""  # A few words, such as "1966 or 1967".
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.first, self.second
+
     def is_open_dispute(self, first: Statement, second: Statement) -> bool:
         """Marking one side settles it. So does rewording one, as the verdict was on other words."""
         settled = first.superseded or second.superseded or first.corrected or second.corrected

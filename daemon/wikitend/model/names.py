@@ -45,6 +45,11 @@ def name_key(name: str) -> str:
     return " ".join(keys[1:] if len(keys) > 1 and keys[0] == "the" else keys)
 
 
+def head_of(key: str) -> str:
+    """Its first word, by which names are looked up."""
+    return key.partition(" ")[0]
+
+
 def may_mention(text: str, keys: Sequence[str]) -> bool:
     """Far quicker than `mentions_in`, and false only where that finds none of these names."""
     if not keys:

@@ -181,7 +181,7 @@ def _not_a_conflict(ws: Workspace, draft: Draft, identity: str, message: str, *e
     """`ends` are pairs of addresses. A verdict that a source page holds on one is replaced."""
     pairs = {frozenset(ends[at : at + 2]) for at in range(0, len(ends), 2)}
     for holder, old in View(ws.catalog, draft.changed).verdicts(ends):
-        if frozenset((old.first, old.second)) in pairs:
+        if frozenset(old.ends) in pairs:
             verdict = Verdict(old.first, "is compatible with", old.second)
             pages.record_verdicts(ws, draft, holder, [verdict])
     decide(draft, DISMISSED, identity, f"Not a conflict: {message}")

@@ -18,7 +18,7 @@ from wikitend.model import actions, layout
 from wikitend.model.claim import Topic
 from wikitend.model.decision import NEVER_PAGE
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
-from wikitend.model.names import name_key
+from wikitend.model.names import head_of, name_key
 
 _LINKS_NEEDED, _MENTIONS_NEEDED = 2, 3
 _PAGES_SHOWN, _PAGES_LISTED = 5, 20
@@ -64,7 +64,7 @@ def _listed_or_linked(ws: Workspace, paths: Collection[str] | None) -> dict[str,
 
 def _findings(ws: Workspace, uses: Mapping[str, list[_Use]]) -> Iterator[Finding]:
     wanted = {key: used for key, all_uses in uses.items() if (used := _if_enough(key, all_uses))}
-    names = ws.catalog.knowledge.names({key.partition(" ")[0] for key in wanted})
+    names = ws.catalog.knowledge.names({head_of(key) for key in wanted})
     taken = {name.key for name in names} | ws.decisions.all(NEVER_PAGE).keys()
     for key in sorted(wanted.keys() - taken):
         used = wanted[key]

@@ -56,7 +56,7 @@ def ask_model(ws: Workspace, judged: Database, pairs: list[Pair]) -> None:
         except (ModelUnavailable, Unreadable) as error:
             ws.report(f"Your own sentences were compared by rule alone: {error}")
             return
-        told = {frozenset((verdict.first, verdict.second)): verdict for verdict in verdicts}
+        told = {frozenset(verdict.ends): verdict for verdict in verdicts}
         with judged.writing() as db:
             for pair in asked:
                 ends = {said.address: mark(said) for said in (pair.first, pair.second)}

@@ -10,7 +10,7 @@ from wikitend.compose.linking import linkable_mentions
 from wikitend.model.block import BLOCK_ID, properties_end
 from wikitend.model.figures import MONTHS
 from wikitend.model.link import links_in
-from wikitend.model.names import name_key
+from wikitend.model.names import head_of, name_key
 from wikitend.model.page import PageName
 from wikitend.model.terms import term_of
 
@@ -63,7 +63,7 @@ class Sighting(NamedTuple):
 class Scanner:
     def __init__(self, names: Mapping[str, PageName]) -> None:
         self._names = names
-        self._heads = {key.partition(" ")[0] for key in names}
+        self._heads = {head_of(key) for key in names}
         # Notes made from one template share most of their paragraphs.
         self._in_paragraph = lru_cache(maxsize=4096)(self._scan_paragraph)
 
