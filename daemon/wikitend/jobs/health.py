@@ -9,7 +9,7 @@ from wikitend.compose.checklist import is_sealed, weave
 from wikitend.compose.draft import Draft
 from wikitend.compose.health_note import Cluster, Health, health_note
 from wikitend.jobs.lint import conflicts
-from wikitend.jobs.lint.topics import Topics
+from wikitend.jobs.lint.graph import Topics
 from wikitend.jobs.status import contents
 from wikitend.jobs.undo import standing_changes, told
 from wikitend.model import actions, layout

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from wikitend.editors.claude.ledger import spending
 from wikitend.jobs import holds, review
-from wikitend.jobs.lint.topics import Topics
+from wikitend.jobs.lint.graph import Topics
 from wikitend.jobs.searches import SearchRecord
 from wikitend.jobs.undo import standing_changes
 from wikitend.jobs.workspace import Workspace

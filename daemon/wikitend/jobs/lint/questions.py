@@ -14,8 +14,8 @@ from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert
 from wikitend.compose.review_note import READING_LIST
 from wikitend.errors import WikitendError
+from wikitend.jobs.lint.graph import Topics
 from wikitend.jobs.lint.scope import MINOR
-from wikitend.jobs.lint.topics import Topics
 from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
