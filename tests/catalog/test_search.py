@@ -236,3 +236,8 @@ def test_the_catalog_imports_nothing_heavy_until_it_is_needed():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "wikitend.catalog" in loaded.split()
     assert not {"numpy", "networkx", "usearch", "onnxruntime", "pygit2"} & set(loaded.split())
+
+
+def test_the_instructions_for_models_are_no_result(tmp_path):
+    files = dict.fromkeys(["CLAUDE.md", "AGENTS.md", "Style.md"], "Write plain sentences.")
+    assert [hit.path for hit in catalog_of(tmp_path, files).search("sentences")] == ["Style.md"]

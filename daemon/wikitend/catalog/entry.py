@@ -113,7 +113,7 @@ def _parse(entry: Entry, data: bytes, in_sources: bool) -> None:
     if is_note(entry.path):
         entry.note = parse_note(entry.path, text)
         entry.links = list(entry.note.links)
-        if not in_sources and not layout.is_bookkeeping(entry.path):
+        if not (in_sources or layout.is_bookkeeping(entry.path) or layout.is_schema(entry.path)):
             entry.pieces = pieces_of_note(entry.note)
         if not layout.within(entry.path, layout.WIKI):
             entry.note = replace(entry.note, passages=())  # Not needed again, and slow to pickle.
