@@ -21,7 +21,7 @@ class PageName(Struct, frozen=True):
     path: str
     name: str
     is_alias: bool
-    is_proper: bool  # An entity's name: "Envoy" is not meant by "envoy".
+    is_proper: bool  # An entity's name: "Mercury" is not meant by "mercury".
 
 
 def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
