@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.config import UserConfig
+from wikitend.editors.one_look import once_a_look, one_look
 from wikitend.editors.redact import without
 from wikitend.errors import ModelUnavailable, Refused, Unreadable
 from wikitend.model import layout
@@ -72,6 +73,11 @@ def _marks_of(root: Path, path: str, _version: Stamp) -> _Marks:
     return _Marks(is_private(properties), cited=cited)
 
 
+@lru_cache(maxsize=1024)
+def _targets_of(root: Path, path: str, _version: Stamp) -> frozenset[str]:
+    return frozenset(link.target for link in links_in(path, _text_of(root / path) or ""))
+
+
 class Gate:
     def __init__(
         self, root: Path, catalog: "Catalog", source_folders: Sequence[str], user: UserConfig
@@ -89,12 +95,17 @@ class Gate:
             for_the_user = path in _FOR_THE_USER or layout.within(path, layout.REVIEW_PARTS)
             if for_the_user or not (shared and is_note(path)):
                 return False
+        return self._visible_itself(path)
+
+    @once_a_look
+    def _visible_itself(self, path: str) -> bool:
         try:
             is_plain = checked_path(self._root, path) == path
         except Refused:
             return False
         return is_plain and self._is_file(path) and not (self._withheld(path) or has_secret(path))
 
+    @one_look()
     def note(self, path: str) -> str:
         """A note's Markdown, or a source's text, without what is private or secret."""
         if self.visible(path):
@@ -110,6 +121,7 @@ class Gate:
         note = self._note(path)
         return note is not None and self.visible(path) and self.note(path) == note.text
 
+    @one_look()
     def text(self, path: str, text: str) -> str:
         """A snippet, passage or claim of that file, fit to show; or "" if it may not be."""
         return mask_secrets(text) if self.visible(path) and self._shows(path, text) else ""
@@ -145,6 +157,7 @@ class Gate:
         """For a document that has passed the gate."""
         return pictures(self._root, document.path) if document.form == "picture" else []
 
+    @one_look()
     def docket(self, docket: Docket) -> Docket:
         """Without private statements and pages, and the questions that are then left empty."""
 
@@ -197,11 +210,12 @@ class Gate:
         return "\n\n".join(filter(None, (text.strip(), *imported)))
 
     def _brief(self, page: PageBrief) -> PageBrief | None:
-        if not (note := self._note(page.path)) or not self.visible(page.path):
+        if not self._note(page.path) or not self.visible(page.path):
             return None
         # Nothing records which source gave an alias.
-        return page if self._is_public(note) else replace(page, aliases=(), definition="")
+        return page if self._is_public(page.path) else replace(page, aliases=(), definition="")
 
+    @once_a_look
     def _stamp(self, path: str) -> Stamp | None:
         return None if "\0" in path else stamp(self._root, path)
 
@@ -217,10 +231,15 @@ class Gate:
         return _marks_of(self._root, path, version) if path and version else _Marks()
 
     def _resolve(self, target: str, path: str) -> str | None:
+        return self._resolve_from(target, path[: path.rfind("/") + 1]) if target else path
+
+    @once_a_look
+    def _resolve_from(self, target: str, folder: str) -> str | None:
         """The catalog may not know a file yet; our own links name it by its full path."""
         spellings = filter(self._is_file, (f"{target}.md", target))
-        return self._catalog.resolve(target, path) or next(spellings, None)
+        return self._catalog.resolve(target, folder) or next(spellings, None)
 
+    @once_a_look
     def _private(self, path: str | None) -> bool:
         """Marked private, or the page of a source that is, or whose file is not there to ask."""
         if path is None:
@@ -236,6 +255,7 @@ class Gate:
         origin = self._resolve(raw, path) if (raw := self._marks(path).raw) else None
         return None if origin is None or layout.is_page(origin) else origin
 
+    @once_a_look
     def _withheld(self, path: str) -> bool:
         """Private, or a page that cites only private things, so that even its name may tell."""
         cited = self._marks(path).cited
@@ -243,10 +263,13 @@ class Gate:
             bool(cited) and all(self._private(self._resolve(target, path)) for target in cited)
         )
 
-    def _is_public(self, note: Note) -> bool:
-        targets = {link.target for link in note.links}
-        return not any(self._private(self._resolve(target, note.path)) for target in targets)
+    def _is_public(self, path: str) -> bool:
+        """Whether it links to nothing private."""
+        version = self._stamp(path)
+        targets = _targets_of(self._root, path, version) if version else ()
+        return not any(self._private(self._resolve(target, path)) for target in targets)
 
+    @one_look()
     def _public(self, note: Note, head: bool = True) -> str:
         targets = {
             name: self._resolve(name, note.path) for name in {link.target for link in note.links}
@@ -255,13 +278,13 @@ class Gate:
         unnamed = {name for name, path in targets.items() if path and self._withheld(path)}
         bare: set[str] = set()
         if note.path == layout.INDEX or layout.within(note.path, layout.INDEX_PARTS):
-            pages = {name: self._note(path) for name, path in targets.items() if path}
-            bare = {name for name, page in pages.items() if page and not self._is_public(page)}
+            bare = {name for name, path in targets.items() if path and not self._is_public(path)}
         text = without(note, private, unnamed - private, bare, head)
         if layout.is_bookkeeping(note.path):
             return _LOG_ENTRY.sub(lambda entry: entry[0] * self._names_visible(entry[1]), text)
         return text
 
+    @once_a_look
     def _names_visible(self, subject: str) -> bool:
         """A log entry outlives its source, so it is shown only if it names something visible."""
         paths = self._catalog.files_named(name_of(plain(subject)))

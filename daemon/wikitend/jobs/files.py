@@ -1,5 +1,6 @@
 """Read, list, write and append for agents, who see what the gate shows and write in two folders."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from posixpath import basename, dirname
@@ -11,6 +12,7 @@ from wikitend.compose.formatted import closing_fence, formatted
 from wikitend.compose.inert import label, linkable
 from wikitend.compose.linking import linkable_names
 from wikitend.compose.properties import Value, with_properties
+from wikitend.editors.one_look import one_look
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.topics import settle
@@ -50,15 +52,19 @@ def read(ws: "Workspace", path: str, offset: int = 0) -> PageText:
     return PageText(path, version, text[offset:end], end if end < len(text) else None)
 
 
+@one_look()
 def list_folder(ws: "Workspace", folder: str = "", offset: int = 0) -> Listing:
     """A folder is shown only if something in it is."""
     prefix = "" if folder in ("", ".", "./") else f"{checked_path(ws.root, folder)}/"
-    paths = {note.path for note in ws.catalog.notes(prefix)}
-    paths |= {raw.path for raw in ws.catalog.raw_files()}
+    paths = ws.catalog.query(
+        "SELECT path FROM files WHERE (is_note OR is_raw) AND path > ?1 AND path < ?1 || ?2 "
+        "ORDER BY path",
+        (prefix, chr(sys.maxunicode)),
+    )
     folders: dict[str, None] = {}
     files: list[str] = []
     end = _checked_offset(offset) + MOST_LISTED
-    for path in sorted(path for path in paths if path.startswith(prefix)):
+    for (path,) in paths:
         name, below, _ = path.removeprefix(prefix).partition("/")
         if below and prefix + name not in folders and ws.gate.visible(path):
             folders[prefix + name] = None

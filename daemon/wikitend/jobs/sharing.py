@@ -1,7 +1,6 @@
 """Search, links, lint, history and add, within what an agent may see and do."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from wikitend.compose.formatted import formatted
 from wikitend.compose.inert import label
 from wikitend.compose.properties import Value, with_properties
+from wikitend.editors.one_look import one_look
 from wikitend.jobs.files import given_text, shared_path
 from wikitend.model import actions, layout
 from wikitend.model.added import Added
@@ -39,6 +39,7 @@ _NAMING_A_FILE = (
 )
 
 
+@one_look()
 def search(ws: "Workspace", query: str, limit: int, deep: bool, filters: Filters) -> list[Hit]:
     """A hit whose matching passage is withheld is left out: that it matched would tell."""
     shown = []
@@ -52,6 +53,7 @@ def search(ws: "Workspace", query: str, limit: int, deep: bool, filters: Filters
     return shown
 
 
+@one_look()
 def links(ws: "Workspace", path: str) -> Links:
     """A link in a block that is withheld does not count."""
     path = shared_path(ws, path)
@@ -75,15 +77,15 @@ def links(ws: "Workspace", path: str) -> Links:
     return Links(tuple(outgoing[:MOST_LINKS]), incoming, left_out)
 
 
+@one_look()
 def findings(ws: "Workspace", found: Iterable[Finding]) -> list[Finding]:
     """Those about shared notes alone, without their choices, which may name any note."""
-    visible = cache(ws.gate.visible)
 
     def is_shared(finding: Finding) -> bool:
         paths = (*finding.paths, *(excerpt.path for excerpt in finding.excerpts))
         return (
             bool(paths)
-            and all(map(visible, paths))
+            and all(map(ws.gate.visible, paths))
             and all(any(ws.gate.text(p, quote) for p in paths) for quote in finding.quotes)
         )
 
@@ -93,15 +95,15 @@ def findings(ws: "Workspace", found: Iterable[Finding]) -> list[Finding]:
     ]
 
 
+@one_look()
 def history(ws: "Workspace", path: str, limit: int) -> list[Commit]:
     """Commits whose files all still exist and are shared, as a subject may name any of them."""
-    visible = cache(ws.gate.visible)
     shown = []
     for commit in ws.vault.history(
         limit * COMMITS_LOOKED_AT, shared_path(ws, path) if path else None
     ):
         paths = [each for each in commit.paths if not layout.is_bookkeeping(each)]
-        if paths and all(map(visible, paths)):
+        if paths and all(map(ws.gate.visible, paths)):
             named = commit.action in _NAMING_A_FILE
             subject = mask_secrets(commit.subject) if named else layout.stem(paths[0])
             shown.append(replace(commit, subject=subject, paths=tuple(paths[:MOST_PATHS])))

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wikitend.compose.facts import choose_facts
 from wikitend.compose.linking import linkable_names
+from wikitend.editors.one_look import one_look
 from wikitend.jobs.view import View
 from wikitend.model import kinds, layout
 from wikitend.model.answer import Citation
@@ -69,9 +70,10 @@ def citation_of(said: Statement) -> Citation:
     return Citation(said.path, said.id, mask_secrets(said.title), mask_secrets(said.grounds))
 
 
+@one_look()
 def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
     """Best first. If `gated`, only what a model or an agent may see."""
-    visible = cache(ws.gate.visible) if gated else lambda _: True
+    visible = ws.gate.visible if gated else lambda _: True
     query = COMPARING.sub(" ", _ASKING.sub(" ", question)).strip(" ?？.") or question
     excerpts = ws.catalog.passages(query, PASSAGES, lambda p: _is_evidence(ws, p) and visible(p))
     alike = ws.catalog.knowledge.similar([Statement("", "", Claim(query, ""))], SIMILAR_CLAIMS)[0]

@@ -93,7 +93,10 @@ def run_again(ws: "Workspace", entries: Iterable[Entry]) -> dict[str, Finding]:
     holding: dict[str, Finding] = {}
     for name, findings in by_check.items():
         if name in _SCOPED:
-            paths = {path for finding in findings for path in finding.paths}
+            # The page that a mention would link to need not be read.
+            paths = {
+                p for f in findings for p in f.paths[: 1 if f.kind == "missing-link" else None]
+            }
             found = [entry.finding for entry in run_on(ws, name, filter(ws.catalog.exists, paths))]
         else:
             found = [f for f in findings if name == QUICK or all(map(ws.catalog.exists, f.paths))]
