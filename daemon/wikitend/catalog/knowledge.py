@@ -50,10 +50,10 @@ CREATE INDEX IF NOT EXISTS verdicts_first ON verdicts (first);
 CREATE INDEX IF NOT EXISTS verdicts_second ON verdicts (second);
 CREATE INDEX IF NOT EXISTS verdicts_disputes ON verdicts (relation) WHERE relation != 'repeats';
 CREATE TABLE IF NOT EXISTS page_names (
-    path TEXT, key TEXT, head TEXT, name TEXT, is_alias INTEGER, is_proper INTEGER,
+    path TEXT, key TEXT, head TEXT, second TEXT, name TEXT, is_alias INTEGER, is_proper INTEGER,
     PRIMARY KEY (path, key)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS page_names_head ON page_names (head);
+CREATE INDEX IF NOT EXISTS page_names_head ON page_names (head, second);
 CREATE TABLE IF NOT EXISTS unfollowed (
     path TEXT PRIMARY KEY, digest TEXT, since REAL
 ) WITHOUT ROWID;
@@ -93,9 +93,15 @@ def add(db: sqlite3.Connection, note: Note) -> None:
         _store(db, note.path, evidence_in(note.path, note.text))
     db.execute("DELETE FROM page_names WHERE path = ?", (note.path,))
     db.executemany(
-        "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?)",
-        [(n.path, n.key, n.key.split()[0], n.name, n.is_alias, n.is_proper) for n in names],
+        "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(n.path, n.key, *_opening(n), n.name, n.is_alias, n.is_proper) for n in names],
     )
+
+
+def _opening(name: PageName) -> tuple[str, str]:
+    """The first two words that a mention must have. It may leave out a part in brackets."""
+    first, second, *_ = *name.key.split(), ""
+    return first, "" if "(" in name.name else second
 
 
 def note_change(db: sqlite3.Connection, path: str) -> None:
@@ -278,6 +284,11 @@ class Knowledge:
         if heads is None:
             return self._names("1", ())
         return self._names(f"head {AMONG}", (listed(heads),))
+
+    def names_among(self, words: Iterable[str]) -> list[PageName]:
+        """Those that a text of these words may mention. Thousands can share one first word."""
+        among = listed(["", *words])
+        return self._names(f"head {AMONG} AND +second {AMONG}", (among, among))
 
     def named(self, name: str) -> list[PageName]:
         """The notes that answer to this name, titles before aliases."""

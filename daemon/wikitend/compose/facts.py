@@ -1,8 +1,12 @@
 """Chooses what a topic page says. The choice depends on the claims alone, not on their history."""
 
-from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from operator import itemgetter
+
+from msgspec import Struct
 
 from wikitend.model import kinds
 from wikitend.model.claim import Statement, Verdict
@@ -23,20 +27,21 @@ class Dossier:
     verdicts: Sequence[Verdict]
     statements: Mapping[str, Statement]  # By address: its own, and those that dispute them.
 
+    @cached_property
+    def facts(self) -> "list[Fact]":
+        """Best first."""
+        return _best_first(_facts(self))
 
-@dataclass(frozen=True)
-class Fact:
+
+class Fact(Struct, frozen=True, gc=False):
     witnesses: tuple[Statement, ...]  # All say the same; the first gives the wording.
     rivals: tuple[Statement, ...]
     main: bool  # From a source that is about this topic.
+    defines: bool
 
     @property
     def statement(self) -> Statement:
         return self.witnesses[0]
-
-    @property
-    def defines(self) -> bool:
-        return any(said.claim.defines for said in self.witnesses)
 
     def addresses(self, as_kinds: Sequence[str] = kinds.COPIES) -> list[str]:
         """Where it may stand on the page: as a fact or as the lead, in any witness's wording."""
@@ -78,16 +83,20 @@ def deserves_page(contributions: Sequence[Contribution]) -> bool:
 def choose_facts(
     dossier: Dossier, name: str, with_lead: bool = True, not_lead: Container[str] = ()
 ) -> Selection:
-    facts = _best_first(_facts(dossier))
+    facts = dossier.facts
     lead = _lead(facts, name_key(name), not_lead) if with_lead else None
     further = [fact for fact in facts if fact.defines and fact is not lead and not fact.rivals]
     surplus = {id(fact) for fact in (lead, *further[MOST_FURTHER_DEFINITIONS:])}
-    shown = [fact for fact in facts if id(fact) not in surplus][:MOST_FACTS]
+    shown = list(islice((fact for fact in facts if id(fact) not in surplus), MOST_FACTS))
     return Selection(lead, shown, len(facts) - len(shown) - bool(lead))
 
 
 def _lead(facts: Sequence[Fact], name: str, not_lead: Container[str]) -> Fact | None:
-    candidates = [fact for fact in facts if not any(a in not_lead for a in fact.addresses())]
+    candidates = [
+        fact
+        for fact in facts
+        if (fact.defines or fact.main) and not any(a in not_lead for a in fact.addresses())
+    ]
     # Lacking a definition, the opening of a source on the topic will do. A stray fact will not.
     fit = [fact for fact in candidates if fact.defines] or [
         fact for fact in candidates if fact.main and not fact.statement.claim.section
@@ -110,10 +119,16 @@ def _facts(dossier: Dossier) -> list[Fact]:
     rivals = rivals_among(dossier.statements, dossier.verdicts)
     facts = []
     for addresses in same_facts(wordings, standing):
+        if len(addresses) == 1 and addresses[0] not in rivals:  # As nearly all of thousands are.
+            said = own[addresses[0]]
+            facts.append(Fact((said,), (), said.path in main, said.claim.defines))
+            continue
         witnesses = sorted((own[address] for address in addresses), key=_as_wording)
         disputing = {rival for address in addresses for rival in rivals.get(address, ())}
         is_main = any(said.path in main for said in witnesses)
-        facts.append(Fact(tuple(witnesses), tuple(sorted(disputing, key=_as_wording)), is_main))
+        defines = any(said.claim.defines for said in witnesses)
+        against = tuple(sorted(disputing, key=_as_wording))
+        facts.append(Fact(tuple(witnesses), against, is_main, defines))
     return facts
 
 
@@ -131,18 +146,18 @@ def _as_wording(said: Statement) -> tuple[object, ...]:
 
 def _best_first(facts: list[Fact]) -> list[Fact]:
     """Every section of every source takes turns, so that none crowds the others out."""
-    turns: Counter[tuple[str, str]] = Counter()
+    turns: dict[tuple[str, str], int] = {}
     ranked = []
-    for fact in sorted(facts, key=lambda f: (f.statement.position, f.statement.claim.text)):
+    for fact in sorted(facts, key=lambda f: (f.witnesses[0].position, f.witnesses[0].claim.text)):
         said = fact.statement
-        turn = turns[said.path, said.claim.section]
-        turns[said.path, said.claim.section] += 1
+        turn = turns.get(section := (said.path, said.claim.section), 0)
+        turns[section] = turn + 1
         if fact.main and not said.claim.section:
             turn //= 3  # A source's opening holds what matters most.
-        sources = len({witness.path for witness in fact.witnesses})
+        sources = len({witness.path for witness in fact.witnesses}) if fact.witnesses[1:] else 1
         rank = (not said.corrected, not fact.rivals, -sources, turn + 2 * (not fact.main))
         ranked.append((rank, fact))
-    return [fact for _, fact in sorted(ranked, key=lambda pair: pair[0])]
+    return [fact for _, fact in sorted(ranked, key=itemgetter(0))]
 
 
 def _as_lead(fact: Fact, name: str) -> tuple[object, ...]:

@@ -96,7 +96,7 @@ def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) ->
     linking.link_mentions(
         page,
         blocks,
-        linking.linkable_names(view.names(words)),
+        linking.linkable_names(view.names_among(words)),
         linked,
         lambda piece, target: piece.id not in old or target in due,
     )

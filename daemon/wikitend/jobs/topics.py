@@ -183,7 +183,7 @@ def _related(view: View, page: str, own: Collection[Contribution]) -> list[tuple
             here = asked[other.source]
             scores[target] += here.topic.main + other.topic.main * (1 + bool(here.statements))
             scores[target] += 1 + 2 * (f" {name_key(other.topic.name)} " in named)
-    for name in linkable_names(view.names(named.split())).values():
+    for name in linkable_names(view.names_among(named.split())).values():
         if name.path != page and f" {name.key} " in named and not name.is_alias:
             scores[name.path] = max(scores[name.path], 3)
     ranked = sorted((path for path in scores if scores[path] > 1), key=lambda p: (-scores[p], p))

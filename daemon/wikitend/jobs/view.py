@@ -125,12 +125,19 @@ class View:
 
     def names(self, heads: Iterable[str]) -> list[PageName]:
         wanted = set(heads)
-        found = [name for name in self._knowledge.names(wanted) if name.path not in self.pages]
+        return self._with_drafted_names(self._knowledge.names(wanted), wanted)
+
+    def names_among(self, words: Iterable[str]) -> list[PageName]:
+        wanted = set(words)
+        return self._with_drafted_names(self._knowledge.names_among(wanted), wanted)
+
+    def _with_drafted_names(self, stored: list[PageName], heads: set[str]) -> list[PageName]:
+        found = [name for name in stored if name.path not in self.pages]
         return found + [
             name
             for path, text in self.pages.items()
             for name in _names_in(path, text or "")
-            if text and name.key.partition(" ")[0] in wanted
+            if text and name.key.partition(" ")[0] in heads
         ]
 
     def names_of(self, page: str) -> list[PageName]:
