@@ -1,6 +1,7 @@
 """What must stay out of prompts, agents' results and git, however it reaches the vault."""
 
 import pytest
+from PIL import Image
 
 from tests.support.claude_server import ClaudeServer
 from tests.support.wiki import BARRAGE, RIVAL, clip
@@ -34,6 +35,39 @@ def test_a_source_marked_private_later_stays_hidden_when_its_file_goes(tended, m
     shown = tended.ws.gate.note(tended.page("Orvane barrage"))
     assert "five years" in shown
     assert "road" not in shown
+
+
+def test_marking_a_sources_page_private_withholds_its_file_in_every_version(server, tended):
+    tended.restart()
+    tended.write("raw/Audit.txt", RIVAL * 2)
+    tended.write("raw/Other/Audit.txt", BARRAGE)
+    tended.catch_up()
+    [page] = (s.path for s in tended.ws.catalog.knowledge.sources() if s.raw == "raw/Audit.txt")
+    tended.edit(page, "type: source", "type: source\nprivate: true")
+    tended.ws.catalog.refresh()
+    assert not tended.ws.gate.visible("raw/Audit.txt")
+    assert tended.ws.gate.visible("raw/Other/Audit.txt")
+
+    server.requests.clear()
+    tended.write("raw/Audit.txt", RIVAL.replace("a road", "a railway") * 2)
+    tended.catch_up()
+    assert "railway" in tended.read(page)
+    assert not server.requests
+
+
+def test_the_image_of_a_deleted_clip_is_not_sent_unasked(server, tended):
+    tended.restart()
+    Image.new("RGB", (300, 300), "red").save(tended.root / "raw/scan.png")
+    tended.drop("Audit", f"{RIVAL}\n![[scan.png]]\n", private="true")
+    (tended.root / "raw/Audit.md").unlink()
+    tended.catch_up()
+    assert not server.requests
+
+    [asked] = (found for found in lint(tended.ws) if found.paths == ("raw/scan.png",))
+    review.choose(tended.ws, asked.id, "a")
+    Image.new("RGB", (300, 300), "blue").save(tended.root / "raw/dropped.png")
+    tended.catch_up()
+    assert len(tended.pages("wiki/sources")) == 2
 
 
 def test_rules_compare_what_a_model_may_not_see(server, tended):

@@ -15,6 +15,14 @@ _MEDIA = (
     *(".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp"),
     *(".3gp", ".flac", ".m4a", ".mkv", ".mov", ".mp3", ".mp4", ".ogg", ".ogv", ".wav", ".webm"),
 )
+# A PDF has no properties, so marking its page private is the only way to say so.
+_PRIVATE_PAGES = "files p INDEXED BY files_private CROSS JOIN sources s ON s.path = p.path"
+_PRIVATE = f"""private
+    OR digest IN (SELECT s.digest FROM {_PRIVATE_PAGES} WHERE p.private)
+    OR path IN (
+        SELECT resolved FROM {_PRIVATE_PAGES} CROSS JOIN links l ON l.file = p.id
+        WHERE p.private AND l.name = s.raw_name
+    )"""
 
 
 class NoteRow(Struct, frozen=True):
@@ -60,7 +68,7 @@ def _strings(stored: str) -> tuple[str, ...]:
 
 def raw_files(db: sqlite3.Connection, where: str, params: Sequence[Any]) -> list[RawFile]:
     rows = db.execute(
-        "SELECT path, digest, url, title, form, private, has_secret, problem, unfilled, size, "
+        f"SELECT path, digest, url, title, form, {_PRIVATE}, has_secret, problem, unfilled, size, "
         f"modified FROM raws JOIN files ON id = file WHERE {where} ORDER BY +path",
         params,
     ).fetchall()

@@ -22,6 +22,7 @@ CREATE TABLE files (
     title TEXT, type TEXT, aliases TEXT, tags TEXT, private INTEGER, date TEXT
 );
 CREATE INDEX files_by_name ON files (name, path);
+CREATE INDEX files_private ON files (path) WHERE private;
 CREATE TABLE anchors (file INTEGER PRIMARY KEY, headings TEXT, block_ids TEXT);
 CREATE TABLE titles (
     file INTEGER, key TEXT, is_alias INTEGER, PRIMARY KEY (file, key)

@@ -92,10 +92,10 @@ def _existing_wiki(ws: "Workspace") -> Iterator[Finding]:
     yield _finding(
         [layout.INDEX],
         f"Carry on the wiki of {len(adopt.their_pages(ws))} pages that is already here?",
-        f"{len(unread)} sources would be read. {matched} already have a note, which would get its "
-        "quoted claims at the end and a few properties. A topic that has a page, by title or "
-        "alias, would get cited facts at the end of that page. The index and log would get new "
-        "entries at the end. No text of yours is changed.",
+        f"{len(unread)} sources would be read. {matched} already have a note, which would get a "
+        "summary under its title, quoted claims at its end and a few properties. A topic that has "
+        "a page, by title or alias, would get cited facts at the end of that page. The index and "
+        "log would get new entries at the end. No text of yours is changed.",
         Choice("Carry it on", Intent("adopt", (adopt.WHOLE_WIKI,))),
         Choice(
             "Only link to my pages; add to nothing but the index and log",

@@ -52,6 +52,7 @@ class Intake:
         self._editor = ReadAhead(ws.root)
         self._missing_since: dict[str, float] = {}
         self._followed: object = None
+        self._left_over: dict[str, bool] = {}  # By digest.
         self.failures: dict[str, str] = {}  # By digest. A restart tries again.
         self.pages_gone: list[str] = []  # Too many to believe.
 
@@ -77,7 +78,8 @@ class Intake:
             return Route.FAILED
         if decisions.has(RETRACTED, file.digest):
             return Route.OFFLINE
-        if ws.config.sources.approve_each and not decisions.has(APPROVED, file.digest):
+        asks = ws.config.sources.approve_each or self._is_left_over(file)
+        if asks and not decisions.has(APPROVED, file.digest):
             return Route.NEEDS_TICK
         if suits_model(file, decisions) and ws.model:
             return Route.MODEL
@@ -85,6 +87,15 @@ class Intake:
             document = file if isinstance(file, Document) else ws.catalog.document(file.path)
             return Route.OFFLINE if document.text.strip() else Route.NEEDS_MODEL
         return Route.OFFLINE
+
+    def _is_left_over(self, file: RawFile | Document) -> bool:
+        """An unread image in git was an attachment, perhaps of a private note that has gone."""
+        if file.form != "picture" or isinstance(file, Document) or not self._ws.model:
+            return False
+        if file.digest not in self._left_over:
+            is_image = not file.path.lower().endswith(".pdf")
+            self._left_over[file.digest] = is_image and bool(self._ws.vault.committed(file.path))
+        return self._left_over[file.digest]
 
     def routed(self, *routes: Route) -> list[RawFile]:
         if not self.survey.unread or awaits_adoption(self._ws):
@@ -100,6 +111,7 @@ class Intake:
         """Files that are about to join a commit of ours, or that may yet turn up again."""
         found = self.survey
         paths = {*self.waiting(), *(file.path for file in found.unreadable if file.unfilled)}
+        paths |= {file.path for file in self.routed(Route.NEEDS_MODEL)}
         paths |= {source.raw for source in found.missing}
         paths |= {path for source, new in found.moved for path in (source.raw, new)}
         return paths | {row.path for row in self._ws.catalog.knowledge.unfollowed()}
