@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from wikitend import places
-from wikitend.catalog import knowledge, links, results, rows
+from wikitend.catalog import knowledge, knowledge_tables, links, results, rows
 from wikitend.catalog.database import Damaged, Database, setting
 from wikitend.catalog.deep import CANDIDATES, Rescorer
 from wikitend.catalog.embedder import Embedder
@@ -55,7 +55,7 @@ class Catalog:
     ) -> None:
         self.root = root
         self.source_folders = tuple(source_folders)
-        schema = f"-- sources {sorted(source_folders)!a}\n{SCHEMA}{knowledge.SCHEMA}"
+        schema = f"-- sources {sorted(source_folders)!a}\n{SCHEMA}{knowledge_tables.SCHEMA}"
         self._database = Database(places.vault_cache(root) / "catalog", schema)
         self._embedder = Embedder(user.embedding_model, report)
         self._refresher = Refresher(root, source_folders, self._database, self._embedder, report)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from wikitend.catalog import knowledge, vectors, words
+from wikitend.catalog import knowledge_tables, vectors, words
 from wikitend.catalog.database import setting
 from wikitend.catalog.entry import Entry
 from wikitend.catalog.links import Resolver
@@ -48,9 +48,9 @@ def store(
     for _, path in old:
         if is_note(path) and not layout.within(path, *source_folders):
             if path in parsed:
-                knowledge.note_change(db, path)
+                knowledge_tables.note_change(db, path)
             else:
-                knowledge.remove(db, path)
+                knowledge_tables.remove(db, path)
     came_or_went = gone + [entry.path for entry in changed if entry.path not in known]
     new_passages = _add(db, changed, came_or_went, source_folders)
     db.executemany("INSERT INTO passages VALUES (?, ?, ?)", new_passages)
@@ -85,7 +85,7 @@ def _add(
         if entry.note:
             _add_anchors(db, file, entry.note)
             if not in_sources:
-                knowledge.add(db, entry.note)
+                knowledge_tables.add(db, entry.note)
         if entry.pieces:
             names = _add_titles(db, file, entry)
             first = passage_ids(file)[0]
