@@ -14,6 +14,7 @@ from wikitend.model import layout
 from wikitend.model.document import Document
 from wikitend.model.link import Link, can_hold_links, links_in
 from wikitend.model.note import Note, is_note, parse_note
+from wikitend.model.text import decoded
 from wikitend.vault.files import Stamp
 
 MAX_NOTE_BYTES = 16 << 20
@@ -101,7 +102,7 @@ def _hash(entry: Entry, file: str) -> bytes:
 
 
 def _parse(entry: Entry, data: bytes, in_sources: bool) -> None:
-    text = data.decode(errors="replace")
+    text = decoded(data)
     if not entry.is_raw:
         if entry.stamp[0] > MAX_NOTE_BYTES:
             entry.problem = (

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wikitend import places
 from wikitend.errors import WikitendError
+from wikitend.model.text import decoded
 
 LOG_BYTES = 1_000_000
 log = logging.getLogger("wikitend")
@@ -42,7 +43,7 @@ def start_log(root: Path, echo: Callable[[str], None]) -> Callable[[str], None]:
 
 def log_tail(root: Path, count: int) -> list[str]:
     files = (file for file in (Path(f"{log_file(root)}.1"), log_file(root)) if file.exists())
-    text = "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+    text = "".join(decoded(file.read_bytes()) for file in files)
     return text.splitlines()[-count:]
 
 
@@ -55,7 +56,7 @@ def follow_log(root: Path) -> Iterator[str]:
         with suppress(FileNotFoundError), file.open("rb") as lines:
             lines.seek(offset if offset <= file.stat().st_size else 0)
             added, offset = lines.read(), lines.tell()
-            yield from added.decode(errors="replace").splitlines()
+            yield from decoded(added).splitlines()
 
 
 def explain(error: BaseException) -> str:

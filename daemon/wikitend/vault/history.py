@@ -9,6 +9,7 @@ from msgspec import Struct
 from wikitend import places, saved
 from wikitend.errors import UsageError
 from wikitend.model.change import Commit
+from wikitend.model.text import decoded
 from wikitend.vault import blobs, message
 from wikitend.vault.blobs import Blob
 from wikitend.vault.command import fields
@@ -71,7 +72,7 @@ class History:
         described = {}
         for id, lines in changed.items():
             commit = self.repo.raw[id].peel(pygit2.Commit)
-            text = commit.raw_message.decode(errors="replace")
+            text = decoded(commit.raw_message)
             described[id] = message.parse(id, commit.author.time, text, lines, sum(lines.values()))
         return described
 
