@@ -150,3 +150,10 @@ def test_linking_adds_one_real_link_and_nothing_else(text):
         assert scanner.scan(text, with_unknown=False)
         assert linked.replace(LINK, "tidal lagoons") == text
         assert "wiki/concepts/Tidal lagoon" in [link.target for link in links_in("", linked)]
+
+
+def test_a_plain_word_of_a_source_is_not_taken_for_an_unrelated_note(wiki):
+    wiki.write("Work/Turbines.md", "My talk about jet turbines.\n")
+    wiki.drop("Barrage", BARRAGE)
+    assert "turbines" in wiki.read("wiki/sources/Barrage.md")
+    assert links(wiki) == []

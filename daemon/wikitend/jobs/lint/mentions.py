@@ -53,9 +53,11 @@ def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Findin
     found = []
     for (path, target), seen in unlinked.items():
         mutual = (target, path) in unlinked or (target, path) in links
-        worth = (
-            _worth(seen, mentioned[seen.key] / notes, mutual) if (path, target) not in links else 0
-        )
+        # A paper's "slides" are not the user's note Slides, which was written about other things.
+        crosses = path.startswith(_IN_WIKI) and not target.startswith(_IN_WIKI)
+        if (path, target) in links or (crosses and seen.ours and _is_plain(seen) and not mutual):
+            continue
+        worth = _worth(seen, mentioned[seen.key] / notes, mutual)
         if worth >= _WORTH_LINKING and not (
             mentioned[seen.key] >= _EVERYDAY and _is_namesake(seen, sightings.get(target, []))
         ):
@@ -72,9 +74,12 @@ def _worth(seen: Sighting, share: float, mutual: bool) -> float:
 
 def _is_namesake(seen: Sighting, on_target: list[Sighting]) -> bool:
     """The word "simple" does not mean a product called Simple, whose page never uses it so."""
-    if seen.proper or " " in seen.key or seen.key.isupper():
-        return False
-    return not any(own.key == seen.key and own.common for own in on_target)
+    return _is_plain(seen) and not any(own.key == seen.key and own.common for own in on_target)
+
+
+def _is_plain(seen: Sighting) -> bool:
+    """One word, and no name."""
+    return not (seen.proper or " " in seen.key or seen.key.isupper())
 
 
 def _findings_on(ws: Workspace, paths: Collection[str]) -> list[Finding]:
