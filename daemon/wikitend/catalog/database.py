@@ -124,7 +124,8 @@ class Database:
         db.inode = inode
         db.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;"
-            "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 8000000;"
+            "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 20000000;"
+            "PRAGMA wal_autocheckpoint = 4000;"  # Each checkpoint waits for the disk twice.
         )
         return db
 

@@ -101,7 +101,7 @@ def _findings_on(ws: Workspace, paths: Collection[str]) -> list[Finding]:
 
 
 def _names_in(ws: Workspace, text: str) -> dict[str, PageName]:
-    return _targets(ws.catalog.knowledge.names(set(word_keys(text))))
+    return _targets(ws.catalog.knowledge.names_among(set(word_keys(text))))
 
 
 def _targets(names: Iterable[PageName]) -> dict[str, PageName]:
