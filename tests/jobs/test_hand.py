@@ -6,8 +6,11 @@ import pytest
 
 from tests.support.review import Reviewed
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
+from wikitend.editors.offline import OfflineEditor
 from wikitend.jobs import holds
 from wikitend.jobs.catch_up import catch_up
+from wikitend.jobs.consult import consult
+from wikitend.jobs.ingest import plan_ingest
 from wikitend.jobs.rename import merge, rename
 from wikitend.jobs.retract import forget
 from wikitend.jobs.undo import undo
@@ -146,3 +149,24 @@ def test_half_synced_wiki_is_not_read_again_by_a_new_catalog(wiki):
     wiki.git("restore", SOURCES)
     wiki.catch_up()
     assert holds.findings(wiki.ws) == [] and wiki.head() == head
+
+
+def test_deleted_page_stays_away_though_its_source_went_first(wiki):
+    wiki.drop("Kestrel Haven", HAVEN.partition("##")[0])
+    page = wiki.page("Orvane barrage")
+    (wiki.root / page).unlink()
+    wiki.ws.catalog.refresh()
+    forget(wiki.ws, RAW)
+    wiki.drop("Tidal dams", RIVAL)
+    assert not wiki.exists(page)
+
+
+def test_ingest_that_the_catalog_missed_is_not_made_again(wiki):
+    """As when a change that was cut off by a kill is finished after the scan."""
+    wiki.write(RAW, wiki.read(RAW).replace(BARRAGE, PAINTED))
+    wiki.ws.catalog.refresh()
+    said = consult(wiki.ws, wiki.ws.catalog.document(RAW), OfflineEditor())
+    wiki.ws.vault.apply(wiki.ws.preview(lambda draft: plan_ingest(wiki.ws, draft, said)))
+    head = wiki.head()
+    assert [wiki.ws.intake.step(patient=False) for _ in range(4)][-1] is False
+    assert wiki.head() == head

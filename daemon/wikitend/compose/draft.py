@@ -63,6 +63,11 @@ class Draft:
         return self._written
 
     @property
+    def paths_read(self) -> list[str]:
+        """Every path that was written is among them."""
+        return list(self._found)
+
+    @property
     def is_empty(self) -> bool:
         return not self._written and not self._carried
 

@@ -94,9 +94,8 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
             revoke(draft, verb, document.digest)
     if may_commit(ws, document):
         draft.carry(document.path)
-    draft.describe(
-        actions.INGEST, layout.stem(path), _details(draft, reading, standing, statements, pages)
-    )
+    details = _details(draft, reading, standing, statements, pages)
+    draft.describe(actions.INGEST, layout.stem(path), details, logged=bool(draft.changed))
     return path
 
 

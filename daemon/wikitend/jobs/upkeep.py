@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from wikitend.catalog.knowledge import Unfollowed
 from wikitend.compose.draft import Draft
-from wikitend.jobs.hand import removed_blocks
+from wikitend.jobs.hand import addresses_in, removed_blocks
 from wikitend.jobs.ingest import may_commit
 from wikitend.jobs.links import linking_to, mend_pages
 from wikitend.jobs.pages import ban
@@ -147,7 +147,10 @@ def _respect_deletion(ws: "Workspace", draft: Draft, path: str, source: Source |
     view = View(ws.catalog, {})
     if layout.is_page(path):
         linking = ws.catalog.knowledge.contributions_linking(path)
-        ban(draft, (said.topic.name for said in linking if not view.page_of(said)))
+        names = [said.topic.name for said in linking if not view.page_of(said)]
+        # Its sources may have gone in the meantime, and others may come.
+        was_topic = addresses_in(ws.vault.last_version(path), "df") and not linking
+        ban(draft, [layout.stem(path)] if was_topic else names)
     return None
 
 

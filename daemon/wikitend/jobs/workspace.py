@@ -124,12 +124,15 @@ class Workspace:
 
     def preview(self, plan: Plan, agent: str = "") -> "Change | None":
         """The whole change that `plan` leads to: links mended, index and log included."""
+        return self._planned(plan).change(agent)
+
+    def _planned(self, plan: Plan) -> "Draft":
         from wikitend.jobs.bookkeeping import complete
 
         draft = self.draft()
         plan(draft)
         complete(self, draft)
-        return draft.change(agent)
+        return draft
 
     def commit(self, plan: Plan, agent: str = "") -> "Commit | None":
         """Applies the plan as one commit. It is run again if a file changes under it.
@@ -140,12 +143,13 @@ class Workspace:
 
         with self.vault.lock():
             for _ in range(MOST_PLANS):
-                if not (change := self.preview(plan, agent)):
+                draft = self._planned(plan)
+                if not (change := draft.change(agent)):
                     return None
                 require_tending(self, change)
                 paths = [edit.path for edit in change.edits]
-                # The plan rests on the catalog, so that must have seen these files as they are.
-                if self.catalog.refresh(paths):
+                # The plan rests on the catalog, so that must have seen what it read as it is.
+                if self.catalog.refresh(draft.paths_read):
                     continue
                 unfollowed = {row.path for row in self.catalog.knowledge.unfollowed()}
                 try:

@@ -3,6 +3,7 @@
 Search uses this package, so whatever needs git is imported on first use.
 """
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -112,8 +113,11 @@ class Vault:
             with self._writing() as store:
                 store.tidy()
             with self._git() as store:
-                if store.repo.pack():
-                    self._store = None  # libgit2 would hold the replaced packs open.
+                packed = store.repo.pack()
+            if packed:  # libgit2 holds the replaced packs open until its repository is collected.
+                del store
+                self._store = None
+                gc.collect()
 
     @contextmanager
     def _git(self) -> "Iterator[Store]":
