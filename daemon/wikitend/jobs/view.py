@@ -7,7 +7,7 @@ from wikitend.catalog import Catalog
 from wikitend.compose.facts import Dossier
 from wikitend.model.claim import Statement, Topic, Verdict
 from wikitend.model.link import Resolver, name_of, resolve
-from wikitend.model.names import name_key
+from wikitend.model.names import head_of, name_key
 from wikitend.model.page import PageName, names_of
 from wikitend.model.properties import read_properties
 from wikitend.model.source_page import Contribution, Evidence, evidence_in
@@ -120,7 +120,7 @@ class View:
     def dossier(self, contributions: list[Contribution]) -> Dossier:
         own = {said.address: said for source in contributions for said in source.statements}
         verdicts = [verdict for _, verdict in self.verdicts(own)]
-        ends = {end for v in verdicts if v.relation != "repeats" for end in (v.first, v.second)}
+        ends = {end for v in verdicts if v.relation != "repeats" for end in v.ends}
         return Dossier(contributions, verdicts, own | self.statements(ends - own.keys()))
 
     def names(self, heads: Iterable[str]) -> list[PageName]:
@@ -137,7 +137,7 @@ class View:
             name
             for path, text in self.pages.items()
             for name in _names_in(path, text or "")
-            if text and name.key.partition(" ")[0] in heads
+            if text and head_of(name.key) in heads
         ]
 
     def names_of(self, page: str) -> list[PageName]:

@@ -112,7 +112,7 @@ def _facts_of_subjects(
     for page in [*filter(visible, pages)][:MOST_SUBJECTS]:
         title = view.title(page)
         chosen = choose_facts(view.dossier(view.contributions_to(page)), title)
-        for place, fact in enumerate(filter(None, (chosen.lead, *chosen.facts))):
+        for place, fact in enumerate(chosen.with_lead):
             standing = 0.5 / (1 + place / 10)
             yield Witness(fact.statement, (), (title,), fact is chosen.lead, standing)
 
@@ -210,5 +210,5 @@ def rivals_of(ws: "Workspace", statements: Iterable[Statement]) -> dict[str, lis
     """By address, the other side of each dispute that is still open."""
     knowledge = ws.catalog.knowledge
     verdicts = [verdict for _, verdict in knowledge.verdicts(s.address for s in statements if s.id)]
-    ends = knowledge.statements(end for v in verdicts for end in (v.first, v.second))
+    ends = knowledge.statements(end for v in verdicts for end in v.ends)
     return rivals_among(ends, verdicts)
