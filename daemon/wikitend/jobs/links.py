@@ -25,7 +25,7 @@ def linking_to(ws: "Workspace", paths: Iterable[str]) -> set[str]:
         found.source
         for path in paths
         for found in ws.catalog.links_named(path)
-        if found.target in (path, None) and not layout.within(found.source, *ws.source_folders)
+        if found.target in (path, None) and not ws.in_sources(found.source)
     }
 
 
@@ -50,7 +50,7 @@ def mend_pages(
     lost = []
     for path in sorted(paths):
         text = draft.read(path)
-        if text and holds_our_blocks(path, text) and not layout.within(path, *ws.source_folders):
+        if text and holds_our_blocks(path, text) and not ws.in_sources(path):
             statements = view.statements(map(address_of, cited_ids(text)))
             resolve = _sparing(view, path, "" if following else draft.original(path) or "")
             page = Page(answer_page.mended(text, resolve, statements))

@@ -59,7 +59,7 @@ def links(ws: "Workspace", path: str) -> Links:
     path = shared_path(ws, path)
 
     def linked_from(source: str) -> set[str | None]:
-        if layout.within(source, *ws.source_folders):
+        if ws.in_sources(source):
             return {found.target for found in ws.catalog.links_from(source)}
         targets = {link.target for link in links_in(source, ws.gate.note(source))}
         return {ws.catalog.resolve(target, source) for target in targets}

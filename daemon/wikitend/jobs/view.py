@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from wikitend.catalog import Catalog
 from wikitend.compose.facts import Dossier
+from wikitend.model import layout
 from wikitend.model.claim import Statement, Topic, Verdict
 from wikitend.model.link import Resolver, name_of, resolve
 from wikitend.model.names import head_of, name_key
@@ -15,7 +16,7 @@ from wikitend.model.source_page import Contribution, Evidence, evidence_in
 
 @lru_cache(maxsize=128)
 def _names_in(path: str, text: str) -> list[PageName]:
-    return names_of(path, read_properties(text)[0]) if path.startswith("wiki/") else []
+    return names_of(path, read_properties(text)[0]) if layout.within(path, layout.WIKI) else []
 
 
 class View:
@@ -148,4 +149,4 @@ class View:
         return sorted(names, key=lambda name: (name.is_alias, page.endswith(f"/{name.name}.md")))
 
     def title(self, page: str) -> str:
-        return next((name.name for name in self.names_of(page)), page.rpartition("/")[2][:-3])
+        return next((name.name for name in self.names_of(page)), layout.stem(page))

@@ -99,8 +99,8 @@ def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
 def _is_evidence(ws: "Workspace", path: str) -> bool:
     if raw := ws.catalog.raw_file(path):
         return not ws.decisions.has(IGNORED, raw.digest)
-    answers = (layout.SYNTHESES, layout.ARCHIVE + layout.SYNTHESES.removeprefix(layout.WIKI))
-    return path not in (layout.SCHEMA, "AGENTS.md") and not layout.within(path, *answers)
+    answers = (layout.SYNTHESES, layout.archived(layout.SYNTHESES))
+    return not layout.is_schema(path) and not layout.within(path, *answers)
 
 
 def _facts_of_subjects(
