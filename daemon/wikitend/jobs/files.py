@@ -195,7 +195,6 @@ def _resolver(ws: "Workspace", path: str) -> Resolver:
 
 def _meant(ws: "Workspace", name: str, from_path: str) -> str | None:
     """The topic with that name or alias, else where a link would lead. Never what is not shared."""
-    key = name_key(name)
-    topic = linkable_names(ws.catalog.knowledge.names(key.split()[:1])).get(key)
+    topic = linkable_names(ws.catalog.knowledge.named(name)).get(name_key(name))
     paths = (topic.path if topic else None, ws.catalog.resolve(name, from_path))
     return next((path for path in paths if path and ws.gate.visible(path)), None)
