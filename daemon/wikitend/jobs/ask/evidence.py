@@ -154,7 +154,8 @@ def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iter
 def _merged(found: Iterable[Witness]) -> list[Witness]:
     merged: dict[str, Witness] = {}
     for new in found:
-        old = merged.setdefault(key := new.said.id or words(new.said.claim.text), new)
+        key = new.said.id or words(new.said.claim.text)
+        old = merged.get(key, new)
         subjects = tuple(dict.fromkeys(old.subjects + new.subjects))
         merged[key] = replace(old, subjects=subjects, found=max(old.found, new.found))
     return list(merged.values())
