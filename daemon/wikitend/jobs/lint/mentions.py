@@ -159,7 +159,7 @@ def _finding(path: str, target: str, seen: Sighting, worth: float) -> Finding:
     )
 
 
-def _link_mention(ws: Workspace, draft: Draft, path: str, target: str) -> None:
+def link_mention(ws: Workspace, draft: Draft, path: str, target: str) -> None:
     text = draft.read(path) or ""
     if linked := Scanner(_names_in(ws, text)).with_link(text, target):
         draft.write(path, linked)
@@ -169,4 +169,4 @@ def _link_mention(ws: Workspace, draft: Draft, path: str, target: str) -> None:
     draft.describe(actions.REVIEW, words)
 
 
-INTENTS: dict[str, Callable[..., None]] = {"link-mention": _link_mention, **missing_pages.INTENTS}
+INTENTS: dict[str, Callable[..., None]] = {"link-mention": link_mention, **missing_pages.INTENTS}

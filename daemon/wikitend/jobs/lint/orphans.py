@@ -100,7 +100,7 @@ def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
 def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
     if (text := draft.read(host)) is None:
         raise UsageError(f"{host} is gone; choose another page.")
-    mentions.INTENTS["link-mention"](ws, draft, host, path)
+    mentions.link_mention(ws, draft, host, path)
     if draft.read(host) == text:
         link = link_to(path, note.title if (note := ws.catalog.note(path)) else "")
         draft.write(host, appended(text, f"\nSee also {link}.\n"))
