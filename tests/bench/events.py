@@ -11,16 +11,22 @@ import time
 from pathlib import Path
 
 from tests.support.daemon import Daemon, cli, configure
+from tests.support.owner import CRAFTS, Owner
 from wikitend import Wiki
 
-ROUNDS = 5
+ROUNDS = 6
 NOTES = 200
+EVENTS_AN_INGEST = 50
 IDLE_SECONDS = 20
 
 
 def usage(process):
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
-    files = len(os.listdir(process / "fd"))
+    counts = []
+    for _ in range(10):  # A commit holds its files open while it flushes them.
+        counts.append(len(os.listdir(process / "fd")))
+        time.sleep(0.1)
+    files = statistics.median_low(counts)
     mebibytes = int(status["VmRSS"].split()[0]) / 1024
     return f"{mebibytes:.1f} MiB, {files} open files, {status['Threads'].strip()} threads"
 
@@ -44,6 +50,14 @@ def disturb(root, number):
         note.parent.rename(root / "Away").rename(note.parent)
 
 
+def tend(daemon, owner, turn):
+    """A page is edited, and a new version of a source goes all the way to a commit."""
+    owner.add_paragraph(turn)
+    ingests = daemon.said.count("Ingested")
+    owner.drop(turn % len(CRAFTS), turn * 37 % 256)
+    daemon.until_said("Ingested", ingests + 1)
+
+
 def main(events):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"WIKITEND_HOME": f"{scratch}/home"}
@@ -51,14 +65,16 @@ def main(events):
         cli("demo", root)
         configure(root)
         (root / "Notes").mkdir()
+        owner = Owner(root)
         with Daemon(root) as daemon:
             process, wiki = Path(f"/proc/{daemon.process.pid}"), Wiki(root)
             for number in range(1, events + 1):
                 disturb(root, number)
+                if number % EVENTS_AN_INGEST == 0:
+                    tend(daemon, owner, number // EVENTS_AN_INGEST)
                 if number % 100 == 0:
                     wiki.search("entry")
                 if number % (events // ROUNDS) == 0:
-                    time.sleep(1)
                     print(f"{number:>7,} events: {usage(process)}", flush=True)
             times = []
             for _ in range(300):

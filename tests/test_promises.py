@@ -1,0 +1,184 @@
+"""The promises of docs/architecture.md, under any mix of what a user does.
+
+PROMISES_RUNS=500 runs that many random histories in place of the few seeded ones.
+"""
+
+import os
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from tests.support.owner import CRAFTS, PLACES, Owner, picked
+from tests.support.promises import catch_up_and_check
+from tests.support.review import Reviewed
+from wikitend.compose import facts
+from wikitend.errors import UsageError
+from wikitend.jobs import review, upkeep
+from wikitend.jobs.remember import remember
+from wikitend.jobs.rename import merge, rename
+from wikitend.jobs.retract import forget
+from wikitend.jobs.undo import undo
+from wikitend.model import layout
+from wikitend.model.decision import IGNORED
+
+RUNS = int(os.environ.get("PROMISES_RUNS", 0))
+picks, sources, sayings = st.integers(0, 59), st.integers(0, len(CRAFTS) - 1), st.integers(0, 255)
+# What the catalog holds, without the row ids and times that depend on its history.
+CONTENTS = (
+    "SELECT path, name, hash, is_note, is_raw, title, type, aliases, tags, private FROM files",
+    "SELECT path, target, subpath, start, role, resolved FROM links JOIN files ON id = file",
+    "SELECT path, digest, url, problem FROM raws JOIN files ON id = file",
+    "SELECT path, headings, block_ids FROM anchors JOIN files ON id = file",
+    "SELECT path, key, is_alias FROM titles JOIN files ON id = file",
+    "SELECT names, text FROM passages",
+    "SELECT path, topic, address, body FROM statements",
+    "SELECT * FROM similar_counts WHERE count > 0",
+    *(f"SELECT * FROM {t}" for t in ("sources", "topics", "topic_keys", "verdicts", "page_names")),
+)
+
+
+class Promises(RuleBasedStateMachine):
+    """Edits pile up unseen until a rule lets wikitend work, so they meet half-done work too."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.wiki = Reviewed(self.folder / "vault")
+        self.owner = Owner(self.wiki.root)
+        self.rebuilt_at = None
+        self.short_pages = mock.patch.object(facts, "MOST_FACTS", 5)  # So that facts compete.
+        self.short_pages.start()
+
+    def teardown(self):
+        self.short_pages.stop()
+        self.wiki.ws.close()
+        shutil.rmtree(self.folder)
+
+    @property
+    def ws(self):
+        return self.wiki.ws
+
+    @initialize(clips=st.dictionaries(sources, sayings, min_size=2, max_size=4))
+    def begin(self, clips):
+        for number, said in clips.items():
+            self.owner.drop(number, ~said)
+        self.wiki.catch_up()
+
+    @rule(number=sources, said=sayings, again=st.booleans())
+    def drop(self, number, said, again):
+        self.owner.drop(number, ~said, again)
+
+    @rule(
+        action=st.sampled_from(
+            ["move_raw", "delete_raw", "add_paragraph", "add_property", "delete_page"]
+        ),
+        pick=picks,
+    )
+    def edit(self, action, pick):
+        getattr(self.owner, action)(pick)
+
+    @rule(
+        action=st.sampled_from(["reword", "delete_block"]),
+        kinds=st.sampled_from(["df", "c"]),
+        pick=picks,
+    )
+    def edit_block(self, action, kinds, pick):
+        getattr(self.owner, action)(kinds, pick)
+
+    @rule(pick=picks, in_obsidian=st.booleans())
+    def rename_by_hand(self, pick, in_obsidian):
+        self.owner.rename_page(pick, in_obsidian)
+
+    @rule(mishap=st.sampled_from(["commit", "restart", "lose cache", "lose events"]))
+    def meanwhile(self, mishap):
+        if mishap == "commit":
+            self.wiki.git("add", "-A")
+            self.wiki.git("commit", "--allow-empty", "-m", "vault backup")
+        elif mishap == "restart":
+            self.ws.close()
+            self.wiki.restart()
+        elif mishap == "lose cache":
+            self.wiki.lose_cache()
+        else:
+            self.owner.touched.clear()
+
+    @rule(name=st.sampled_from(["forget", "rename", "merge", "remember", "undo"]), pick=picks)
+    def command(self, name, pick):
+        self.hear()
+        pages = self.owner.pages()
+        topics = [path for path in pages if not layout.within(path, layout.SOURCES)]
+        with suppress(UsageError):
+            if name == "forget" and (source := picked(self.ws.catalog.knowledge.sources(), pick)):
+                forget(self.ws, source.path)
+                self.owner.leave_out(source.url)
+            elif name == "rename" and pages:
+                rename(self.ws, picked(pages, pick), self.owner.new_name())
+            elif name == "merge" and topics:
+                merge(self.ws, picked(topics, pick), picked(topics, pick + 1))
+            elif name == "remember":
+                remember(self.ws, f"{picked(PLACES, pick)} opened in 1970 after a long campaign.")
+            elif name == "undo":
+                undo(self.ws)
+                self.accept_decisions()
+
+    @rule(pick=picks)
+    def tick(self, pick):
+        self.hear()
+        review.refresh(self.ws)
+        if box := picked(re.findall(r"^- \[ \] .*", self.wiki.note, re.MULTILINE), pick):
+            self.wiki.edit(layout.REVIEW, box, box.replace("[ ]", "[x]", 1))
+            self.ws.catalog.refresh([layout.REVIEW])
+            review.apply_ticks(self.ws)
+            self.accept_decisions()
+
+    @rule()
+    def work_a_little(self):
+        """As a daemon does within the grace period."""
+        self.hear()
+        for _ in range(50):
+            if not self.ws.intake.step():
+                upkeep.commit_user_edits(self.ws)
+                return
+        raise AssertionError("the work never ends")
+
+    @rule()
+    def catch_up(self):
+        self.owner.touched.clear()
+        catch_up_and_check(self.wiki, self.owner)
+
+    @precondition(lambda self: self.ws.catalog.generation != self.rebuilt_at)
+    @rule()
+    def rebuild(self):
+        """With nothing to do, nothing is written, even after the catalog is lost."""
+        self.catch_up()
+        was = self.wiki.head(), [sorted(self.ws.catalog.query(sql), key=repr) for sql in CONTENTS]
+        self.wiki.lose_cache()
+        self.catch_up()
+        assert self.wiki.head() == was[0], self.wiki.git("show")
+        assert [sorted(self.ws.catalog.query(sql), key=repr) for sql in CONTENTS] == was[1]
+        self.rebuilt_at = self.ws.catalog.generation
+
+    def hear(self):
+        self.ws.catalog.refresh(self.owner.touched)
+        self.owner.touched.clear()
+
+    def accept_decisions(self):
+        """An undo or a tick may leave a source out, or take one back."""
+        self.owner.kept_out.clear()
+        ignored = self.ws.decisions.all(IGNORED)
+        paths = {*ignored.values()}
+        files = (f for f in self.ws.catalog.raw_files() if f.digest in ignored or f.path in paths)
+        self.owner.left_out |= {file.url for file in files}
+
+
+TestPromises = Promises.TestCase
+TestPromises.settings = settings(
+    max_examples=RUNS or 6, stateful_step_count=25, derandomize=not RUNS, phases=[Phase.generate]
+)
