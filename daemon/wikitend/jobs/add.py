@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,6 +21,7 @@ from wikitend.jobs.intake import WHY_MODEL_NEEDED, Route, suits_model
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.retract import restored
 from wikitend.jobs.survey import page_of
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.added import Added
 from wikitend.model.change import Edit
@@ -35,9 +35,6 @@ from wikitend.model.wording import shortened
 from wikitend.privacy import mask_secrets
 from wikitend.sources import is_source_name, read_source
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 
 @dataclass(frozen=True)
 class Manner:
@@ -46,7 +43,7 @@ class Manner:
     agent: str = ""
 
 
-def add_file(ws: "Workspace", file: Path, manner: Manner) -> Added:
+def add_file(ws: Workspace, file: Path, manner: Manner) -> Added:
     if not file.is_file():
         problem = (
             "is a folder; name the files in it"
@@ -63,13 +60,13 @@ def add_file(ws: "Workspace", file: Path, manner: Manner) -> Added:
     return _add_from_outside(ws, file.resolve(), manner)
 
 
-def add_url(ws: "Workspace", url: str, manner: Manner) -> Added:
+def add_url(ws: Workspace, url: str, manner: Manner) -> Added:
     from wikitend.sources.fetch import fetch_article
 
     return _add_content(ws, *fetch_article(url), manner)
 
 
-def add_text(ws: "Workspace", text: str, manner: Manner, title: str = "") -> Added:
+def add_text(ws: Workspace, text: str, manner: Manner, title: str = "") -> Added:
     if not text.strip():
         raise UsageError("There is no text to add; give some.")
     properties, body_start = read_properties(text)
@@ -86,7 +83,7 @@ def _read(root: Path, path: str) -> Document:
         raise Unreadable(f"{path} was not added. {error}") from error
 
 
-def _add_content(ws: "Workspace", name: str, content: bytes, manner: Manner) -> Added:
+def _add_content(ws: Workspace, name: str, content: bytes, manner: Manner) -> Added:
     title, suffix = os.path.splitext(name)
     with TemporaryDirectory(dir=places.private_folder(places.vault_cache(ws.root))) as folder:
         file = Path(folder, safe_name(title) + suffix)
@@ -94,7 +91,7 @@ def _add_content(ws: "Workspace", name: str, content: bytes, manner: Manner) -> 
         return _add_from_outside(ws, file, manner)
 
 
-def _add_from_outside(ws: "Workspace", file: Path, manner: Manner) -> Added:
+def _add_from_outside(ws: Workspace, file: Path, manner: Manner) -> Added:
     """It is read where it is, so that a bad file or a dry run leaves nothing in the vault."""
     folder = next(iter(ws.source_folders), layout.RAW)
     path = free_path(ws, ws.draft(), folder, file.stem, suffix=file.suffix.lower())
@@ -106,7 +103,7 @@ def _add_from_outside(ws: "Workspace", file: Path, manner: Manner) -> Added:
     return _add(ws, document, file.read_bytes(), manner)
 
 
-def _add(ws: "Workspace", document: Document, content: bytes | None, manner: Manner) -> Added:
+def _add(ws: Workspace, document: Document, content: bytes | None, manner: Manner) -> Added:
     path = document.path
 
     def place() -> None:
@@ -139,7 +136,7 @@ def _add(ws: "Workspace", document: Document, content: bytes | None, manner: Man
     return Added(path, "ingested", details or "Nothing has changed.", source.path if source else "")
 
 
-def _reason_to_wait(ws: "Workspace", document: Document, manner: Manner) -> str:
+def _reason_to_wait(ws: Workspace, document: Document, manner: Manner) -> str:
     route = ws.intake.route(document)
     if route is Route.NEEDS_MODEL:
         return WHY_MODEL_NEEDED
@@ -153,7 +150,7 @@ def _reason_to_wait(ws: "Workspace", document: Document, manner: Manner) -> str:
     return ws.blocked()
 
 
-def _consult(ws: "Workspace", document: Document, manner: Manner) -> Consultation:
+def _consult(ws: Workspace, document: Document, manner: Manner) -> Consultation:
     asked = manner.discuss and not document.private
     model = ws.model if asked or suits_model(document, ws.decisions) else None
     editor: Editor = model.for_one_source(None) if model else OfflineEditor()
@@ -165,7 +162,7 @@ def _consult(ws: "Workspace", document: Document, manner: Manner) -> Consultatio
     return consult(ws, document, editor, steer)
 
 
-def _preview(ws: "Workspace", said: Consultation) -> Added:
+def _preview(ws: Workspace, said: Consultation) -> Added:
     page: list[str] = []
     change = ws.preview(lambda draft: page.append(plan_ingest(ws, draft, said)))
 

@@ -1,25 +1,22 @@
 """Pages that were here before us. We link to them, and add to them only once the user agrees."""
 
 from posixpath import basename, dirname, splitext
-from typing import TYPE_CHECKING
 
 from wikitend.catalog import NoteRow
 from wikitend.compose import index, log
 from wikitend.compose.draft import Draft
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.decision import ADOPTED, Decisions, record
 from wikitend.model.document import Document
 from wikitend.model.names import name_key
 from wikitend.model.properties import read_properties, strings
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 WHOLE_WIKI = "wiki"  # As the key of a decision. Other keys are the paths of single notes.
 LINK_ONLY = "link-only"
 
 
-def their_pages(ws: "Workspace") -> list[NoteRow]:
+def their_pages(ws: Workspace) -> list[NoteRow]:
     return [
         note
         for note in ws.catalog.notes(layout.WIKI)
@@ -28,7 +25,7 @@ def their_pages(ws: "Workspace") -> list[NoteRow]:
     ]
 
 
-def awaits_adoption(ws: "Workspace", draft: Draft | None = None) -> bool:
+def awaits_adoption(ws: Workspace, draft: Draft | None = None) -> bool:
     """Whether `wiki/` is another tool's, with its own index or log, and the user has not chosen."""
     draft = draft or ws.draft()
     if ws.catalog.knowledge.has_sources() or _decisions(ws, draft).has(ADOPTED, WHOLE_WIKI):
@@ -41,17 +38,17 @@ def awaits_adoption(ws: "Workspace", draft: Draft | None = None) -> bool:
     return foreign and not ours and len(their_pages(ws)) > 1
 
 
-def may_extend(ws: "Workspace", draft: Draft, path: str) -> bool:
+def may_extend(ws: Workspace, draft: Draft, path: str) -> bool:
     adopted = _decisions(ws, draft).all(ADOPTED)
     return path in adopted or (layout.is_page(path) and adopted.get(WHOLE_WIKI) == "")
 
 
-def _decisions(ws: "Workspace", draft: Draft) -> Decisions:
+def _decisions(ws: Workspace, draft: Draft) -> Decisions:
     drafted = draft.changed.get(layout.DECISIONS) or ""
     return Decisions(drafted) if record(ADOPTED, "").removesuffix("%%") in drafted else ws.decisions
 
 
-def source_notes(ws: "Workspace") -> dict[str, str]:
+def source_notes(ws: Workspace) -> dict[str, str]:
     """Another tool's notes on single sources, by the keys of the names that they give those."""
     found: dict[str, str] = {}
     for note in their_pages(ws):
@@ -72,7 +69,7 @@ def note_among(notes: dict[str, str], path: str, url: str, title: str) -> str | 
     return next((notes[key] for key in keys if key and key in notes), None)
 
 
-def their_source_note(ws: "Workspace", document: Document) -> str | None:
+def their_source_note(ws: Workspace, document: Document) -> str | None:
     if ws.decisions.all(ADOPTED).get(WHOLE_WIKI) != "":
         return None
     return note_among(source_notes(ws), document.path, document.url, document.title)

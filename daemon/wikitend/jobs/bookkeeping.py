@@ -1,21 +1,17 @@
 """What every change brings with it: links that still resolve, index entries and a log entry."""
 
-from typing import TYPE_CHECKING
-
 from wikitend.compose import index, log
 from wikitend.compose.draft import Draft
 from wikitend.jobs.adopt import awaits_adoption
 from wikitend.jobs.links import mend_links_to
 from wikitend.jobs.tending import sign
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.change import Commit
 from wikitend.model.decision import TENDER
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def complete(ws: "Workspace", draft: Draft) -> None:
+def complete(ws: Workspace, draft: Draft) -> None:
     if draft.is_empty:
         return
     mend_links_to(ws, draft, [path for path, text in draft.changed.items() if text is None])
@@ -28,7 +24,7 @@ def complete(ws: "Workspace", draft: Draft) -> None:
         log.append_to_log(draft)
 
 
-def begin(ws: "Workspace") -> Commit | None:
+def begin(ws: Workspace) -> Commit | None:
     """Gives a vault that was just set up its index and log, and makes this machine its tender."""
 
     def plan(draft: Draft) -> None:
@@ -41,7 +37,7 @@ def begin(ws: "Workspace") -> Commit | None:
     return ws.commit(plan)
 
 
-def _update_index(ws: "Workspace", draft: Draft) -> None:
+def _update_index(ws: Workspace, draft: Draft) -> None:
     pages = {path: text for path, text in draft.changed.items() if text and layout.is_page(path)}
     if not pages:
         return

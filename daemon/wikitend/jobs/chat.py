@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -12,11 +12,9 @@ from wikitend.errors import UsageError
 from wikitend.jobs import files, sharing
 from wikitend.jobs.ask import ask
 from wikitend.jobs.remember import newest_memories, remember
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.hit import Filters
 from wikitend.model.shared import Conversation
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 AGENT = "chat"
 MEMORY_CHARACTERS = 8_000
@@ -52,7 +50,7 @@ class _Remember(Struct):
 
 
 def chat(
-    ws: "Workspace",
+    ws: Workspace,
     message: str,
     conversation: Conversation | None = None,
     on_text: Callable[[str], object] | None = None,
@@ -77,7 +75,7 @@ def _ignore(_: str) -> None:
     pass
 
 
-def _without_model(ws: "Workspace", message: str) -> str:
+def _without_model(ws: Workspace, message: str) -> str:
     if not (told := _TOLD_TO_REMEMBER.match(message)):
         return ask(ws, message, file=False).text
     kept = remember(ws, told[1])
@@ -85,13 +83,13 @@ def _without_model(ws: "Workspace", message: str) -> str:
     return f"Remembered in {kept.path}.{conflicts}"
 
 
-def _system(ws: "Workspace", characters: int) -> str:
+def _system(ws: Workspace, characters: int) -> str:
     memories = tagged("memories", "\n".join(newest_memories(ws, characters)))
     system = with_conventions(instructions("chat"), ws.gate.schema())
     return f"{system}\n\n{memories}\n\nToday is {ws.now().date()}."
 
 
-def _tools(ws: "Workspace", on_tool: Callable[[str], object]) -> list[Tool[Any]]:
+def _tools(ws: Workspace, on_tool: Callable[[str], object]) -> list[Tool[Any]]:
     def tool(name: str, about: str, shape: type[Struct], run: Callable[[Any], object]) -> Tool[Any]:
         def told(arguments: Struct) -> str:
             on_tool(f"{name}: {msgspec.structs.astuple(arguments)[0]}")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from itertools import filterfalse
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from wikitend.editors import Editor
 from wikitend.editors.offline import OfflineEditor
 from wikitend.jobs.docket import docket_for
 from wikitend.jobs.survey import page_of
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.claim import Reading, Sentence
 from wikitend.model.docket import Docket, Rulings
 from wikitend.model.document import Document
@@ -19,9 +19,6 @@ from wikitend.model.quote import Quotes, checked
 from wikitend.model.source_page import Evidence, evidence_in
 from wikitend.model.text import exact_text
 from wikitend.privacy import mask_secrets
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 NEW_PAGE = "wiki/sources/\0"  # Where a reading's statements stand until its page has a name.
 
@@ -34,7 +31,7 @@ class Consultation:
     addresses: tuple[str, ...] = ()  # What the rulings call each of the reading's claims.
 
 
-def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = "") -> Consultation:
+def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") -> Consultation:
     reading = checked(editor.read(document, steer), document)
     source = page_of(ws, document)
     standing = Evidence()
@@ -56,7 +53,7 @@ def consult(ws: "Workspace", document: Document, editor: Editor, steer: str = ""
     return Consultation(document, reading, rulings, tuple(said.address for said in statements))
 
 
-def _unseen(ws: "Workspace", docket: Docket) -> Docket:
+def _unseen(ws: Workspace, docket: Docket) -> Docket:
     """The comparisons with private sources and short notes, which no model is shown."""
     comparisons = (
         replace(each, candidates=tuple(filterfalse(ws.gate.allows, each.candidates)))

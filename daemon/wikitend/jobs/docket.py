@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from msgspec import json
 from msgspec.structs import replace
@@ -12,15 +11,13 @@ from wikitend.compose.facts import choose_facts
 from wikitend.editors.offline import OfflineEditor
 from wikitend.jobs.placement import earns_page, existing_page
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.claim import Reading, Statement, Topic
 from wikitend.model.docket import Comparison, Docket, NameQuestion, OverviewRequest, PageBrief
 from wikitend.model.names import name_key
 from wikitend.model.source_page import Contribution
 from wikitend.model.terms import terms_in
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 CANDIDATES = 5
 LEAST_CHARACTERS, MOST_CHARACTERS = 8_500, 60_000  # What a model is shown of the wiki.
@@ -43,7 +40,7 @@ class _Subject:
 
 
 def docket_for(
-    ws: "Workspace",
+    ws: Workspace,
     reading: Reading,
     statements: Sequence[Statement],
     judged: Container[str],
@@ -113,7 +110,7 @@ def _subject(view: View, topic: Topic, statements: Sequence[Statement]) -> _Subj
 
 
 def _comparisons(
-    ws: "Workspace", subjects: Sequence[_Subject], statements: Sequence[Statement]
+    ws: Workspace, subjects: Sequence[_Subject], statements: Sequence[Statement]
 ) -> list[Comparison]:
     """A candidate that is bound for the same page is given the same name for its topic."""
     names = {
@@ -136,7 +133,7 @@ def _comparisons(
 
 
 def _likeliest_first(
-    ws: "Workspace", comparisons: Sequence[Comparison]
+    ws: Workspace, comparisons: Sequence[Comparison]
 ) -> list[tuple[Statement, Statement]]:
     scored = []
     for each in comparisons:
@@ -152,7 +149,7 @@ def _likeliest_first(
 
 
 def _overview(
-    ws: "Workspace", view: View, subject: _Subject, judged: Container[str]
+    ws: Workspace, view: View, subject: _Subject, judged: Container[str]
 ) -> OverviewRequest | None:
     has_page = (
         layout.is_page(subject.page)
@@ -171,7 +168,7 @@ def _overview(
 
 
 def _name_question(
-    ws: "Workspace", view: View, subject: _Subject, comparisons: Sequence[Comparison]
+    ws: Workspace, view: View, subject: _Subject, comparisons: Sequence[Comparison]
 ) -> NameQuestion | None:
     """Offers the pages that share a word of its name, or whose definition is like its own."""
     if not subject.own:
@@ -193,7 +190,7 @@ def _name_question(
     return NameQuestion(subject.topic, definition.claim.text[:200], briefs) if briefs else None
 
 
-def _brief(ws: "Workspace", view: View, page: str) -> PageBrief:
+def _brief(ws: Workspace, view: View, page: str) -> PageBrief:
     title, *aliases = (name.name for name in view.names_of(page))
     lead = choose_facts(view.dossier(view.contributions_to(page)), title).lead
     said = lead.statement.claim.text[:200] if lead and ws.gate.allows(lead.statement) else ""

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.filenames import safe_name
@@ -16,6 +15,7 @@ from wikitend.editors.one_look import one_look
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.jobs.placement import free_path
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import version_of
@@ -27,9 +27,6 @@ from wikitend.model.text import appended, ends_in_blank_line, exact_bytes, newli
 from wikitend.privacy import mask_secrets
 from wikitend.vault.files import checked_path, is_clutter
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 MOST_READ = 20_000  # Characters.
 MOST_LISTED = 200
 MOST_WRITTEN = 200_000  # Characters.
@@ -37,7 +34,7 @@ MOST_WRITTEN = 200_000  # Characters.
 WRITABLE = {layout.MEMORY: "memory", layout.SYNTHESES: "synthesis"}
 
 
-def shared_path(ws: "Workspace", name: str) -> str:
+def shared_path(ws: Workspace, name: str) -> str:
     """The visible file that a path or a link's target means."""
     path = checked_path(ws.root, name)
     if not (found := path if ws.gate.visible(path) else _meant(ws, path, "")):
@@ -45,7 +42,7 @@ def shared_path(ws: "Workspace", name: str) -> str:
     return found
 
 
-def read(ws: "Workspace", path: str, offset: int = 0) -> PageText:
+def read(ws: Workspace, path: str, offset: int = 0) -> PageText:
     path, end = shared_path(ws, path), _checked_offset(offset) + MOST_READ
     version = version_of(ws.vault.read(path)) or ""  # First, so that it is never the newer.
     text = ws.gate.note(path)
@@ -53,7 +50,7 @@ def read(ws: "Workspace", path: str, offset: int = 0) -> PageText:
 
 
 @one_look()
-def list_folder(ws: "Workspace", folder: str = "", offset: int = 0) -> Listing:
+def list_folder(ws: Workspace, folder: str = "", offset: int = 0) -> Listing:
     """A folder is shown only if something in it is."""
     prefix = "" if folder in ("", ".", "./") else f"{checked_path(ws.root, folder)}/"
     paths = ws.catalog.query(
@@ -82,7 +79,7 @@ def _checked_offset(offset: int) -> int:
     return offset
 
 
-def write(ws: "Workspace", path: str, text: str, version: str = "", agent: str = "") -> Written:
+def write(ws: Workspace, path: str, text: str, version: str = "", agent: str = "") -> Written:
     """`version` is what `read` gave, or empty for a new file."""
 
     def replaced(path: str, was: str | None, given: str) -> str:
@@ -103,7 +100,7 @@ def write(ws: "Workspace", path: str, text: str, version: str = "", agent: str =
     return _change(ws, actions.WRITE, path, text, agent, replaced)
 
 
-def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
+def append(ws: Workspace, path: str, text: str, agent: str = "") -> Written:
     def extended(path: str, was: str | None, given: str) -> str:
         standing = was or _blank_page(path)
         added = formatted(given, _resolver(ws, path))
@@ -118,7 +115,7 @@ def append(ws: "Workspace", path: str, text: str, agent: str = "") -> Written:
 
 
 def _change(
-    ws: "Workspace",
+    ws: Workspace,
     action: str,
     path: str,
     text: str,
@@ -155,14 +152,14 @@ def given_text(text: str, action: str) -> str:
     return mask_secrets(well_formed(text).removeprefix("\ufeff"))
 
 
-def _writable(ws: "Workspace", path: str) -> str:
+def _writable(ws: Workspace, path: str) -> str:
     path = checked_path(ws.root, path)
     if not layout.within(path, *WRITABLE):
         raise Refused(f"{path} cannot be written; name a page in {'/ or '.join(WRITABLE)}/.")
     return checked_path(ws.root, path if path.endswith(".md") else f"{path}.md")
 
 
-def _require_free(ws: "Workspace", draft: Draft, path: str) -> None:
+def _require_free(ws: Workspace, draft: Draft, path: str) -> None:
     names = path.removesuffix(".md").split("/")
     if any(safe_name(name) != name for name in names) or is_clutter(path) or not linkable(path):
         raise UsageError(f"{basename(path)} would not work on every system; use a plainer path.")
@@ -189,11 +186,11 @@ def _with_given_properties(head: str, given: str) -> str:
     return with_properties(head, changed) if changed else head
 
 
-def _resolver(ws: "Workspace", path: str) -> Resolver:
+def _resolver(ws: Workspace, path: str) -> Resolver:
     return cache(lambda target: _meant(ws, target, path))
 
 
-def _meant(ws: "Workspace", name: str, from_path: str) -> str | None:
+def _meant(ws: Workspace, name: str, from_path: str) -> str | None:
     """The topic with that name or alias, else where a link would lead. Never what is not shared."""
     topic = linkable_names(ws.catalog.knowledge.named(name)).get(name_key(name))
     paths = (topic.path if topic else None, ws.catalog.resolve(name, from_path))

@@ -5,24 +5,21 @@ had its place. So only a version of the page that held it is proof that the user
 """
 
 from collections.abc import Collection, Container, Iterator
-from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
 from wikitend.model.decision import REMOVED, Decisions
 from wikitend.model.text import decoded
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 _OURS_SEARCHED = 30  # Any ingest among so many commits of ours would have recorded a deletion.
 _MOST_SEARCHED = 5_000
 
 
-def removed_blocks(ws: "Workspace", draft: Draft) -> Collection[str]:
+def removed_blocks(ws: Workspace, draft: Draft) -> Collection[str]:
     """The addresses of facts and claims that stay away. New ones are recorded in the draft."""
     edited = {row.path for row in ws.catalog.knowledge.unfollowed()}
     for address, path in sorted(_deletions(ws, edited).items()) if edited else ():
@@ -44,7 +41,7 @@ def addresses_in(
     return {piece.address for piece in blocks if piece.kind in of_kinds}
 
 
-def _deletions(ws: "Workspace", edited: set[str]) -> dict[str, str]:
+def _deletions(ws: Workspace, edited: set[str]) -> dict[str, str]:
     """Each address, with the page that it left."""
     lost: dict[str, str] = {}
     left: list[tuple[str, set[str]]] = []
@@ -64,9 +61,7 @@ def _deletions(ws: "Workspace", edited: set[str]) -> dict[str, str]:
     return {address: lost[address] for address in lost.keys() - set().union(*standing)}
 
 
-def _versions(
-    ws: "Workspace", edited: set[str]
-) -> Iterator[tuple[str, bytes | None, bytes | None]]:
+def _versions(ws: Workspace, edited: set[str]) -> Iterator[tuple[str, bytes | None, bytes | None]]:
     """Before and after each recent edit, committed or not."""
     for path in sorted(edited):
         if (before := ws.vault.committed(path)) != (after := ws.vault.read(path)):
@@ -79,7 +74,7 @@ def _versions(
             yield from ((path, *pair) for path, pair in versions if path.endswith(".md"))
 
 
-def _recent(ws: "Workspace") -> list[Commit]:
+def _recent(ws: Workspace) -> list[Commit]:
     """A backup plugin may have made any number of commits while wikitend was off."""
     for limit in (2 * _OURS_SEARCHED, _MOST_SEARCHED):
         commits = ws.vault.history(limit)

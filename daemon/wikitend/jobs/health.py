@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import is_sealed, weave
 from wikitend.compose.draft import Draft
@@ -12,13 +11,11 @@ from wikitend.jobs.lint import conflicts
 from wikitend.jobs.lint.graph import Topics
 from wikitend.jobs.status import contents
 from wikitend.jobs.undo import standing_changes, told
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.change import Commit
 from wikitend.model.decision import DISMISSED
 from wikitend.model.link import resolve
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 # Where it goes if the user has a note of that name, whose links it must not take.
 SPARE_PATH = f"{layout.REVIEW_PARTS}/Wiki health.md"
@@ -28,7 +25,7 @@ MOST_BARS = 8
 _COMMITS_READ = 2000
 
 
-def refresh_health(ws: "Workspace") -> Commit | None:
+def refresh_health(ws: Workspace) -> Commit | None:
     today, draft = ws.now().date(), ws.draft()
     path = _place(ws, draft)
     old = draft.read(path)
@@ -46,12 +43,12 @@ def refresh_health(ws: "Workspace") -> Commit | None:
     return ws.commit(plan)
 
 
-def has_dead_links(ws: "Workspace") -> bool:
+def has_dead_links(ws: Workspace) -> bool:
     links = (*ws.catalog.links_from(layout.HEALTH), *ws.catalog.links_from(SPARE_PATH))
     return any(found.target is None for found in links)
 
 
-def _place(ws: "Workspace", draft: Draft) -> str:
+def _place(ws: Workspace, draft: Draft) -> str:
     if (text := draft.read(layout.HEALTH)) is not None:
         return layout.HEALTH if is_sealed(text) else SPARE_PATH
     namesakes = [*ws.catalog.files_named(layout.HEALTH), layout.HEALTH]
@@ -63,7 +60,7 @@ def _place(ws: "Workspace", draft: Draft) -> str:
     return SPARE_PATH if captures or draft.read(SPARE_PATH) is not None else layout.HEALTH
 
 
-def _has_news(ws: "Workspace", path: str, old: str | None) -> bool:
+def _has_news(ws: Workspace, path: str, old: str | None) -> bool:
     """Time alone is none: the note says as of when it speaks."""
     if old is None:
         return any(layout.is_page(note.path) for note in ws.catalog.notes(layout.WIKI))
@@ -75,7 +72,7 @@ def _has_news(ws: "Workspace", path: str, old: str | None) -> bool:
     return ws.vault.committed(path) is not None
 
 
-def _measure(ws: "Workspace", draft: Draft, today: date) -> Health:
+def _measure(ws: Workspace, draft: Draft, today: date) -> Health:
     topics = Topics(ws.catalog)
     sources = ws.catalog.knowledge.sources()
     held = contents(ws, topics)
@@ -145,7 +142,7 @@ def _clusters(topics: Topics) -> tuple[tuple[Cluster, ...], tuple[tuple[str, str
     return clusters, tuple(nx.maximum_spanning_tree(shared).edges)
 
 
-def _spending(ws: "Workspace") -> str:
+def _spending(ws: Workspace) -> str:
     from wikitend.editors.claude.ledger import RECENT_DAYS, spending
 
     spent = spending(ws.root)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from posixpath import basename
-from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
 from wikitend.compose.decisions import decide, revoke
@@ -13,6 +12,7 @@ from wikitend.jobs.ingest import may_commit
 from wikitend.jobs.intake import WHY_MODEL_NEEDED, Route
 from wikitend.jobs.retract import plan_retraction
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
@@ -20,13 +20,10 @@ from wikitend.model.page import CLIPPER_FOLDER
 from wikitend.model.wording import counted
 from wikitend.sources import read_source
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 CLIPS_PRICED = 50
 
 
-def notices(ws: "Workspace") -> list[str]:
+def notices(ws: Workspace) -> list[str]:
     """Why work waits, for the top of the review note."""
     found = ws.model_queue.notices() if ws.model else []
     if adopt.awaits_adoption(ws):
@@ -36,7 +33,7 @@ def notices(ws: "Workspace") -> list[str]:
     return found
 
 
-def findings(ws: "Workspace") -> list[Finding]:
+def findings(ws: Workspace) -> list[Finding]:
     """All of kind `source`. Cheap enough for after each ingest."""
     intake = ws.intake
     found = [*_existing_wiki(ws), *_gone(ws), *_clipper_folder(ws)]
@@ -84,7 +81,7 @@ def _finding(paths: list[str], message: str, detail: str, *choices: Choice) -> F
     )
 
 
-def _existing_wiki(ws: "Workspace") -> Iterator[Finding]:
+def _existing_wiki(ws: Workspace) -> Iterator[Finding]:
     if not adopt.awaits_adoption(ws):
         return
     notes, unread = adopt.source_notes(ws), ws.intake.survey.unread
@@ -104,7 +101,7 @@ def _existing_wiki(ws: "Workspace") -> Iterator[Finding]:
     )
 
 
-def _gone(ws: "Workspace") -> Iterator[Finding]:
+def _gone(ws: Workspace) -> Iterator[Finding]:
     why = "If they are only away, as in a sync that has not finished, do nothing."
     if len(missing := ws.intake.missing()) > upkeep.MOST_GONE_UNASKED:
         pages = sorted(source.path for source in missing)
@@ -115,7 +112,7 @@ def _gone(ws: "Workspace") -> Iterator[Finding]:
         yield _finding(pages, f"{len(pages)} wiki pages have gone at once", why, choice)
 
 
-def _clipper_folder(ws: "Workspace") -> Iterator[Finding]:
+def _clipper_folder(ws: Workspace) -> Iterator[Finding]:
     if CLIPPER_FOLDER in ws.source_folders or not (clips := ws.catalog.notes(CLIPPER_FOLDER)):
         return
     cost = "They would be read offline, at no cost."
@@ -140,7 +137,7 @@ def _clipper_folder(ws: "Workspace") -> Iterator[Finding]:
 
 
 def _decider(verb: str, words: str) -> Callable[..., None]:
-    def plan(_ws: "Workspace", draft: Draft, key: str, path: str = "") -> None:
+    def plan(_ws: Workspace, draft: Draft, key: str, path: str = "") -> None:
         said = words.format(path or key)
         decide(draft, verb, key, f"{said}.", path if verb == IGNORED else "")
         if verb == COMMIT_SECRET:
@@ -150,14 +147,14 @@ def _decider(verb: str, words: str) -> Callable[..., None]:
     return plan
 
 
-def _unignore(ws: "Workspace", draft: Draft, path: str) -> None:
+def _unignore(ws: Workspace, draft: Draft, path: str) -> None:
     for digest, ignored in ws.decisions.all(IGNORED).items():
         if ignored == path:
             revoke(draft, IGNORED, digest)
     draft.describe(actions.REVIEW, f"Read {path} again")
 
 
-def _adopt(ws: "Workspace", draft: Draft, key: str, manner: str = "") -> None:
+def _adopt(ws: Workspace, draft: Draft, key: str, manner: str = "") -> None:
     whole = key == adopt.WHOLE_WIKI
     said = f"Add facts to {'the pages in wiki/' if whole else key}"
     said = "Only link to the pages that were in wiki/" if manner else said
@@ -166,7 +163,7 @@ def _adopt(ws: "Workspace", draft: Draft, key: str, manner: str = "") -> None:
     draft.describe(actions.REVIEW, said)
 
 
-def _follow(ws: "Workspace", draft: Draft, *pages: str) -> None:
+def _follow(ws: Workspace, draft: Draft, *pages: str) -> None:
     upkeep.plan_follow(ws, draft, pages)
 
 

@@ -24,6 +24,7 @@ from wikitend.jobs.placement import earns_page, existing_page, free_path, naming
 from wikitend.jobs.survey import page_of
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of
 from wikitend.model.change import Commit
@@ -35,13 +36,12 @@ from wikitend.model.wording import counted
 
 if TYPE_CHECKING:
     from wikitend.catalog import RawFile
-    from wikitend.jobs.workspace import Workspace
 
 HISTORY_SEARCHED = 200
 _OPENING = (kinds.SUMMARY, kinds.TOPIC)
 
 
-def ingest(ws: "Workspace", consultation: Consultation, agent: str = "") -> str:
+def ingest(ws: Workspace, consultation: Consultation, agent: str = "") -> str:
     """Says what it did, which is nothing if the file has changed or gone since it was read."""
     document = consultation.document
     said = ""
@@ -57,7 +57,7 @@ def ingest(ws: "Workspace", consultation: Consultation, agent: str = "") -> str:
     return said
 
 
-def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> str:
+def plan_ingest(ws: Workspace, draft: Draft, consultation: Consultation) -> str:
     """Returns the path of the source page."""
     document, reading = consultation.document, consultation.reading
     source = page_of(ws, document)
@@ -99,11 +99,11 @@ def plan_ingest(ws: "Workspace", draft: Draft, consultation: Consultation) -> st
     return path
 
 
-def may_commit(ws: "Workspace", file: "Document | RawFile") -> bool:
+def may_commit(ws: Workspace, file: "Document | RawFile") -> bool:
     return not file.has_secret or ws.decisions.has(COMMIT_SECRET, file.digest)
 
 
-def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
+def follow_move(ws: Workspace, source: Source, path: str) -> Commit | None:
     """Points a page at its file's new place. Nothing is read again."""
 
     def plan(draft: Draft) -> None:
@@ -120,7 +120,7 @@ def follow_move(ws: "Workspace", source: Source, path: str) -> Commit | None:
 
 
 def _page_for(
-    ws: "Workspace", draft: Draft, document: Document, reading: Reading, source: Source | None
+    ws: Workspace, draft: Draft, document: Document, reading: Reading, source: Source | None
 ) -> tuple[str, str]:
     """Its own page; else what a retraction left of it, an adopted wiki's note, or a new one."""
     left_behind = ws.decisions.all(RETRACTED).get(document.digest)
@@ -132,7 +132,7 @@ def _page_for(
 
 
 def _with_source_properties(
-    ws: "Workspace", draft: Draft, path: str, text: str, consultation: Consultation
+    ws: Workspace, draft: Draft, path: str, text: str, consultation: Consultation
 ) -> str:
     document = consultation.document
     clips = ws.catalog.raw_files_like("", document.url)
@@ -145,7 +145,7 @@ def _with_source_properties(
     return with_properties(text, {**values, "retracted": None})
 
 
-def _deleted_lines(ws: "Workspace", path: str, text: str) -> set[str]:
+def _deleted_lines(ws: Workspace, path: str, text: str) -> set[str]:
     """The summary and topics that the user deleted. Other pages share their addresses."""
     placed = addresses_in(ws.vault.committed(path), _OPENING)
     for commit in ws.vault.history(HISTORY_SEARCHED, path):
@@ -158,7 +158,7 @@ def _deleted_lines(ws: "Workspace", path: str, text: str) -> set[str]:
 
 
 def _place_topics(
-    ws: "Workspace",
+    ws: Workspace,
     draft: Draft,
     path: str,
     consultation: Consultation,

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
 from wikitend.errors import Paused, Unreadable
@@ -17,13 +16,11 @@ from wikitend.jobs.ingest import follow_move, ingest
 from wikitend.jobs.read_ahead import ReadAhead
 from wikitend.jobs.retract import plan_retraction, restored
 from wikitend.jobs.survey import Survey, survey
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.decision import APPROVED, READ_OFFLINE, RETRACTED, Decisions
 from wikitend.model.document import Document
 from wikitend.model.source_page import Source
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 Unsettled = Callable[[str], bool]
 RESURVEY_SECONDS = 2.0  # During a burst, so that a survey is not paid for with every source.
@@ -44,7 +41,7 @@ def suits_model(file: RawFile | Document, decisions: Decisions) -> bool:
 
 
 class Intake:
-    def __init__(self, ws: "Workspace") -> None:
+    def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._survey: tuple[object, Survey] = (None, Survey())
         self._queue: deque[RawFile] = deque()

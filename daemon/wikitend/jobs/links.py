@@ -1,13 +1,13 @@
 """Keeps the links in our blocks complete and working as pages come and go."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from wikitend.compose import answer_page, index, linking
 from wikitend.compose.draft import Draft
 from wikitend.compose.source_page import COMPARED
 from wikitend.compose.splice import Page
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.block import Piece, cited_ids
 from wikitend.model.claim import address_of
@@ -15,11 +15,8 @@ from wikitend.model.link import Resolver
 from wikitend.model.names import may_mention
 from wikitend.model.page import GUEST_HEADING
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def linking_to(ws: "Workspace", paths: Iterable[str]) -> set[str]:
+def linking_to(ws: Workspace, paths: Iterable[str]) -> set[str]:
     """The notes with a link that leads, or led, to one of these paths."""
     return {
         found.source
@@ -34,13 +31,13 @@ def holds_our_blocks(path: str, text: str) -> bool:
     return path.endswith(".md") and (layout.within(path, layout.WIKI) or GUEST_HEADING in text)
 
 
-def mend_links_to(ws: "Workspace", draft: Draft, paths: Collection[str]) -> None:
+def mend_links_to(ws: Workspace, draft: Draft, paths: Collection[str]) -> None:
     if paths:
         mend_pages(ws, draft, linking_to(ws, paths) | draft.changed.keys())
 
 
 def mend_pages(
-    ws: "Workspace", draft: Draft, paths: Iterable[str], following: bool = False
+    ws: Workspace, draft: Draft, paths: Iterable[str], following: bool = False
 ) -> list[tuple[str, str]]:
     """Returns each link that led nowhere, as its page and target.
 
@@ -72,7 +69,7 @@ def _sparing(view: View, path: str, was: str) -> Resolver:
     return lambda target: resolve(target) or spared(target)
 
 
-def link_pages(ws: "Workspace", draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
+def link_pages(ws: Workspace, draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
     """Links every page in new blocks, and `new` pages in all. What the user unlinked stays so."""
     view = View(ws.catalog, draft.changed)
     for path in sorted(paths):
@@ -103,7 +100,7 @@ def _linked(view: View, path: str, text: str, was: str, new: Collection[str]) ->
     return str(page)
 
 
-def pages_mentioning(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> set[str]:
+def pages_mentioning(ws: Workspace, draft: Draft, pages: Iterable[str]) -> set[str]:
     """The pages with claims or facts that may name one of these pages."""
     view = View(ws.catalog, draft.changed)
     statements = [

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.sql import listed
 from wikitend.compose.draft import Draft
 from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, properties_end
 from wikitend.model.change import Commit
@@ -17,15 +17,12 @@ from wikitend.model.link import name_of
 from wikitend.model.page import has_our_blocks
 from wikitend.model.text import decoded
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 _COMMITS_SEARCHED = 30
 _SHARED_TO_BE_SAME = 0.6
 _MOST_ALIKE = 5
 
 
-def repair_moves(ws: "Workspace") -> Commit | None:
+def repair_moves(ws: Workspace) -> Commit | None:
     touched = set(ws.vault.uncommitted([layout.WIKI]))
     for commit in ws.vault.history(_COMMITS_SEARCHED):
         if commit.action in actions.BY_HAND:  # A move may arrive committed, as from a pull.
@@ -56,7 +53,7 @@ def repair_moves(ws: "Workspace") -> Commit | None:
     return repair
 
 
-def _find_moves(ws: "Workspace", touched: Collection[str]) -> dict[str, str]:
+def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
     """Each page among `touched` that is gone but still linked, to the note that it has become."""
     notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
     sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM files)"
@@ -99,7 +96,7 @@ def _is_alike(had: set[str], has: set[str], content: bytes) -> bool:
     return len(had & has) >= _SHARED_TO_BE_SAME * size
 
 
-def _newer_than(ws: "Workspace", old: str, paths: list[str]) -> list[str]:
+def _newer_than(ws: Workspace, old: str, paths: list[str]) -> list[str]:
     """A note that stood beside the page is a look-alike, perhaps from the same template."""
     is_deletion_committed = ws.vault.committed(old) is None
     last_alive = {commit.id for commit in ws.vault.history(2, old)[is_deletion_committed:]}
@@ -108,7 +105,7 @@ def _newer_than(ws: "Workspace", old: str, paths: list[str]) -> list[str]:
     return [p for p in paths if {c.id for c in ws.vault.history(len(since) + 1, p)} <= since]
 
 
-def _is_missed(ws: "Workspace", path: str) -> bool:
+def _is_missed(ws: Workspace, path: str) -> bool:
     return any(
         found.target is None and not ws.in_sources(found.source)
         for found in ws.catalog.links_named(name_of(path))

@@ -1,7 +1,6 @@
 """Changes to pages that other jobs and ticks ask for. Each leaves the whole wiki consistent."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from wikitend.compose import topic_page
 from wikitend.compose.decisions import decide, revoke
@@ -19,6 +18,7 @@ from wikitend.jobs.links import mend_pages
 from wikitend.jobs.placement import free_path, naming_topic
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.block import plain
 from wikitend.model.claim import Statement, Topic, Verdict, address_of
@@ -28,11 +28,8 @@ from wikitend.model.page import is_tended
 from wikitend.model.properties import read_properties
 from wikitend.model.source_page import Contribution, read_topic
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def open_topic_page(ws: "Workspace", draft: Draft, topic: Topic) -> str:
+def open_topic_page(ws: Workspace, draft: Draft, topic: Topic) -> str:
     """An empty page, which `settle` fills."""
     folder = layout.ENTITIES if topic.kind == "entity" else layout.CONCEPTS
     path = free_path(ws, draft, folder, topic.name, topic.kind)
@@ -52,7 +49,7 @@ def bind(draft: Draft, contributions: Iterable[Contribution], page: str) -> None
         draft.write(said.source, str(source))
 
 
-def bind_newcomers(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> bool:
+def bind_newcomers(ws: Workspace, draft: Draft, pages: Iterable[str]) -> bool:
     """Sources that were read while a topic had no page join it, now that it is back."""
     view, bound = View(ws.catalog, draft.changed), False
     for page in pages:
@@ -65,7 +62,7 @@ def bind_newcomers(ws: "Workspace", draft: Draft, pages: Iterable[str]) -> bool:
     return bound
 
 
-def make_page(ws: "Workspace", draft: Draft, name: str) -> str | None:
+def make_page(ws: Workspace, draft: Draft, name: str) -> str | None:
     """A page that the user asked for. None if no source has a claim about that topic."""
     view = View(ws.catalog, draft.changed)
     peers = view.without_page(view.contributions_like(Topic(name, "concept")))
@@ -86,7 +83,7 @@ def ban(draft: Draft, names: Iterable[str]) -> None:
         decide(draft, NEVER_PAGE, key, f"Never make a page for {name}.")
 
 
-def never_make(ws: "Workspace", draft: Draft, path: str) -> None:
+def never_make(ws: Workspace, draft: Draft, path: str) -> None:
     """Takes our page on a topic away for good. Its claims and the user's words stay."""
     view, text = View(ws.catalog, draft.changed), draft.read(path) or ""
     contributions = view.contributions_to(path)
@@ -101,7 +98,7 @@ def never_make(ws: "Workspace", draft: Draft, path: str) -> None:
     settle(ws, draft)
 
 
-def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
+def write_verdicts(ws: Workspace, draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
     """On the page at `path`, in place of any earlier verdict on the same pair. `settle` follows."""
     view = View(ws.catalog, draft.changed)
     found = view.statements(end for verdict in verdicts for end in verdict.ends)
@@ -120,12 +117,12 @@ def write_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[
         draft.write(holder, str(page))
 
 
-def record_verdicts(ws: "Workspace", draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
+def record_verdicts(ws: Workspace, draft: Draft, path: str, verdicts: Sequence[Verdict]) -> None:
     write_verdicts(ws, draft, path, verdicts)
     settle(ws, draft)
 
 
-def supersede(ws: "Workspace", draft: Draft, loser: Statement, winner: Statement) -> None:
+def supersede(ws: Workspace, draft: Draft, loser: Statement, winner: Statement) -> None:
     """The claim stays on its source page, struck through, and leaves its topic's page.
 
     `winner` may be a hand-written sentence, without an id.
@@ -138,7 +135,7 @@ def supersede(ws: "Workspace", draft: Draft, loser: Statement, winner: Statement
     settle(ws, draft)
 
 
-def hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
+def hand_back(ws: Workspace, draft: Draft, path: str, block_id: str) -> None:
     """Makes an edited block ours again: a fact takes its claim's wording, a claim its quote's."""
     page = Page(draft.read(path) or "")
     address = address_of(block_id)

@@ -1,22 +1,20 @@
 """Which page a topic belongs on, and what a new page may be called."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.facts import deserves_page
 from wikitend.compose.filenames import names_for
 from wikitend.compose.inert import linkable
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.claim import Topic
 from wikitend.model.decision import NEVER_PAGE, WANTED_PAGE
 from wikitend.model.link import fold, name_of, resolve
 from wikitend.model.names import head_of, name_key
 from wikitend.model.source_page import Contribution
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 
 class _Match(NamedTuple):
@@ -50,7 +48,7 @@ def existing_page(view: View, topic: Topic, peers: Sequence[Contribution]) -> st
     return min(pages, key=lambda path: (not layout.is_page(path), len(path), path))
 
 
-def earns_page(ws: "Workspace", view: View, contributions: Sequence[Contribution]) -> bool:
+def earns_page(ws: Workspace, view: View, contributions: Sequence[Contribution]) -> bool:
     keys = {name_key(said.topic.name) for said in contributions}
     # A link that leads nowhere means that the user has just deleted the page.
     deleted = any(said.target and not view.page_of(said) for said in contributions)
@@ -59,7 +57,7 @@ def earns_page(ws: "Workspace", view: View, contributions: Sequence[Contribution
     return deserves_page(contributions) or is_wanted(ws, contributions)
 
 
-def is_wanted(ws: "Workspace", contributions: Sequence[Contribution]) -> bool:
+def is_wanted(ws: Workspace, contributions: Sequence[Contribution]) -> bool:
     return any(
         said.statements and ws.decisions.has(WANTED_PAGE, name_key(said.topic.name))
         for said in contributions
@@ -75,7 +73,7 @@ def naming_topic(contributions: Sequence[Contribution]) -> Topic:
 
 
 def free_path(
-    ws: "Workspace", draft: Draft, folder: str, title: str, hint: str = "", suffix: str = ".md"
+    ws: Workspace, draft: Draft, folder: str, title: str, hint: str = "", suffix: str = ".md"
 ) -> str:
     """A path that is free on any file system, and takes no working link from another note."""
     view = View(ws.catalog, draft.changed)

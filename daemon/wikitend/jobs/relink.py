@@ -4,21 +4,18 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from posixpath import basename, dirname, relpath
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from wikitend.compose.draft import Draft
 from wikitend.errors import UsageError
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.link import Link, can_hold_links, links_in, name_of, resolve, retarget
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 FilesNamed = Callable[[str], list[str]]
 
 
-def relink(ws: "Workspace", draft: Draft, moves: Mapping[str, str]) -> list[str]:
+def relink(ws: Workspace, draft: Draft, moves: Mapping[str, str]) -> list[str]:
     """Prepare for moves that the caller then makes. A move onto a file that exists is a merge.
 
     Returns the sources whose links will break, since those are never edited.
@@ -51,7 +48,7 @@ def relink(ws: "Workspace", draft: Draft, moves: Mapping[str, str]) -> list[str]
     return stranded
 
 
-def mend_after(ws: "Workspace", draft: Draft, moves: Mapping[str, str]) -> None:
+def mend_after(ws: Workspace, draft: Draft, moves: Mapping[str, str]) -> None:
     """Repair the links that these moves, which are already made, have cut."""
     before = _files(ws, moves.values(), moves)
     after = _files(ws, moves, moves.values())
@@ -125,11 +122,11 @@ def _pipe(text: str, link: Link) -> str:
     return "\\|" if "|" in re.sub(r"\[\[.*?\]\]", "", line) else "|"
 
 
-def _holders(ws: "Workspace", names: Iterable[str]) -> set[str]:
+def _holders(ws: Workspace, names: Iterable[str]) -> set[str]:
     return {found.source for name in names for found in ws.catalog.links_named(name)}
 
 
-def _files(ws: "Workspace", without: Collection[str], added: Collection[str]) -> FilesNamed:
+def _files(ws: Workspace, without: Collection[str], added: Collection[str]) -> FilesNamed:
     @cache
     def named(name: str) -> list[str]:
         known = {path for path in ws.catalog.files_named(name) if path not in without}

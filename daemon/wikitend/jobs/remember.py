@@ -1,7 +1,6 @@
 """Files one fact in `wiki/memory/`, where it counts as evidence, and compares it with the rest."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.filenames import parts_named, safe_name
@@ -19,6 +18,7 @@ from wikitend.jobs.docket import CANDIDATES, docket_for
 from wikitend.jobs.links import link_pages
 from wikitend.jobs.pages import record_verdicts
 from wikitend.jobs.placement import free_path
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import new_address, plain, words
 from wikitend.model.claim import Claim, Reading, Statement, Verdict
@@ -28,14 +28,11 @@ from wikitend.model.shared import Remembered
 from wikitend.model.text import well_formed
 from wikitend.privacy import mask_secrets
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 LONGEST_MEMORY = 1_200
 MOST_ON_A_PAGE = 100  # Of a month's; so the cost of one more does not grow.
 
 
-def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Remembered:
+def remember(ws: Workspace, text: str, topic: str = "", agent: str = "") -> Remembered:
     """On the page named `topic`, or else on this month's."""
     if len(text) > LONGEST_MEMORY:
         raise UsageError(
@@ -73,7 +70,7 @@ def remember(ws: "Workspace", text: str, topic: str = "", agent: str = "") -> Re
     return Remembered(path, block.id, commit.id if commit else "", (*map(citation_of, shown),))
 
 
-def _known(ws: "Workspace", new: Statement) -> Statement | None:
+def _known(ws: Workspace, new: Statement) -> Statement | None:
     """The same memory, unless another has disputed it since: then saying it again is news."""
     for said in ws.catalog.knowledge.similar([new], CANDIDATES)[0]:
         same = (
@@ -85,7 +82,7 @@ def _known(ws: "Workspace", new: Statement) -> Statement | None:
     return None
 
 
-def _verdicts(ws: "Workspace", new: Statement) -> list[Verdict]:
+def _verdicts(ws: Workspace, new: Statement) -> list[Verdict]:
     """A model judges if there is one and it can; no memory waits for it."""
     reading = Reading("", new.title, "", (), (new.claim,))
     docket = docket_for(ws, reading, [new], (), None)
@@ -112,7 +109,7 @@ def _by_rule(new: Statement, old: Statement) -> Verdict | None:
     return verdict
 
 
-def _page(ws: "Workspace", draft: Draft, topic: str, month: str) -> str:
+def _page(ws: Workspace, draft: Draft, topic: str, month: str) -> str:
     """The first page of that name that is shared and has room."""
     name = safe_name(label(topic)) if words(topic) else f"Memories {month}"
     pages = {fold(layout.stem(note.path)): note.path for note in ws.catalog.notes(layout.MEMORY)}
@@ -129,7 +126,7 @@ def _page(ws: "Workspace", draft: Draft, topic: str, month: str) -> str:
             return path
 
 
-def newest_memories(ws: "Workspace", characters: int) -> list[str]:
+def newest_memories(ws: Workspace, characters: int) -> list[str]:
     """Those that a model may see, oldest first, each after its day."""
     dated: list[tuple[str, str]] = []
     for note in sorted(ws.catalog.notes(layout.MEMORY), key=lambda note: -note.modified):

@@ -2,7 +2,6 @@
 
 import re
 from posixpath import basename, dirname, splitext
-from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
@@ -14,6 +13,7 @@ from wikitend.jobs.links import mend_pages
 from wikitend.jobs.moves import repair_moves
 from wikitend.jobs.relink import relink
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.decision import ADOPTED
 from wikitend.model.link import fold, name_of
@@ -22,11 +22,8 @@ from wikitend.model.note import is_note
 from wikitend.model.page import has_our_blocks
 from wikitend.vault.files import checked_path
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def rename(ws: "Workspace", old: str, new: str) -> Moved:
+def rename(ws: Workspace, old: str, new: str) -> Moved:
     """`old` is a path or a name. A bare `new` stays in the folder; one ending in / is a folder."""
     repair_moves(ws)  # Links that are still cut would not follow.
     path = _find_file(ws, old)
@@ -46,7 +43,7 @@ def rename(ws: "Workspace", old: str, new: str) -> Moved:
     return Moved(path, destination, commit, tuple(stranded))
 
 
-def merge(ws: "Workspace", old: str, into: str) -> Moved:
+def merge(ws: Workspace, old: str, into: str) -> Moved:
     repair_moves(ws)
     path, destination = _find_file(ws, old), _find_file(ws, into)
     stranded: list[str] = []
@@ -58,7 +55,7 @@ def merge(ws: "Workspace", old: str, into: str) -> Moved:
     return Moved(path, destination, commit, tuple(stranded))
 
 
-def plan_move(ws: "Workspace", draft: Draft, old: str, new: str) -> list[str]:
+def plan_move(ws: Workspace, draft: Draft, old: str, new: str) -> list[str]:
     """Returns the sources whose links it breaks."""
     if draft.read(old) is None:
         raise UsageError(f"{old} is gone; check its name.")
@@ -67,7 +64,7 @@ def plan_move(ws: "Workspace", draft: Draft, old: str, new: str) -> list[str]:
     return stranded
 
 
-def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
+def plan_merge(ws: Workspace, draft: Draft, old: str, into: str) -> list[str]:
     """Our facts are chosen afresh for the two topics together. All other text is carried over."""
     if old == into:
         raise UsageError(f"Both names lead to {old}; give two different notes.")
@@ -92,7 +89,7 @@ def plan_merge(ws: "Workspace", draft: Draft, old: str, into: str) -> list[str]:
     return stranded
 
 
-def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
+def _unlink_ours(ws: Workspace, draft: Draft, old: str, into: str) -> None:
     """Else the index would list `into` twice, and its facts would link to their own page."""
     holders = {found.source for found in ws.catalog.backlinks(old) if layout.is_index(found.source)}
     if has_our_blocks(draft.read(into) or "", kinds.ON_TOPIC_PAGE):
@@ -103,7 +100,7 @@ def _unlink_ours(ws: "Workspace", draft: Draft, old: str, into: str) -> None:
     draft.write(old, text)
 
 
-def _find_file(ws: "Workspace", name: str) -> str:
+def _find_file(ws: Workspace, name: str) -> str:
     """By path, file name, title or alias. Only a file that we may move."""
     name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
     is_path, name = "/" in name, name.removeprefix("./")
@@ -122,7 +119,7 @@ def _find_file(ws: "Workspace", name: str) -> str:
     return _movable(ws, found[0])
 
 
-def _movable(ws: "Workspace", path: str) -> str:
+def _movable(ws: Workspace, path: str) -> str:
     if layout.within(fold(path), *map(fold, ws.source_folders)):
         raise UsageError(
             f"{path} is among the sources, which wikitend never changes; move it yourself."
@@ -132,7 +129,7 @@ def _movable(ws: "Workspace", path: str) -> str:
     return path
 
 
-def _destination(ws: "Workspace", old: str, new: str) -> str:
+def _destination(ws: Workspace, old: str, new: str) -> str:
     new = new.strip()
     new += basename(old) if new.endswith("/") else ""
     extension = splitext(old)[1]

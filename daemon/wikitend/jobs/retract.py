@@ -1,7 +1,5 @@
 """Takes a source out again: everything that it contributed goes, and the user's words stay."""
 
-from typing import TYPE_CHECKING
-
 from wikitend.compose import source_page
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
@@ -11,6 +9,7 @@ from wikitend.errors import UsageError
 from wikitend.jobs.consult import Consultation
 from wikitend.jobs.survey import file_of
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.change import Commit
 from wikitend.model.claim import Reading
@@ -22,17 +21,14 @@ from wikitend.model.properties import read_properties
 from wikitend.model.source_page import Source, evidence_in
 from wikitend.model.text import exact_text
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def forget(ws: "Workspace", name: str) -> Commit | None:
+def forget(ws: Workspace, name: str) -> Commit | None:
     """`name` is a source's file, page, title or address. The file stays, and is not read again."""
     source = _find_source(ws, name)
     return ws.commit(lambda draft: plan_forget(ws, draft, source.path))
 
 
-def _find_source(ws: "Workspace", name: str) -> Source:
+def _find_source(ws: Workspace, name: str) -> Source:
     knowledge = ws.catalog.knowledge
     if source := knowledge.source(name) or knowledge.source(f"{name}.md"):
         return source
@@ -53,7 +49,7 @@ def _find_source(ws: "Workspace", name: str) -> Source:
     return found[0]
 
 
-def plan_forget(ws: "Workspace", draft: Draft, page: str) -> None:
+def plan_forget(ws: Workspace, draft: Draft, page: str) -> None:
     if source := evidence_in(page, draft.read(page) or "").source:
         ignore(ws, draft, source)
         _withdraw(draft, source)
@@ -61,13 +57,13 @@ def plan_forget(ws: "Workspace", draft: Draft, page: str) -> None:
         draft.describe(actions.FORGET, layout.stem(page), "Its claims were taken out.")
 
 
-def ignore(ws: "Workspace", draft: Draft, source: Source) -> None:
+def ignore(ws: Workspace, draft: Draft, source: Source) -> None:
     path = file_of(ws, source) or source.raw
     for digest in (source.digest, *source.earlier):
         decide(draft, IGNORED, digest, f"Leave {path} out of the wiki.", path)
 
 
-def plan_retraction(ws: "Workspace", draft: Draft, *pages: str) -> None:
+def plan_retraction(ws: Workspace, draft: Draft, *pages: str) -> None:
     """For sources whose files have gone. One that returns is restored from this commit."""
     sources = [s for page in pages if (s := evidence_in(page, draft.read(page) or "").source)]
     for source in sources:
@@ -95,7 +91,7 @@ def _withdraw(draft: Draft, source: Source) -> None:
         draft.delete(source.path)
 
 
-def restored(ws: "Workspace", document: Document) -> Consultation | None:
+def restored(ws: Workspace, document: Document) -> Consultation | None:
     """What the page of a source that has returned said, from git, so that no editor is asked."""
     if not (path := ws.decisions.all(RETRACTED).get(document.digest)):
         return None

@@ -1,7 +1,6 @@
 """Search, links, lint, history and add, within what an agent may see and do."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from wikitend.compose.inert import label
 from wikitend.compose.properties import Value, with_properties
 from wikitend.editors.one_look import one_look
 from wikitend.jobs.files import given_text, shared_path
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.added import Added
 from wikitend.model.change import Commit
@@ -19,9 +19,6 @@ from wikitend.model.link import links_in
 from wikitend.model.properties import is_private, read_properties, strings
 from wikitend.model.shared import Links
 from wikitend.privacy import mask_secrets
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 MOST_LINKS = 100
 MOST_PATHS = 10
@@ -40,7 +37,7 @@ _NAMING_A_FILE = (
 
 
 @one_look()
-def search(ws: "Workspace", query: str, limit: int, deep: bool, filters: Filters) -> list[Hit]:
+def search(ws: Workspace, query: str, limit: int, deep: bool, filters: Filters) -> list[Hit]:
     """A hit whose matching passage is withheld is left out: that it matched would tell."""
     shown = []
     for hit in ws.catalog.search(query, limit, deep, filters, ws.gate.visible):
@@ -54,7 +51,7 @@ def search(ws: "Workspace", query: str, limit: int, deep: bool, filters: Filters
 
 
 @one_look()
-def links(ws: "Workspace", path: str) -> Links:
+def links(ws: Workspace, path: str) -> Links:
     """A link in a block that is withheld does not count."""
     path = shared_path(ws, path)
 
@@ -78,7 +75,7 @@ def links(ws: "Workspace", path: str) -> Links:
 
 
 @one_look()
-def findings(ws: "Workspace", found: Iterable[Finding]) -> list[Finding]:
+def findings(ws: Workspace, found: Iterable[Finding]) -> list[Finding]:
     """Those about shared notes alone, without their choices, which may name any note."""
 
     def is_shared(finding: Finding) -> bool:
@@ -96,7 +93,7 @@ def findings(ws: "Workspace", found: Iterable[Finding]) -> list[Finding]:
 
 
 @one_look()
-def history(ws: "Workspace", path: str, limit: int) -> list[Commit]:
+def history(ws: Workspace, path: str, limit: int) -> list[Commit]:
     """Commits whose files all still exist and are shared, as a subject may name any of them."""
     shown = []
     for commit in ws.vault.history(
@@ -110,7 +107,7 @@ def history(ws: "Workspace", path: str, limit: int) -> list[Commit]:
     return shown[:limit]
 
 
-def add(ws: "Workspace", text: str, title: str, agent: str) -> Added:
+def add(ws: Workspace, text: str, title: str, agent: str) -> Added:
     """Obsidian renders the files in a source folder too, so the text is disarmed."""
     from wikitend.jobs.add import Manner, add_text
 

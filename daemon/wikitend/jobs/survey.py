@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from wikitend.catalog import RawFile
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.decision import IGNORED
 from wikitend.model.document import Document
 from wikitend.model.source_page import Source
 from wikitend.vault.files import evicted
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 
 @dataclass
@@ -23,7 +20,7 @@ class Survey:
     forgotten: list[RawFile] = field(default_factory=list)  # Ignored, and changed since.
 
 
-def file_of(ws: "Workspace", source: Source) -> str | None:
+def file_of(ws: Workspace, source: Source) -> str | None:
     """Where the page's link to its source leads, if that is still in a source folder."""
     for path in (source.raw, ws.catalog.resolve(source.raw, source.path)):
         if path and ws.catalog.raw_file(path):
@@ -31,7 +28,7 @@ def file_of(ws: "Workspace", source: Source) -> str | None:
     return None
 
 
-def page_of(ws: "Workspace", document: Document) -> Source | None:
+def page_of(ws: Workspace, document: Document) -> Source | None:
     """The page of this file, of a copy of it, or of an earlier clip of its address."""
     alike = ws.catalog.knowledge.sources_like(document.path, document.digest, document.url)
     for is_it in (
@@ -44,7 +41,7 @@ def page_of(ws: "Workspace", document: Document) -> Source | None:
     return None
 
 
-def survey(ws: "Workspace") -> Survey:
+def survey(ws: Workspace) -> Survey:
     found = Survey()
     files = {file.path: file for file in ws.catalog.raw_files() if not file.attachment}
     copies: dict[str, list[RawFile]] = defaultdict(list)

@@ -4,18 +4,15 @@ import os
 import platform
 import uuid
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from wikitend import places
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.errors import Paused
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.change import Change, Commit
 from wikitend.model.decision import TENDER
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 
 def machine_id() -> str:
@@ -29,7 +26,7 @@ def machine_id() -> str:
     return file.read_text().strip()
 
 
-def tended_elsewhere(ws: "Workspace") -> str:
+def tended_elsewhere(ws: Workspace) -> str:
     tender = ws.decisions.all(TENDER).get("machine")
     if tender is None or tender == machine_id():
         return ""
@@ -39,7 +36,7 @@ def tended_elsewhere(ws: "Workspace") -> str:
     )
 
 
-def require_tending(ws: "Workspace", change: Change) -> None:
+def require_tending(ws: Workspace, change: Change) -> None:
     if change.action != actions.TAKEOVER and (reason := tended_elsewhere(ws)):
         raise Paused(reason)
 
@@ -49,7 +46,7 @@ def sign(draft: Draft) -> None:
     decide(draft, TENDER, "machine", words, machine_id())
 
 
-def take_over(ws: "Workspace") -> Commit | None:
+def take_over(ws: Workspace) -> Commit | None:
     def plan(draft: Draft) -> None:
         sign(draft)
         draft.describe(actions.TAKEOVER, f"tended from {platform.node()}")

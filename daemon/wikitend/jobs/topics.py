@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from wikitend.compose import topic_page
 from wikitend.compose.citations import cited_text
@@ -18,6 +17,7 @@ from wikitend.jobs.hand import record_removal, removed_blocks
 from wikitend.jobs.links import link_pages, linking_to, mend_links_to, mend_pages, pages_mentioning
 from wikitend.jobs.placement import is_wanted
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.claim import Sentence
 from wikitend.model.names import name_key
@@ -25,15 +25,12 @@ from wikitend.model.page import GUEST_HEADING, is_tended
 from wikitend.model.properties import read_properties
 from wikitend.model.source_page import Contribution, evidence_in
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 MOST_RELATED = 8
 SOURCES_ASKED_FOR_RELATED = 12
 
 
 def settle(
-    ws: "Workspace",
+    ws: Workspace,
     draft: Draft,
     pages: Iterable[str] = (),
     overviews: Mapping[str, Sequence[Sentence]] | None = None,
@@ -78,7 +75,7 @@ def _loses_citations(path: str, was: str | None, text: str | None) -> bool:
     return bool(old - new)
 
 
-def _holds_evidence(ws: "Workspace", path: str) -> bool:
+def _holds_evidence(ws: Workspace, path: str) -> bool:
     return layout.within(path, layout.MEMORY) or bool(ws.catalog.knowledge.source(path))
 
 
@@ -111,7 +108,7 @@ def _reviser(
     return TopicPage(title, found, before, removed)
 
 
-def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, page: str) -> bool:
+def _drop_if_spent(ws: Workspace, draft: Draft, before: View, after: View, page: str) -> bool:
     """A page that we would not have made goes, unless the user has made it theirs."""
     text = draft.read(page)
     if not text or not layout.is_page(page) or draft.original(page) is None:
@@ -133,12 +130,12 @@ def _drop_if_spent(ws: "Workspace", draft: Draft, before: View, after: View, pag
     return True
 
 
-def _linked_by_user(ws: "Workspace", page: str) -> bool:
+def _linked_by_user(ws: Workspace, page: str) -> bool:
     return any(not layout.within(link.source, layout.WIKI) for link in ws.catalog.backlinks(page))
 
 
 def _refresh(
-    ws: "Workspace",
+    ws: Workspace,
     draft: Draft,
     before: View,
     after: View,
@@ -167,7 +164,7 @@ def _refresh(
     draft.write(page, revision.text)
 
 
-def _is_outside_git(ws: "Workspace", page: str) -> bool:
+def _is_outside_git(ws: Workspace, page: str) -> bool:
     return ws.vault.committed(page) is None and not ws.vault.uncommitted([layout.WIKI], [page])
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 from wikitend.compose.draft import Draft
 from wikitend.compose.revert import reverted
@@ -15,6 +14,7 @@ from wikitend.jobs.pages import bind_newcomers
 from wikitend.jobs.relink import mend_after
 from wikitend.jobs.retract import plan_forget
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.change import Commit
@@ -22,9 +22,6 @@ from wikitend.model.decision import REMOVED, Decisions
 from wikitend.model.page import has_our_blocks
 from wikitend.model.source_page import evidence_in
 from wikitend.model.text import exact_bytes, exact_text
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 _NOT_OFFERED = {*actions.BY_HAND, *actions.REPORTS, actions.INIT, actions.TAKEOVER}
 # These only follow something that the user did.
@@ -40,7 +37,7 @@ class _InPlace(UsageError):
     """Nothing of that change is left to take back."""
 
 
-def undo(ws: "Workspace", commit: str | None = None) -> Commit | None:
+def undo(ws: Workspace, commit: str | None = None) -> Commit | None:
     """By default the latest change that still stands, so that each call goes a step further."""
     if commit is not None:
         return ws.commit(lambda draft: plan_undo(ws, draft, commit))
@@ -54,7 +51,7 @@ def undo(ws: "Workspace", commit: str | None = None) -> Commit | None:
     raise UsageError("There is no change to undo; `wikitend history` lists the commits.")
 
 
-def standing_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Commit]:
+def standing_changes(ws: Workspace, history: Sequence[Commit]) -> list[Commit]:
     """Those of ours that are worth undoing and have not been undone, newest first."""
     undone, taken_out, standing = set(), set(), []
     for commit in history:
@@ -87,7 +84,7 @@ def told(commit: Commit) -> str:
     )
 
 
-def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
+def plan_undo(ws: Workspace, draft: Draft, commit_id: str) -> None:
     versions = {
         path: (exact_text(before), exact_text(after))
         for path, (before, after) in ws.vault.versions(commit_id).items()
@@ -106,7 +103,7 @@ def plan_undo(ws: "Workspace", draft: Draft, commit_id: str) -> None:
     draft.describe(actions.UNDO, f"{told(commit)} ({commit.id[:7]})")
 
 
-def _find(ws: "Workspace", commit_id: str) -> Commit:
+def _find(ws: Workspace, commit_id: str) -> Commit:
     for limit in _SEARCHED:
         for commit in ws.vault.history(limit):
             if commit.id.startswith(commit_id):
@@ -114,14 +111,14 @@ def _find(ws: "Workspace", commit_id: str) -> Commit:
     raise UsageError(f"{commit_id} is not in this branch's history; see `wikitend history`.")
 
 
-def _is_revertible(ws: "Workspace", path: str) -> bool:
+def _is_revertible(ws: Workspace, path: str) -> bool:
     """The index follows the pages by itself."""
     if layout.is_bookkeeping(path):
         return path in (layout.DECISIONS, READING_LIST)
     return not ws.in_sources(path)
 
 
-def _ingested(ws: "Workspace", versions: Versions) -> list[str]:
+def _ingested(ws: Workspace, versions: Versions) -> list[str]:
     """Where the pages of the sources that were read stand now. Others only gained links."""
     pages = []
     for path, texts in versions.items():
@@ -133,7 +130,7 @@ def _ingested(ws: "Workspace", versions: Versions) -> list[str]:
     return pages
 
 
-def _revert(ws: "Workspace", draft: Draft, versions: Versions, may_move: bool) -> None:
+def _revert(ws: Workspace, draft: Draft, versions: Versions, may_move: bool) -> None:
     gone = [path for path, (_, after) in versions.items() if after is None]
     made = [path for path, (before, _) in versions.items() if before is None]
     moves = {}
@@ -187,7 +184,7 @@ def _keep_deletions(draft: Draft, removed: Collection[str]) -> None:
 
 
 def _without_change(
-    ws: "Workspace", before: str | None, after: str | None, current: str
+    ws: Workspace, before: str | None, after: str | None, current: str
 ) -> str | None:
     if after is None:  # Deleted then, and made anew since.
         return current if current == before else None

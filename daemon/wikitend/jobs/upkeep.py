@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.knowledge import Unfollowed
 from wikitend.compose.draft import Draft
@@ -13,6 +12,7 @@ from wikitend.jobs.pages import ban
 from wikitend.jobs.retract import ignore
 from wikitend.jobs.topics import settle
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, cited_ids, plain, words
 from wikitend.model.change import Commit
@@ -23,14 +23,11 @@ from wikitend.model.text import exact_text
 from wikitend.places import MARKER
 from wikitend.privacy import has_secret
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 MOST_GONE_UNASKED = 10
 LARGEST_SCANNED = 2 * 1000**2
 
 
-def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Commit | None:
+def commit_user_edits(ws: Workspace, paths: Iterable[str] | None = None) -> Commit | None:
     """Once they are quiet. What a coming ingest or retraction will carry is left to it."""
     if ws.blocked():
         return None
@@ -46,7 +43,7 @@ def commit_user_edits(ws: "Workspace", paths: Iterable[str] | None = None) -> Co
     return commit
 
 
-def _fit_for_git(ws: "Workspace", path: str) -> bool:
+def _fit_for_git(ws: Workspace, path: str) -> bool:
     if not ws.in_sources(path) or not (file := ws.root / path).is_file():
         return True
     # History never forgets, so nothing enters it that could not be looked into.
@@ -59,7 +56,7 @@ def quiet_for(rows: Iterable[Unfollowed]) -> float:
     return min(abs(time.time() - row.since) for row in rows)
 
 
-def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
+def follow(ws: Workspace, rows: Collection[Unfollowed]) -> list[str]:
     """Mends what depends on pages that the user changed. If too many have gone, returns those."""
     paths = [row.path for row in rows]
     gone: list[str] = []
@@ -79,7 +76,7 @@ def follow(ws: "Workspace", rows: Collection[Unfollowed]) -> list[str]:
 
 
 def plan_follow(
-    ws: "Workspace", draft: Draft, paths: Collection[str], most_gone: int | None = None
+    ws: Workspace, draft: Draft, paths: Collection[str], most_gone: int | None = None
 ) -> list[str]:
     absent = {path for path in paths if not ws.catalog.exists(path)}
     dependants = {*paths, *linking_to(ws, paths)} - absent
@@ -115,7 +112,7 @@ def plan_follow(
     return []
 
 
-def _gone(ws: "Workspace", absent: set[str], targets: set[str]) -> list[str]:
+def _gone(ws: Workspace, absent: set[str], targets: set[str]) -> list[str]:
     """The pages that dead links led to, and source pages that nothing linked to."""
     knowledge, names = ws.catalog.knowledge, {name_of(target) for target in targets}
     gone = {f"{target}.md" for target in targets if layout.is_page(f"{target}.md")}
@@ -128,7 +125,7 @@ def _gone(ws: "Workspace", absent: set[str], targets: set[str]) -> list[str]:
     return sorted(gone)
 
 
-def _earlier_text(ws: "Workspace", path: str, gone: bool) -> str:
+def _earlier_text(ws: Workspace, path: str, gone: bool) -> str:
     """Of a source page, if it differs from what stands now."""
     if not gone and not ws.catalog.knowledge.source(path):
         return ""
@@ -141,7 +138,7 @@ def _earlier_text(ws: "Workspace", path: str, gone: bool) -> str:
     return text if source and not moved else ""
 
 
-def _respect_deletion(ws: "Workspace", draft: Draft, path: str, source: Source | None) -> None:
+def _respect_deletion(ws: Workspace, draft: Draft, path: str, source: Source | None) -> None:
     if source:
         return ignore(ws, draft, source)
     view = View(ws.catalog, {})
@@ -154,7 +151,7 @@ def _respect_deletion(ws: "Workspace", draft: Draft, path: str, source: Source |
     return None
 
 
-def _out_of_step(ws: "Workspace", draft: Draft, path: str) -> bool:
+def _out_of_step(ws: Workspace, draft: Draft, path: str) -> bool:
     """Whether a fact of ours no longer says what the claim behind it does."""
     facts = [piece for piece in blocks_of(draft.read(path) or "") if piece.kind in kinds.COPIES]
     cited = {piece: address_of(ids[0]) for piece in facts if (ids := cited_ids(piece.body))}

@@ -10,14 +10,12 @@ from wikitend.jobs.ask.evidence import gather
 from wikitend.jobs.ask.filing import INTENTS, Filing, file_answer, findings, page_for
 from wikitend.jobs.ask.lines import Lines, line_of, page_pieces, slide_pieces
 from wikitend.jobs.ask.wording import best_passages, word_with_model
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.answer import Answer, AnswerFormat, AnswerKind
 from wikitend.model.block import words
 from wikitend.model.properties import read_properties
 from wikitend.model.text import well_formed
 from wikitend.privacy import mask_secrets
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 __all__ = ["INTENTS", "ask", "findings"]
 
@@ -28,7 +26,7 @@ DISAGREE = "The sources disagree where a citation is marked as disputed."
 
 
 def ask(
-    ws: "Workspace",
+    ws: Workspace,
     question: str,
     format: AnswerFormat = "markdown",
     file: bool | None = None,
@@ -60,7 +58,7 @@ def ask(
 
 
 def _word(
-    ws: "Workspace", question: str, format: AnswerFormat, lines: Lines, gated: bool
+    ws: Workspace, question: str, format: AnswerFormat, lines: Lines, gated: bool
 ) -> tuple[AnswerKind, int]:
     """Fills `lines`. Passages stand in for a model that fails, or none of whose words hold."""
     witnesses = gather(ws, question, gated)
@@ -96,7 +94,7 @@ def _checked(question: str) -> str:
     return mask_secrets(" ".join(well_formed(question).split()))
 
 
-def _holds_passages(ws: "Workspace", page: str) -> bool:
+def _holds_passages(ws: Workspace, page: str) -> bool:
     """Passages renew a page of passages, and never replace a model's answer unasked."""
     text = ws.vault.text(page) if page else ""
     return read_properties(text)[0].get("editor") == OfflineEditor.name

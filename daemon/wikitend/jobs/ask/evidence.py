@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from wikitend.compose.facts import choose_facts
 from wikitend.compose.linking import linkable_names
 from wikitend.editors.one_look import one_look
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.answer import Citation
 from wikitend.model.block import blocks_of, plain, words
@@ -25,9 +25,6 @@ from wikitend.model.sentences import split_sentences
 from wikitend.model.terms import terms_in
 from wikitend.model.verdicts import rivals_among
 from wikitend.privacy import mask_secrets
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 PASSAGES = 12
 SIMILAR_CLAIMS = 30
@@ -71,7 +68,7 @@ def citation_of(said: Statement) -> Citation:
 
 
 @one_look()
-def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
+def gather(ws: Workspace, question: str, gated: bool) -> list[Witness]:
     """Best first. If `gated`, only what a model or an agent may see."""
     visible = ws.gate.visible if gated else lambda _: True
     query = COMPARING.sub(" ", _ASKING.sub(" ", question)).strip(" ?？.") or question
@@ -96,7 +93,7 @@ def gather(ws: "Workspace", question: str, gated: bool) -> list[Witness]:
     return _dated(ws, scored)
 
 
-def _is_evidence(ws: "Workspace", path: str) -> bool:
+def _is_evidence(ws: Workspace, path: str) -> bool:
     if raw := ws.catalog.raw_file(path):
         return not ws.decisions.has(IGNORED, raw.digest)
     answers = (layout.SYNTHESES, layout.archived(layout.SYNTHESES))
@@ -104,7 +101,7 @@ def _is_evidence(ws: "Workspace", path: str) -> bool:
 
 
 def _facts_of_subjects(
-    ws: "Workspace", question: str, visible: Callable[[str], bool]
+    ws: Workspace, question: str, visible: Callable[[str], bool]
 ) -> Iterator[Witness]:
     view, heads = View(ws.catalog, {}), set(word_keys(question))
     names = linkable_names(view.names(heads))
@@ -117,7 +114,7 @@ def _facts_of_subjects(
             yield Witness(fact.statement, (), (title,), fact is chosen.lead, standing)
 
 
-def _within(ws: "Workspace", excerpt: Excerpt, best: float, gated: bool) -> Iterator[Witness]:
+def _within(ws: Workspace, excerpt: Excerpt, best: float, gated: bool) -> Iterator[Witness]:
     """The claims that stand in a passage or were drawn from it, and its other sentences."""
     knowledge, path = ws.catalog.knowledge, excerpt.path
     found = min(excerpt.score, 1) / (min(best, 1) or 1)
@@ -162,7 +159,7 @@ def _merged(found: Iterable[Witness]) -> list[Witness]:
 
 
 def _scored(
-    ws: "Workspace", query: str, wants_figure: bool, witnesses: Sequence[Witness]
+    ws: Workspace, query: str, wants_figure: bool, witnesses: Sequence[Witness]
 ) -> list[Witness]:
     """A word of the question counts for more the fewer of the candidates hold it."""
     asked = set(terms_in(query))
@@ -185,7 +182,7 @@ def _scored(
     return sorted(scored, key=lambda each: (-each.score, each.said.path, each.said.position))
 
 
-def _cleared_statements(ws: "Workspace", statements: Collection[Statement]) -> set[Statement]:
+def _cleared_statements(ws: Workspace, statements: Collection[Statement]) -> set[Statement]:
     cleared = {
         path: _cleared(ws, path, [said.claim.text for said in statements if said.path == path])
         for path in {said.path for said in statements}
@@ -193,21 +190,21 @@ def _cleared_statements(ws: "Workspace", statements: Collection[Statement]) -> s
     return {said for said in statements if said.claim.text in cleared[said.path]}
 
 
-def _cleared(ws: "Workspace", path: str, texts: list[str]) -> list[str]:
+def _cleared(ws: Workspace, path: str, texts: list[str]) -> list[str]:
     """Those that the gate passes unchanged. It reads the file each time, so first try them all."""
     if ws.gate.text(path, together := " … ".join(texts)) == together:
         return texts
     return [text for text in texts if ws.gate.text(path, text) == text]
 
 
-def _dated(ws: "Workspace", witnesses: Sequence[Witness]) -> list[Witness]:
+def _dated(ws: Workspace, witnesses: Sequence[Witness]) -> list[Witness]:
     pages = {each.said.path for each in witnesses if each.said.id[:1] == kinds.MEMORY}
     texts = (ws.vault.text(path) for path in pages)
     days = {piece.id: day for text in texts for day, piece in dated_memories(text)}
     return [replace(each, day=days.get(each.said.id, "")) for each in witnesses]
 
 
-def rivals_of(ws: "Workspace", statements: Iterable[Statement]) -> dict[str, list[Statement]]:
+def rivals_of(ws: Workspace, statements: Iterable[Statement]) -> dict[str, list[Statement]]:
     """By address, the other side of each dispute that is still open."""
     knowledge = ws.catalog.knowledge
     verdicts = [verdict for _, verdict in knowledge.verdicts(s.address for s in statements if s.id)]

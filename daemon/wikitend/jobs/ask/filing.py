@@ -1,7 +1,7 @@
 """Keeps answers in `wiki/syntheses/`, and notices when their evidence has changed."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wikitend.catalog import NoteRow
 from wikitend.compose import answer_page
@@ -14,6 +14,7 @@ from wikitend.jobs.ask.evidence import rivals_of
 from wikitend.jobs.links import link_pages, mend_pages
 from wikitend.jobs.lint.scope import archiving
 from wikitend.jobs.placement import free_path
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.answer import AnswerFormat
 from wikitend.model.block import Piece, words
@@ -22,9 +23,6 @@ from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.names import name_key
 from wikitend.model.text import digest_of
 from wikitend.model.wording import counted, shortened
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 TYPES: dict[AnswerFormat, str] = {"markdown": "answer", "marp": "slides"}
 LONGEST_NAME = 80
@@ -38,7 +36,7 @@ class Filing(NamedTuple):
     cited: Sequence[Statement]
 
 
-def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
+def page_for(ws: Workspace, question: str, format: AnswerFormat) -> str:
     """Where this question was filed before, or ""."""
     key = name_key(label(question).lower())
     same = (
@@ -49,7 +47,7 @@ def page_for(ws: "Workspace", question: str, format: AnswerFormat) -> str:
     return next(same, "")
 
 
-def file_answer(ws: "Workspace", filing: Filing, agent: str) -> str:
+def file_answer(ws: Workspace, filing: Filing, agent: str) -> str:
     """Its page, or "" if it cannot be filed. The answer is worth having either way."""
     standing = page_for(ws, filing.question, filing.format)
     if agent and standing and not ws.gate.visible(standing):
@@ -68,7 +66,7 @@ def file_answer(ws: "Workspace", filing: Filing, agent: str) -> str:
     return page
 
 
-def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:
+def _plan(ws: Workspace, draft: Draft, filing: Filing) -> str:
     question, format, editor, pieces, cited = filing
     name = shortened(question, LONGEST_NAME).removesuffix("…")
     if format == "marp":
@@ -87,7 +85,7 @@ def _plan(ws: "Workspace", draft: Draft, filing: Filing) -> str:
     return path
 
 
-def _marks(ws: "Workspace", cited: Iterable[Statement]) -> set[str]:
+def _marks(ws: Workspace, cited: Iterable[Statement]) -> set[str]:
     """What stays the same for as long as each piece of evidence does."""
     cited = list(cited)
     rivals = rivals_of(ws, cited)
@@ -101,7 +99,7 @@ def _marks(ws: "Workspace", cited: Iterable[Statement]) -> set[str]:
     return marks
 
 
-def findings(ws: "Workspace", paths: Collection[str] | None = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Finding]:
     notes = ws.catalog.notes(layout.SYNTHESES) if paths is None else map(ws.catalog.note, paths)
     found = []
     for note in notes:
@@ -132,13 +130,13 @@ def _outdated(note: NoteRow, changed: Sequence[str]) -> Finding:
     )
 
 
-def _changed(ws: "Workspace", marks: Sequence[str]) -> list[str]:
+def _changed(ws: Workspace, marks: Sequence[str]) -> list[str]:
     knowledge = ws.catalog.knowledge
     standing = _marks(ws, knowledge.statements(map(address_of, marks)).values())
     return [m for m in marks if m not in standing and not knowledge.sources_like(digest=m)]
 
 
-def _ask_again(_ws: "Workspace", draft: Draft, question: str) -> None:
+def _ask_again(_ws: Workspace, draft: Draft, question: str) -> None:
     """A plan cannot wait for a model, so the question goes under the review note's Ask heading."""
     draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
     draft.describe(actions.REVIEW, f"Ask again: {shortened(question, 80)}")

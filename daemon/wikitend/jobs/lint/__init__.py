@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.finding import Finding
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def lint(ws: "Workspace") -> list[Finding]:
+def lint(ws: Workspace) -> list[Finding]:
     """Every finding that was not dismissed, the most important first. Rewrites the review note."""
     # The review note imports the checks, and so this package.
     from wikitend.jobs.lint.checks import run_all, without_echoes

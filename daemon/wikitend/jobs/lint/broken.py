@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from wikitend.catalog import ResolvedLink
 from wikitend.compose.draft import Draft
@@ -13,6 +12,7 @@ from wikitend.jobs.lint import ungrounded
 from wikitend.jobs.lint.likely import Guesser
 from wikitend.jobs.lint.scope import MINOR, Scope
 from wikitend.jobs.relink import repointed, with_links
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.block import BLOCK_ID
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
@@ -20,14 +20,11 @@ from wikitend.model.link import Link, fold, links_in
 from wikitend.model.page import CLIPPER_FOLDER
 from wikitend.model.wording import shortened
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 _PLACEHOLDER = re.compile(r"\{\{|<%|\$\{")  # Filled in when a template is used.
 _CITATION = re.compile(rf"\^(?=[cm]){BLOCK_ID}")
 
 
-def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Scope = None) -> list[Finding]:
     """One for each note and address. A citation that leads nowhere makes its text ungrounded."""
     links: dict[tuple[str, str], ResolvedLink] = {}
     citations: dict[str, set[str]] = defaultdict(set)
@@ -43,7 +40,7 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
     ]
 
 
-def _matters(ws: "Workspace", found: ResolvedLink) -> bool:
+def _matters(ws: Workspace, found: ResolvedLink) -> bool:
     holder, link = found.source, found.link
     if layout.is_bookkeeping(holder) and holder != layout.INDEX:
         return False
@@ -105,7 +102,7 @@ def _mend(draft: Draft, holder: str, address: str, rewrite: Callable[[str, Link]
     draft.describe(actions.REVIEW, f"Mend the link to {address} in {layout.stem(holder)}")
 
 
-def _repoint(ws: "Workspace", draft: Draft, holder: str, address: str, path: str) -> None:
+def _repoint(ws: Workspace, draft: Draft, holder: str, address: str, path: str) -> None:
     def rewrite(text: str, link: Link) -> str:
         # An alias is how the user wants it to read; a typo is not.
         names = [name.name.casefold() for name in ws.catalog.knowledge.names_of(path)]
@@ -115,7 +112,7 @@ def _repoint(ws: "Workspace", draft: Draft, holder: str, address: str, path: str
     _mend(draft, holder, address, rewrite)
 
 
-def _repoint_within(_ws: "Workspace", draft: Draft, holder: str, address: str, place: str) -> None:
+def _repoint_within(_ws: Workspace, draft: Draft, holder: str, address: str, place: str) -> None:
     def rewrite(text: str, link: Link) -> str:
         written = text[link.start : link.end]
         if link.style == "wiki":
@@ -128,7 +125,7 @@ def _repoint_within(_ws: "Workspace", draft: Draft, holder: str, address: str, p
     _mend(draft, holder, address, rewrite)
 
 
-def _unlink(_ws: "Workspace", draft: Draft, holder: str, address: str) -> None:
+def _unlink(_ws: Workspace, draft: Draft, holder: str, address: str) -> None:
     def rewrite(text: str, link: Link) -> str:
         words = link.label or link.target or link.subpath
         is_kept = link.embed or link.style == "file" or (link.quoting and link.quoting in words)

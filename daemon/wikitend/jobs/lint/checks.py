@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -20,15 +19,13 @@ from wikitend.jobs.lint import (
     ungrounded,
 )
 from wikitend.jobs.lint.scope import Scope
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Finding
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 # These can look at a few notes alone, so their findings are checked again before they are acted on.
-_SCOPED: dict[str, Callable[["Workspace", Scope], list[Finding]]] = {
+_SCOPED: dict[str, Callable[[Workspace, Scope], list[Finding]]] = {
     "conflicts": conflicts.findings,
     "ungrounded": ungrounded.findings,
     "answers": ask.findings,
@@ -39,7 +36,7 @@ _SCOPED: dict[str, Callable[["Workspace", Scope], list[Finding]]] = {
     "forgetting": forgetting.findings,
 }
 # Their findings are mere suggestions, which hold as long as their notes exist.
-_SUGGESTING: dict[str, Callable[["Workspace"], list[Finding]]] = {
+_SUGGESTING: dict[str, Callable[[Workspace], list[Finding]]] = {
     "questions": questions.findings,
     "extend": extending.findings,
 }
@@ -70,22 +67,22 @@ class Entry(Struct, frozen=True, gc=False):
         return self.check in _SCOPED and not self.finding.paths[0].startswith(_WIKI)
 
 
-def run_all(ws: "Workspace") -> list[Entry]:
+def run_all(ws: Workspace) -> list[Entry]:
     entries = run_quick(ws)
     entries += [Entry(name, f) for name, check in _SCOPED.items() for f in check(ws, None)]
     entries += [Entry(name, f) for name, check in _SUGGESTING.items() for f in check(ws)]
     return still_open(ws, entries)
 
 
-def run_quick(ws: "Workspace") -> list[Entry]:
+def run_quick(ws: Workspace) -> list[Entry]:
     return [Entry(QUICK, finding) for finding in (*holds.findings(ws), *conflicts.recorded(ws))]
 
 
-def run_on(ws: "Workspace", name: str, paths: Iterable[str]) -> list[Entry]:
+def run_on(ws: Workspace, name: str, paths: Iterable[str]) -> list[Entry]:
     return [Entry(name, finding) for finding in _SCOPED[name](ws, sorted({*paths}))]
 
 
-def run_again(ws: "Workspace", entries: Iterable[Entry]) -> dict[str, Finding]:
+def run_again(ws: Workspace, entries: Iterable[Entry]) -> dict[str, Finding]:
     """Those of their findings that still hold, by id, with the choices that they have now."""
     by_check: dict[str, list[Finding]] = defaultdict(list)
     for entry in entries:
@@ -112,7 +109,7 @@ def without_echoes(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if not questions.is_echo(entry.finding, contested)]
 
 
-def still_open(ws: "Workspace", entries: Iterable[Entry]) -> list[Entry]:
+def still_open(ws: Workspace, entries: Iterable[Entry]) -> list[Entry]:
     """Once each, without the dismissed ones, in an order that depends on nothing but themselves."""
     dismissed = ws.decisions.all(DISMISSED)
     unique: dict[str, Entry] = {}

@@ -4,18 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.schema import POSITION_BITS
 from wikitend.jobs.lint.scope import Scope, in_wiki
 from wikitend.jobs.rename import plan_merge
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.page import PageName, has_our_blocks
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 _CROWD = 3  # What more pages than this share is a convention or a template.
 _SHORTEST_TEXT = 80
@@ -24,7 +21,7 @@ _MOSTLY = 0.95
 Pair = tuple[str, str, str]  # Two paths, and why they seem the same.
 
 
-def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Scope = None) -> list[Finding]:
     knowledge = ws.catalog.knowledge
     names = (
         knowledge.names() if paths is None else [n for p in paths for n in knowledge.names_of(p)]
@@ -41,7 +38,7 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
     return [_finding(*pair, why) for pair, why in sorted(reasons.items())]
 
 
-def _is_ours(ws: "Workspace", path: str) -> bool:
+def _is_ours(ws: Workspace, path: str) -> bool:
     return has_our_blocks(ws.vault.text(path), kinds.ON_TOPIC_PAGE)
 
 
@@ -55,7 +52,7 @@ def _namesakes(names: list[PageName]) -> Iterator[Pair]:
                 yield one.path, other.path, f"Both go by the name “{one.name}”."
 
 
-def _acronyms(ws: "Workspace", names: list[PageName]) -> Iterator[Pair]:
+def _acronyms(ws: Workspace, names: list[PageName]) -> Iterator[Pair]:
     """Initials alone often match by chance, so one of the two pages must spell the pair out."""
     titles = [name for name in names if not name.is_alias and layout.is_page(name.path)]
     short = {name.key: name for name in titles if name.key.isupper() and len(name.key) > 1}
@@ -67,7 +64,7 @@ def _acronyms(ws: "Workspace", names: list[PageName]) -> Iterator[Pair]:
                 yield name.path, acronym.path, f"{acronym.name} stands for {name.name}."
 
 
-def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
+def _copies(ws: Workspace, paths: Scope) -> Iterator[Pair]:
     where, params = in_wiki(paths)
     openings: dict[str, list[str]] = defaultdict(list)
     for path, text in ws.catalog.query(
@@ -86,7 +83,7 @@ def _copies(ws: "Workspace", paths: Scope) -> Iterator[Pair]:
                 yield one, other, "Their text is all but the same."
 
 
-def _lines(ws: "Workspace", path: str) -> set[str]:
+def _lines(ws: Workspace, path: str) -> set[str]:
     """Without the properties and the title."""
     text = ws.vault.text(path)
     return set(re.sub(r"\A\s*# .*", "", text[properties_end(text) :]).split("\n"))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from posixpath import dirname
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
@@ -16,6 +15,7 @@ from wikitend.jobs.relink import repointed, with_links
 from wikitend.jobs.rename import plan_move
 from wikitend.jobs.usage import last_use
 from wikitend.jobs.view import View
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.claim import Statement
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
@@ -24,15 +24,12 @@ from wikitend.model.names import word_keys
 from wikitend.model.verdicts import same_facts
 from wikitend.model.wording import shortened
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 OVERGROWN = 100  # Memories on one page.
 KEPT_AT_HAND = 50
 _DAY = 86_400
 
 
-def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Scope = None) -> list[Finding]:
     pages = [note.path for note in ws.catalog.notes(layout.MEMORY)] if paths is None else paths
     memories = {
         path: ws.catalog.knowledge.statements_on(path)
@@ -44,7 +41,7 @@ def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
     return [*map(_repeated, _repeats(ws, standing)), *overgrown, *_unused(ws, paths)]
 
 
-def _repeats(ws: "Workspace", memories: list[Statement]) -> list[list[Statement]]:
+def _repeats(ws: Workspace, memories: list[Statement]) -> list[list[Statement]]:
     """Groups with the same words, or that an editor found to say the same."""
     by_address = {said.address: said for said in memories}
     wordings = {
@@ -90,7 +87,7 @@ def _overgrown(path: str, memories: list[Statement]) -> Finding:
     )
 
 
-def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
+def _unused(ws: Workspace, paths: Scope) -> Iterator[Finding]:
     """Neither the page nor any note that links to it has changed, and it was not looked up."""
     if not (days := ws.config.lint.archive_after_days):
         return
@@ -116,23 +113,23 @@ def _unused(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
             )
 
 
-def _archive(ws: "Workspace", draft: Draft, path: str) -> None:
+def _archive(ws: Workspace, draft: Draft, path: str) -> None:
     _move(ws, draft, path, layout.archived(path))
     draft.describe(actions.ARCHIVE, layout.stem(path))
 
 
-def _restore(ws: "Workspace", draft: Draft, path: str) -> None:
+def _restore(ws: Workspace, draft: Draft, path: str) -> None:
     _move(ws, draft, path, layout.WIKI + path.removeprefix(layout.ARCHIVE))
     draft.describe(actions.RESTORE, layout.stem(path))
 
 
-def _move(ws: "Workspace", draft: Draft, path: str, place: str) -> None:
+def _move(ws: Workspace, draft: Draft, path: str, place: str) -> None:
     if fold(place) in map(fold, ws.catalog.files_named(place)) or layout.is_bookkeeping(place):
         place = free_path(ws, draft, dirname(place), layout.stem(place), "earlier")
     plan_move(ws, draft, path, place)
 
 
-def _keep_one(ws: "Workspace", draft: Draft, kept: str, *others: str) -> None:
+def _keep_one(ws: Workspace, draft: Draft, kept: str, *others: str) -> None:
     found = ws.catalog.knowledge.statements((kept, *others))
     if kept not in found:
         raise UsageError("That memory is gone; run `wikitend lint` to look again.")
@@ -155,12 +152,12 @@ def _keep_one(ws: "Workspace", draft: Draft, kept: str, *others: str) -> None:
     draft.describe(actions.REVIEW, f"Remember once: {shortened(found[kept].claim.text, 60)}")
 
 
-def _linked_as_a_whole(ws: "Workspace", path: str) -> bool:
+def _linked_as_a_whole(ws: Workspace, path: str) -> bool:
     links = ws.catalog.backlinks(path)
     return any(not (f.link.subpath or layout.is_bookkeeping(f.source)) for f in links)
 
 
-def _archive_older(ws: "Workspace", draft: Draft, path: str) -> None:
+def _archive_older(ws: Workspace, draft: Draft, path: str) -> None:
     page = Page(draft.read(path) or "")
     older = [piece for piece in page.blocks(kinds.MEMORY)[:-KEPT_AT_HAND] if piece.ours]
     name = f"{layout.stem(path)} until {draft.today}"
@@ -174,7 +171,7 @@ def _archive_older(ws: "Workspace", draft: Draft, path: str) -> None:
     draft.describe(actions.REVIEW, f"Archive {len(older):,} memories of {layout.stem(path)}")
 
 
-def _follow_blocks(ws: "Workspace", draft: Draft, old: str, ids: dict[str, str], new: str) -> None:
+def _follow_blocks(ws: Workspace, draft: Draft, old: str, ids: dict[str, str], new: str) -> None:
     """Lead the links to some blocks of `old` to the blocks of `new` that take their place."""
     files = View(ws.catalog, draft.changed).files_named
     citing = {found.source for found in ws.catalog.backlinks(old) if found.link.subpath[1:] in ids}

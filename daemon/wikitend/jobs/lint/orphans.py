@@ -1,7 +1,6 @@
 """Pages that no note links to, and the pages that could."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.links import Role
 from wikitend.catalog.schema import POSITION_BITS
@@ -11,21 +10,19 @@ from wikitend.compose.inert import link_to, linkable
 from wikitend.errors import UsageError
 from wikitend.jobs.lint import mentions
 from wikitend.jobs.lint.scope import Scope, archiving, in_wiki
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.text import appended
 from wikitend.model.wording import shortened
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 MOST_SUGGESTED = 3
 _MOST_HELPED = 300  # Each costs a search. The others get their turn as these are settled.
 _TOO_COMMON = 60  # A name in more passages than this is a common word, and no sign of a topic.
 
 
-def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Scope = None) -> list[Finding]:
     where, params = in_wiki(paths)
     rows = ws.catalog.query(
         f"SELECT path, title, type FROM files f WHERE is_note AND {where} "
@@ -67,7 +64,7 @@ def _finding(path: str, title: str, hosts: dict[str, str], is_topic: bool) -> Fi
     return Finding(identity, "orphan", (path,), message, choices=tuple(choices), weight=weight)
 
 
-def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
+def _hosts(ws: Workspace, path: str, title: str) -> dict[str, str]:
     """The pages that could link to it, best first, each with the reason."""
     if not linkable(path):
         return {}
@@ -97,7 +94,7 @@ def _hosts(ws: "Workspace", path: str, title: str) -> dict[str, str]:
     return {host: hosts[host] for host in fitting[:MOST_SUGGESTED]}
 
 
-def _link_from(ws: "Workspace", draft: Draft, host: str, path: str) -> None:
+def _link_from(ws: Workspace, draft: Draft, host: str, path: str) -> None:
     if (text := draft.read(host)) is None:
         raise UsageError(f"{host} is gone; choose another page.")
     mentions.link_mention(ws, draft, host, path)

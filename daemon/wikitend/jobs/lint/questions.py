@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container, Iterator
 from itertools import combinations, islice
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,15 +15,13 @@ from wikitend.compose.review_note import READING_LIST
 from wikitend.errors import WikitendError
 from wikitend.jobs.lint.graph import Topics
 from wikitend.jobs.lint.scope import MINOR
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.terms import terms_in
 from wikitend.model.text import appended
 from wikitend.model.wording import shortened
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 MOST_OF_A_SORT = 3
 MUCH_CITED = 4  # Pages that link to a topic.
@@ -37,7 +34,7 @@ class _Worded(Struct):
     questions: list[str]
 
 
-def findings(ws: "Workspace") -> list[Finding]:
+def findings(ws: Workspace) -> list[Finding]:
     topics = Topics(ws.catalog)
     found: list[Finding] = []
     for sort in (_disputed(ws), _thin(ws, topics), _unjoined(ws, topics)):
@@ -46,7 +43,7 @@ def findings(ws: "Workspace") -> list[Finding]:
     return [replace(finding, choices=_choices(finding)) for finding in _worded(ws, found)]
 
 
-def unanswered(ws: "Workspace", asked: list[Finding]) -> list[Finding]:
+def unanswered(ws: Workspace, asked: list[Finding]) -> list[Finding]:
     """Without those about a dispute that has been settled since."""
     disputed = {finding.id for finding in _disputed(ws)}
     return [finding for finding in asked if finding.detail != _DISPUTED or finding.id in disputed]
@@ -70,7 +67,7 @@ def _question(sort: str, paths: tuple[str, ...], text: str, why: str, weight: fl
     return Finding(identity, "question", paths, text, detail=why, weight=weight)
 
 
-def _disputed(ws: "Workspace") -> Iterator[Finding]:
+def _disputed(ws: Workspace) -> Iterator[Finding]:
     sides: dict[str, set[str]] = {}
     for first, verdict, second in ws.catalog.knowledge.disputes():
         if verdict.relation == "conflicts with" and (topic := first.claim.topic):
@@ -81,7 +78,7 @@ def _disputed(ws: "Workspace") -> Iterator[Finding]:
         yield _question(topic, tuple(sorted(pages)), text, _DISPUTED, MINOR - 1)
 
 
-def _thin(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
+def _thin(ws: Workspace, topics: Topics) -> Iterator[Finding]:
     for path in topics.ranked(topics.pages):
         if (cited := len(topics.cited_by[path])) < MUCH_CITED:
             return
@@ -93,19 +90,19 @@ def _thin(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
             )
 
 
-def _likeness(ws: "Workspace", one: str, other: str) -> float:
+def _likeness(ws: Workspace, one: str, other: str) -> float:
     first, second = ({*terms_in(_text(ws, path))} for path in (one, other))
     return len(first & second) / (len(first | second) or 1)
 
 
-def _text(ws: "Workspace", path: str) -> str:
+def _text(ws: Workspace, path: str) -> str:
     """As indexed: without markup or citations."""
     [(file,)] = ws.catalog.query("SELECT id FROM files WHERE path = ?", (path,))
     sql = "SELECT text FROM passages WHERE id BETWEEN ? AND ?"
     return "\n".join(text for (text,) in ws.catalog.query(sql, passage_ids(file)))
 
 
-def _unjoined(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
+def _unjoined(ws: Workspace, topics: Topics) -> Iterator[Finding]:
     clusters = [topics.ranked(cluster) for cluster in topics.components()]
     clusters.sort(key=lambda cluster: (-len(cluster), cluster))
     large = [cluster for cluster in clusters[:MOST_OF_A_SORT] if len(cluster) >= SMALLEST_CLUSTER]
@@ -117,7 +114,7 @@ def _unjoined(ws: "Workspace", topics: Topics) -> Iterator[Finding]:
         yield _question("unjoined", (one, other), text, why, MINOR)
 
 
-def _worded(ws: "Workspace", found: list[Finding]) -> list[Finding]:
+def _worded(ws: Workspace, found: list[Finding]) -> list[Finding]:
     """In a model's words, where there is one and it may see the pages. Its reply is cached."""
     shown = [f for f in found if ws.model and all(map(ws.gate.visible, f.paths))]
     if not shown or not ws.model:
@@ -141,13 +138,13 @@ def _is_question(line: str) -> bool:
     return len(line) < 200 and line.endswith(("?", "？", "؟"))
 
 
-def _ask(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
+def _ask(_ws: Workspace, draft: Draft, identity: str, question: str) -> None:
     draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
     decide(draft, DISMISSED, identity, f"Asked: {question}")
     draft.describe(actions.REVIEW, f"Ask: {shortened(question, 80)}")
 
 
-def _read_later(_ws: "Workspace", draft: Draft, identity: str, question: str) -> None:
+def _read_later(_ws: Workspace, draft: Draft, identity: str, question: str) -> None:
     text = draft.read(READING_LIST) or f"# {layout.stem(READING_LIST)}\n\n"
     draft.write(READING_LIST, appended(text, f"- [ ] {inert(question)}\n"))
     decide(draft, DISMISSED, identity, f"On the reading list: {question}")

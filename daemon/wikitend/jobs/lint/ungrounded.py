@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING
 
 from wikitend.catalog.links import Role
 from wikitend.compose.draft import Draft
 from wikitend.errors import Unreadable
 from wikitend.jobs.lint.scope import Scope, archiving, in_wiki
 from wikitend.jobs.topics import settle
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import CITATION_GROUP, Piece, cited_ids, joined, pieces_of, plain
 from wikitend.model.finding import Choice, Excerpt, Finding, Intent, finding_id
@@ -16,9 +16,6 @@ from wikitend.model.properties import read_properties
 from wikitend.model.quote import Quotes
 from wikitend.model.source_page import Source
 from wikitend.model.wording import shortened
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 MOST_QUOTED = 3
 _NEEDS_EVIDENCE = (
@@ -33,14 +30,14 @@ _IS_EVIDENCE = (
 _CITATION = re.compile(r"\s?\[\[[^\[\]\n]*#\^[^\[\]\n]*\]\],?")
 
 
-def findings(ws: "Workspace", paths: Scope = None) -> list[Finding]:
+def findings(ws: Workspace, paths: Scope = None) -> list[Finding]:
     knowledge = ws.catalog.knowledge
     sources = knowledge.sources() if paths is None else filter(None, map(knowledge.source, paths))
     unquoted = (_unquoted(ws, source) for source in sources)
     return [*filter(None, unquoted), *_without_evidence(ws, paths)]
 
 
-def _unquoted(ws: "Workspace", source: Source) -> Finding | None:
+def _unquoted(ws: Workspace, source: Source) -> Finding | None:
     """A claim was checked when it was written, so only an edit on either side calls for a look."""
     raw = ws.catalog.resolve(source.raw, source.path)
     if not raw or not (file := ws.catalog.raw_file(raw)):
@@ -76,7 +73,7 @@ def _unquoted(ws: "Workspace", source: Source) -> Finding | None:
     )
 
 
-def lost_citations(ws: "Workspace", path: str, ids: Collection[str]) -> Iterator[Finding]:
+def lost_citations(ws: Workspace, path: str, ids: Collection[str]) -> Iterator[Finding]:
     """For a note whose citations of these blocks lead nowhere, as after a source is taken out."""
     text = ws.vault.text(path)
     citing = [piece for piece in pieces_of(text)[1:] if _cites(piece, ids)]
@@ -112,7 +109,7 @@ def _cites(piece: Piece, ids: Collection[str]) -> bool:
     return any(cited in ids for cited in cited_ids(piece.text))
 
 
-def _without_evidence(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
+def _without_evidence(ws: Workspace, paths: Scope) -> Iterator[Finding]:
     where, params = in_wiki(paths)
     for path, title, kind in ws.catalog.query(
         f"SELECT path, title, type FROM files f WHERE is_note AND {where} AND {_NEEDS_EVIDENCE} "
@@ -139,7 +136,7 @@ def _without_evidence(ws: "Workspace", paths: Scope) -> Iterator[Finding]:
         )
 
 
-def _asserts_unaided(ws: "Workspace", properties: dict[str, object], body: str) -> bool:
+def _asserts_unaided(ws: Workspace, properties: dict[str, object], body: str) -> bool:
     """Other tools name their sources in a property, or by path. A lost citation has its finding."""
     named = any(properties.get(name) for name in ("source", "sources", "url"))
     pointers = ("http://", "https://", *(f"{folder}/" for folder in ws.source_folders))
@@ -152,18 +149,18 @@ def _without(draft: Draft, path: str, unwanted: Callable[[Piece], bool]) -> None
     draft.write(path, joined([head, *(piece for piece in body if not unwanted(piece))]))
 
 
-def _remove_claims(ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
+def _remove_claims(ws: Workspace, draft: Draft, path: str, *ids: str) -> None:
     _without(draft, path, lambda piece: piece.id in ids)
     settle(ws, draft)
     draft.describe(actions.REVIEW, f"Remove unquoted claims from {layout.stem(path)}")
 
 
-def _remove_citing(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
+def _remove_citing(_ws: Workspace, draft: Draft, path: str, *ids: str) -> None:
     _without(draft, path, lambda piece: _cites(piece, ids))
     draft.describe(actions.REVIEW, f"Remove what has lost its evidence from {layout.stem(path)}")
 
 
-def _uncite(_ws: "Workspace", draft: Draft, path: str, *ids: str) -> None:
+def _uncite(_ws: Workspace, draft: Draft, path: str, *ids: str) -> None:
     def kept(citation: re.Match[str]) -> str:
         return "" if set(cited_ids(citation[0])) & {*ids} else citation[0]
 

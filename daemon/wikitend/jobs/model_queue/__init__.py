@@ -21,10 +21,8 @@ from wikitend.jobs.model_queue.backlog import Backlog
 from wikitend.jobs.model_queue.offers import INTENTS
 from wikitend.jobs.model_queue.roster import Entry, Roster, Stage, read_offline, stages
 from wikitend.jobs.model_queue.work import Pause, in_background
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.finding import Finding
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 __all__ = ["INTENTS", "ModelQueue"]
 
@@ -41,7 +39,7 @@ class _Job:
 
 
 class ModelQueue:
-    def __init__(self, ws: "Workspace") -> None:
+    def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._roster = Roster(ws.root)
         self._settings: object = None

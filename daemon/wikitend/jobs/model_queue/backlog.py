@@ -1,7 +1,6 @@
 """One step of a backlog through Message Batches. It runs in the background."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from wikitend.editors.claude import ClaudeEditor
 from wikitend.editors.claude.batches import Batches
@@ -9,15 +8,13 @@ from wikitend.editors.claude.faults import Invalid, TooLong, Unanswered
 from wikitend.editors.claude.reading import Reader
 from wikitend.errors import Refused, Unreadable
 from wikitend.jobs.model_queue.roster import Entry, Roster
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
+from wikitend.jobs.workspace import Workspace
 
 MOST_FAILED_BATCHES = 2  # Then a source is read live, where its fault is put into words.
 
 
 class Backlog:
-    def __init__(self, ws: "Workspace", model: ClaudeEditor, entries: list[Entry]) -> None:
+    def __init__(self, ws: Workspace, model: ClaudeEditor, entries: list[Entry]) -> None:
         self._ws = ws
         self._model = model
         self._entries = {entry.digest: entry for entry in entries}

@@ -4,19 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable
 from math import ceil
 from posixpath import basename
-from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide
 from wikitend.compose.draft import Draft
 from wikitend.editors.claude.endpoint import Endpoint
 from wikitend.editors.claude.estimate import likely_dollars
 from wikitend.jobs.model_queue.roster import ACCEPTED, IN_BATCHES, NOW, Entry, Roster, Stage
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.decision import READ_OFFLINE
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 
 def findings(staged: dict[Stage, list[Entry]], endpoint: Endpoint, cap: float) -> list[Finding]:
@@ -90,26 +87,26 @@ def _finding(
     )
 
 
-def _accept(_ws: "Workspace", draft: Draft, how: str, what: str, *offers: str) -> None:
+def _accept(_ws: Workspace, draft: Draft, how: str, what: str, *offers: str) -> None:
     words = f"Have the model read {what}{' in batches' if how == IN_BATCHES else ''}"
     for offer in offers:
         decide(draft, ACCEPTED, offer, f"{words}.", how)
     draft.describe(actions.REVIEW, words)
 
 
-def _chosen(ws: "Workspace", digests: tuple[str, ...]) -> list[Entry]:
+def _chosen(ws: Workspace, digests: tuple[str, ...]) -> list[Entry]:
     entries = Roster(ws.root).entries()
     return [entries[digest] for digest in digests if digest in entries]
 
 
-def _read_offline(ws: "Workspace", draft: Draft, *digests: str) -> None:
+def _read_offline(ws: Workspace, draft: Draft, *digests: str) -> None:
     if entries := _chosen(ws, digests):
         for entry in entries:
             decide(draft, READ_OFFLINE, entry.digest, f"Read {entry.path} offline.")
         draft.describe(actions.REVIEW, f"Read {_named(entries)} offline")
 
 
-def _try_again(ws: "Workspace", draft: Draft, *digests: str) -> None:
+def _try_again(ws: Workspace, draft: Draft, *digests: str) -> None:
     """This is no lasting decision, so it changes the roster alone. Planning twice does no harm."""
     if entries := _chosen(ws, digests):
         for entry in entries:

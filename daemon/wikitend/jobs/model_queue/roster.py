@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -12,11 +11,9 @@ from wikitend import places
 from wikitend.editors.claude.estimate import Extent, extent_of
 from wikitend.editors.claude.store import transaction
 from wikitend.errors import Unreadable
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.decision import READ_OFFLINE
 from wikitend.model.text import digest_of
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 ACCEPTED = "read-with-model"  # A decision. Its key is an offer; its value is one of these two.
 NOW, IN_BATCHES = "now", "batches"
@@ -66,7 +63,7 @@ class Roster:
             db.execute("DELETE FROM roster WHERE digest = ?", (digest,))
 
     def call(
-        self, ws: "Workspace", paths: Iterable[str], read_offline: Mapping[str, str]
+        self, ws: Workspace, paths: Iterable[str], read_offline: Mapping[str, str]
     ) -> list[Entry]:
         """The entries of these sources, in order. Many that are new at once become an offer."""
         raws = filter(None, map(ws.catalog.raw_file, paths))
@@ -95,7 +92,7 @@ class Roster:
 
 
 def _offered(
-    ws: "Workspace", digests: list[str], paths: Mapping[str, str], again: bool = False
+    ws: Workspace, digests: list[str], paths: Mapping[str, str], again: bool = False
 ) -> list[Entry]:
     offer = digest_of(f"{again} {sorted(digests)}")[:10]
 
@@ -108,7 +105,7 @@ def _offered(
     return [Entry(digest, offer=offer, again=again, extent=extent(digest)) for digest in digests]
 
 
-def stages(ws: "Workspace", entries: Iterable[Entry]) -> dict[Stage, list[Entry]]:
+def stages(ws: Workspace, entries: Iterable[Entry]) -> dict[Stage, list[Entry]]:
     accepted = ws.decisions.all(ACCEPTED)
     local = ws.model is not None and ws.model.client.endpoint.local
     staged: dict[Stage, list[Entry]] = {stage: [] for stage in Stage}
@@ -125,7 +122,7 @@ def stages(ws: "Workspace", entries: Iterable[Entry]) -> dict[Stage, list[Entry]
     return staged
 
 
-def read_offline(ws: "Workspace") -> dict[str, str]:
+def read_offline(ws: Workspace) -> dict[str, str]:
     """The sources that were read offline for want of a model: their digests, and their files."""
     declined = ws.decisions.all(READ_OFFLINE)
     digests = {

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,12 +11,10 @@ from wikitend import places, saved
 from wikitend.catalog.sql import AMONG, listed
 from wikitend.jobs.lint import checks
 from wikitend.jobs.lint.checks import Entry
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.finding import Finding, FindingKind
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 KEPT_OF_A_KIND = 120  # More than the notes list, so that settled findings are replaced at once.
 _MOST_SETTLED = 100
@@ -51,13 +48,13 @@ class Agenda(Struct):
                     unkept[kind] = unkept.get(kind, 0) + 1
         return agenda
 
-    def note_versions(self, ws: "Workspace") -> None:
+    def note_versions(self, ws: Workspace) -> None:
         paths = listed(path for entry in self.entries for path in entry.finding.paths)
         sql = f"SELECT path, hash FROM files WHERE path {AMONG}"
         self.versions = dict(ws.catalog.query(sql, (paths,)))
         [(self.names,)] = ws.catalog.query("SELECT count(*) FROM page_names")
 
-    def verify(self, ws: "Workspace", ids: Collection[str]) -> dict[str, Finding]:
+    def verify(self, ws: Workspace, ids: Collection[str]) -> dict[str, Finding]:
         """Checks these findings again, and sets aside those that no longer hold."""
         asked = [entry for entry in self.entries if entry.finding.id in ids]
         holding = checks.run_again(ws, asked)
@@ -67,7 +64,7 @@ class Agenda(Struct):
             self.entries = [entry for entry in self.entries if entry.finding.id not in lapsed]
         return holding
 
-    def renew_choices(self, ws: "Workspace", identity: str) -> None:
+    def renew_choices(self, ws: Workspace, identity: str) -> None:
         """Only those: a look at a few notes cannot weigh a finding against the whole vault."""
         if now := self.verify(ws, [identity]).get(identity):
             for at, entry in enumerate(self.entries):
@@ -76,7 +73,7 @@ class Agenda(Struct):
                         entry.check, replace(entry.finding, choices=now.choices)
                     )
 
-    def catch_up(self, ws: "Workspace", history: Sequence[Commit]) -> None:
+    def catch_up(self, ws: Workspace, history: Sequence[Commit]) -> None:
         """Checks again what has changed since, at a cost that follows the size of that."""
         ids = [commit.id for commit in history]
         news = history[: ids.index(self.seen)] if self.seen in ids else history

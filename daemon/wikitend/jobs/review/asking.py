@@ -1,21 +1,18 @@
 """Answers the questions that the user types under the review note's Ask heading."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from wikitend.compose.ask_section import questions_in, with_answer
 from wikitend.compose.draft import Draft
 from wikitend.compose.inert import inert, link_to
 from wikitend.errors import UsageError
 from wikitend.jobs.ask import ask
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.layout import REVIEW
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
-
-def answer_questions(ws: "Workspace") -> int:
+def answer_questions(ws: Workspace) -> int:
     """Returns how many it answered. It may wait for a model, and holds no lock meanwhile."""
     questions = questions_in(ws.draft().read(REVIEW) or "")
     if not questions or ws.blocked():
@@ -26,7 +23,7 @@ def answer_questions(ws: "Workspace") -> int:
     return len(questions)
 
 
-def _answer(ws: "Workspace", question: str) -> str:
+def _answer(ws: Workspace, question: str) -> str:
     try:
         answer = ask(ws, question)
     except UsageError as error:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,13 +15,11 @@ from wikitend.jobs.lint.checks import Entry
 from wikitend.jobs.lint.scope import MINOR
 from wikitend.jobs.review import agenda, offers
 from wikitend.jobs.review.agenda import Agenda
+from wikitend.jobs.workspace import Workspace
 from wikitend.model.change import Commit
 from wikitend.model.decision import Decisions
 from wikitend.model.finding import Choice, Finding, FindingKind
 from wikitend.model.layout import DECISIONS, REVIEW
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 NOTES = (REVIEW, PAGES_PART, OTHER_NOTES_PART, *map(part_for, KINDS))
 LISTED_IN_A_PART = 50
@@ -33,7 +30,7 @@ _MOST_ROUNDS = 5
 
 
 class Board:
-    def __init__(self, ws: "Workspace", linted: Sequence[Entry] | None = None) -> None:
+    def __init__(self, ws: Workspace, linted: Sequence[Entry] | None = None) -> None:
         """From a lint's findings, or else from what the last one found."""
         self._ws = ws
         self.history = ws.vault.history(_COMMITS_READ)

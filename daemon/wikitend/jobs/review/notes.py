@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import items_in
 from wikitend.compose.draft import Draft
@@ -10,18 +9,16 @@ from wikitend.compose.review_note import Offer, tally, with_pause
 from wikitend.jobs.lint.checks import QUICK, Entry
 from wikitend.jobs.review.board import NOTES, Board
 from wikitend.jobs.tending import tended_elsewhere
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.finding import Finding, FindingKind
 from wikitend.model.layout import REVIEW
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 MOST_TOLD = 5
 
 
-def refresh(ws: "Workspace") -> Commit | None:
+def refresh(ws: Workspace) -> Commit | None:
     """For after any change. It looks only at what changed, and at the first page's findings."""
     if not may_write(ws):
         return None
@@ -35,7 +32,7 @@ def refresh(ws: "Workspace") -> Commit | None:
         return _commit(ws, board, plan)
 
 
-def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
+def publish(ws: Workspace, found: Sequence[Entry]) -> None:
     """Lists a lint's findings. Only one that lists something new is logged."""
     if not may_write(ws):
         return
@@ -55,7 +52,7 @@ def publish(ws: "Workspace", found: Sequence[Entry]) -> None:
         _commit(ws, board, plan)
 
 
-def _commit(ws: "Workspace", board: Board, plan: Callable[[Draft], None]) -> Commit | None:
+def _commit(ws: Workspace, board: Board, plan: Callable[[Draft], None]) -> Commit | None:
     """Also tells of the disputes and held sources that the notes did not list before."""
     known = _listed(ws.draft())
     board.save()
@@ -73,7 +70,7 @@ def _listed(draft: Draft) -> set[str]:
     return {item for note in NOTES for item in items_in(draft.read(note) or "")}
 
 
-def may_write(ws: "Workspace") -> bool:
+def may_write(ws: Workspace) -> bool:
     """While nothing can be committed, the note's top says why; that line is never committed."""
     if tended_elsewhere(ws):
         return False
@@ -85,16 +82,16 @@ def may_write(ws: "Workspace") -> bool:
     return not why
 
 
-def open_findings(ws: "Workspace") -> list[Finding]:
+def open_findings(ws: Workspace) -> list[Finding]:
     """The wiki's, as of the last lint and in the note's order. Of a flood, only the first."""
     return [entry.finding for entry in Board(ws).entries if not entry.is_elsewhere]
 
 
-def open_counts(ws: "Workspace") -> Counter[FindingKind]:
+def open_counts(ws: Workspace) -> Counter[FindingKind]:
     board = Board(ws)
     return board.counts(board.entries)
 
 
-def open_offers(ws: "Workspace") -> list[Offer]:
+def open_offers(ws: Workspace) -> list[Offer]:
     """The boxes that answer no finding. Each has the one letter `a`."""
     return Board(ws).offers()

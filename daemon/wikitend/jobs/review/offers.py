@@ -3,22 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from wikitend.compose.decisions import decide, revoke
 from wikitend.compose.draft import Draft
 from wikitend.compose.review_note import OTHER_NOTES, PAGES_PART, Offer, short_date, tally
 from wikitend.jobs import pages
 from wikitend.jobs.undo import offer_to_undo, plan_undo, standing_changes
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, kinds, layout
 from wikitend.model.block import blocks_of, plain
 from wikitend.model.change import Commit
 from wikitend.model.finding import Choice, FindingKind, Intent
 from wikitend.model.text import digest_of
 from wikitend.model.wording import shortened
-
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
 
 CHANGES_LISTED = 6
 MOST_LISTED = 30
@@ -31,7 +28,7 @@ def _offer(label: str, intent: Intent, *identity: str, path: str = "", block: st
     return Offer(item, Choice(label, intent), path, block)
 
 
-def recent_changes(ws: "Workspace", history: Sequence[Commit]) -> list[Offer]:
+def recent_changes(ws: Workspace, history: Sequence[Commit]) -> list[Offer]:
     """Newest first. No box is named after its commit, so a tick's commit can hold its own."""
     alike: Counter[tuple[str, ...]] = Counter()
     names = {}
@@ -55,7 +52,7 @@ def other_notes(counts: Mapping[FindingKind, int], listed: bool) -> Offer | None
     return _offer(f"{words} {OTHER_NOTES}: {tally(counts)}", Intent(verb))
 
 
-def for_pages(ws: "Workspace", history: Sequence[Commit]) -> dict[str, list[Offer]]:
+def for_pages(ws: Workspace, history: Sequence[Commit]) -> dict[str, list[Offer]]:
     """By heading."""
     archived = sorted(ws.catalog.notes(layout.ARCHIVE), key=lambda note: note.path)
     return {
@@ -71,7 +68,7 @@ def for_pages(ws: "Workspace", history: Sequence[Commit]) -> dict[str, list[Offe
     }
 
 
-def _added_to(ws: "Workspace", history: Sequence[Commit]) -> Iterator[str]:
+def _added_to(ws: Workspace, history: Sequence[Commit]) -> Iterator[str]:
     ingested = (
         path for commit in history if commit.action == actions.INGEST for path in commit.paths
     )
@@ -80,7 +77,7 @@ def _added_to(ws: "Workspace", history: Sequence[Commit]) -> Iterator[str]:
             yield path
 
 
-def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
+def _edited(ws: Workspace, history: Sequence[Commit]) -> Iterator[Offer]:
     """On the pages that the user changed lately, and on those that are listed already."""
     changed = (path for c in history if c.action in actions.BY_HAND for path in c.paths)
     listed = (found.target for found in ws.catalog.links_from(PAGES_PART) if found.link.subpath)
@@ -95,22 +92,22 @@ def _edited(ws: "Workspace", history: Sequence[Commit]) -> Iterator[Offer]:
                 yield _offer(label, intent, path, block.text, path=path, block=block.id)
 
 
-def _never_make(ws: "Workspace", draft: Draft, path: str) -> None:
+def _never_make(ws: Workspace, draft: Draft, path: str) -> None:
     pages.never_make(ws, draft, path)
     draft.describe(actions.REVIEW, f"Never make {layout.stem(path)}")
 
 
-def _hand_back(ws: "Workspace", draft: Draft, path: str, block_id: str) -> None:
+def _hand_back(ws: Workspace, draft: Draft, path: str, block_id: str) -> None:
     pages.hand_back(ws, draft, path, block_id)
     draft.describe(actions.REVIEW, f"Hand back a block of {layout.stem(path)}")
 
 
-def _list(_ws: "Workspace", draft: Draft) -> None:
+def _list(_ws: Workspace, draft: Draft) -> None:
     decide(draft, *LISTED, "List what lint finds in my other notes.")
     draft.describe(actions.NOTE, "List the findings in other notes", logged=False)
 
 
-def _unlist(_ws: "Workspace", draft: Draft) -> None:
+def _unlist(_ws: Workspace, draft: Draft) -> None:
     revoke(draft, *LISTED)
     draft.describe(actions.NOTE, "Stop listing the findings in other notes", logged=False)
 

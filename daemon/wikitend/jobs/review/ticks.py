@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from wikitend.compose.checklist import Tick, ticks_in, unticked
 from wikitend.compose.decisions import decide
@@ -14,19 +13,17 @@ from wikitend.jobs.lint import checks
 from wikitend.jobs.review import offers
 from wikitend.jobs.review.board import NOTES, Board
 from wikitend.jobs.review.notes import may_write, refresh
+from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions
 from wikitend.model.change import Commit
 from wikitend.model.decision import DISMISSED
 from wikitend.model.finding import Choice
 
-if TYPE_CHECKING:
-    from wikitend.jobs.workspace import Workspace
-
 _CHANGED = "It is settled already, or what it was about has changed, so nothing was done."
 _EXCLUSIVE = "More than one box was ticked, and they exclude each other. Tick just one."
 
 
-def _dismiss(_ws: "Workspace", draft: Draft, identity: str, message: str) -> None:
+def _dismiss(_ws: Workspace, draft: Draft, identity: str, message: str) -> None:
     decide(draft, DISMISSED, identity, f"Do not ask again: {message}")
     draft.describe(actions.DISMISS, message)
 
@@ -38,7 +35,7 @@ _INTENTS: dict[str, Callable[..., object]] = {
 }
 
 
-def apply_ticks(ws: "Workspace") -> int:
+def apply_ticks(ws: Workspace) -> int:
     """Returns how many were applied. A tick that cannot be is cleared, and the note says why."""
     if not _ticks(ws.draft()):
         return 0
@@ -61,7 +58,7 @@ def apply_ticks(ws: "Workspace") -> int:
     return applied
 
 
-def choose(ws: "Workspace", item: str, letter: str) -> Commit | None:
+def choose(ws: Workspace, item: str, letter: str) -> Commit | None:
     """As a tick on that box would. `item` may also be any finding of `wikitend lint`."""
     if not may_write(ws):
         raise Paused(ws.blocked())
@@ -92,7 +89,7 @@ def _ticks(draft: Draft) -> dict[str, list[Tick]]:
     return {item: list(ticks.values()) for item, ticks in found.items()}
 
 
-def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str]) -> bool:
+def _apply(ws: Workspace, item: str, ticks: list[Tick], refusals: Sequence[str]) -> bool:
     tick, *rivals = ticks
     if rivals:
         raise UsageError(_EXCLUSIVE)
@@ -119,7 +116,7 @@ def _apply(ws: "Workspace", item: str, ticks: list[Tick], refusals: Sequence[str
 
 
 def _plan(
-    ws: "Workspace", draft: Draft, board: Board, item: str, choice: Choice, refusals: Sequence[str]
+    ws: Workspace, draft: Draft, board: Board, item: str, choice: Choice, refusals: Sequence[str]
 ) -> None:
     draft.describe(actions.REVIEW, choice.label)
     _INTENTS[choice.intent.verb](ws, draft, *choice.intent.arguments)
@@ -127,7 +124,7 @@ def _plan(
     board.write(draft, without=item, refusals=refusals)
 
 
-def _refuse(ws: "Workspace", item: str, refusals: Sequence[str]) -> None:
+def _refuse(ws: Workspace, item: str, refusals: Sequence[str]) -> None:
     board = Board(ws)
 
     def plan(draft: Draft) -> None:
