@@ -1,10 +1,10 @@
 """Turns what an editor said of a source into its page, and into facts on its topics' pages."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from wikitend.catalog import RawFile
 from wikitend.compose.decisions import revoke
 from wikitend.compose.draft import Draft
 from wikitend.compose.properties import with_properties
@@ -33,9 +33,6 @@ from wikitend.model.decision import COMMIT_SECRET, IGNORED, RETRACTED
 from wikitend.model.document import Document
 from wikitend.model.source_page import Contribution, Source, evidence_in
 from wikitend.model.wording import counted
-
-if TYPE_CHECKING:
-    from wikitend.catalog import RawFile
 
 HISTORY_SEARCHED = 200
 _OPENING = (kinds.SUMMARY, kinds.TOPIC)
@@ -99,7 +96,7 @@ def plan_ingest(ws: Workspace, draft: Draft, consultation: Consultation) -> str:
     return path
 
 
-def may_commit(ws: Workspace, file: "Document | RawFile") -> bool:
+def may_commit(ws: Workspace, file: Document | RawFile) -> bool:
     return not file.has_secret or ws.decisions.has(COMMIT_SECRET, file.digest)
 
 

@@ -79,7 +79,7 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
         alike = [
             path
             for path in {path for holding in rarest for path in holding}
-            if _is_alike(had, parts[path], ws.vault.read(path) or b"")
+            if _is_alike(had, parts[path], ws.vault.text(path))
         ]
         alike = _newer_than(ws, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
         # With two copies there is no telling; lint then offers each as the likely target.
@@ -89,9 +89,9 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
     return moves
 
 
-def _is_alike(had: set[str], has: set[str], content: bytes) -> bool:
+def _is_alike(had: set[str], has: set[str], text: str) -> bool:
     """A topic page may have lost most of its facts since, with their source."""
-    is_topic_page = has_our_blocks(content.decode(errors="replace"), kinds.RELATED)
+    is_topic_page = has_our_blocks(text, kinds.RELATED)
     size = (min if is_topic_page else max)(len(had), len(has))
     return len(had & has) >= _SHARED_TO_BE_SAME * size
 

@@ -1,7 +1,6 @@
 """Answers a question from the wiki and its sources, and files the answer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from wikitend.compose.answer_page import laid_out
 from wikitend.editors.offline import OfflineEditor

@@ -1,7 +1,5 @@
 """Looks the whole wiki over. Each module here is one check, with the fixes that it offers."""
 
-from typing import TYPE_CHECKING
-
 from wikitend.jobs.workspace import Workspace
 from wikitend.model.finding import Finding
 

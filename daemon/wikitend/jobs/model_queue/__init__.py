@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from wikitend.editors.claude import ClaudeEditor
 from wikitend.editors.claude.batches import Batches
