@@ -243,7 +243,7 @@ def test_an_article_is_about_the_phrase_of_its_title_that_it_keeps_using(read):
     body = article(
         "Exercise eases the pain of osteoarthritis in most knees.",
         "Surgeons replace a million joints a year because of osteoarthritis.",
-        "No drug on the market can reverse osteoarthritis.",
+        "Osteoarthritis wears the cartilage of a joint away.",
         "Old injuries raise the risk of osteoarthritis by half.",
         "Osteoarthritis affects 30 million people in America.",
     )

@@ -63,8 +63,8 @@ class Outline:
             return bool(explained) and len(filed) > 2
         if definition:
             return len(filed) + term.proper > 2
-        said = len(own) > 1 or (bool(own) and len(filed) > 4)
-        return len(term.name) > 2 and said and (len(filed) > 2 or len(filed) * 2 > len(chosen))
+        prominent = len(filed) > 4 or len(filed) * 3 > len(chosen)
+        return len(term.name) > 2 and len(own) > 1 and prominent
 
     def _dominant(self, facts: list[Fact]) -> list[Term]:
         """Whatever the title says: what the opening defines, or a third of the text is about."""
