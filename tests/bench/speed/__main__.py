@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.bench.speed import commands, corpus
+from tests.bench.speed.model import enlarged
 from tests.bench.speed.targets import ROWS, Targets
 from tests.support.models import static_model
 
@@ -27,7 +28,7 @@ def parse_options():
     add("--notes", nargs="*", type=int, default=[100, 6_500, 65_000], help="sizes of vault")
     add("--sources", type=int, default=2000, help="the size of the grown wiki; 0 for none")
     add("--runs", type=int, default=3, help="of each slow step; the median is shown")
-    add("--model", type=Path, help="a model2vec folder; else the test model")
+    add("--model", type=Path, help="a model2vec folder; else a stand-in of the default's size")
     return parser.parse_args()
 
 
@@ -35,7 +36,8 @@ def main(options, scratch):
     for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
         del os.environ[name]  # Nothing here is worth paying for.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-    os.environ["WIKITEND_EMBEDDING_MODEL"] = str(options.model or static_model())
+    model = options.model or enlarged(static_model(), scratch / "model")
+    os.environ["WIKITEND_EMBEDDING_MODEL"] = str(model)
     os.environ["WIKITEND_HOME"] = str(scratch / "home")
     if options.commands:
         for notes in options.notes:
