@@ -4,8 +4,8 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from wikitend.model.dates import iso_date
 
+from wikitend.model.dates import iso_date
 from wikitend.model.properties import is_private, read_properties, strings
 
 
