@@ -67,11 +67,12 @@ def _versions(ws: Workspace, edited: set[str]) -> Iterator[tuple[str, bytes | No
         if (before := ws.vault.committed(path)) != (after := ws.vault.read(path)):
             yield path, before, after
     for commit in _recent(ws):
-        if commit.action in (*actions.BY_HAND, actions.MOVE) and not edited.isdisjoint(
-            commit.paths
-        ):
-            versions = ws.vault.versions(commit.id).items()
-            yield from ((path, *pair) for path, pair in versions if path.endswith(".md"))
+        by_hand = commit.action in actions.BY_HAND
+        if (by_hand or commit.action == actions.MOVE) and not edited.isdisjoint(commit.paths):
+            for path, (before, after) in ws.vault.versions(commit.id).items():
+                # In the repair of a move, only the move itself is the user's.
+                if path.endswith(".md") and (by_hand or None in (before, after)):
+                    yield path, before, after
 
 
 def _recent(ws: Workspace) -> list[Commit]:
