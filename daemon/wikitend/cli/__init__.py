@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -21,6 +22,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else numpy starts threads that spin.
     gc.set_threshold(50_000)  # By default, looking for cycles takes a tenth of a long job.
+    atexit.register(gc.freeze)  # Nor is it worth doing on the way out.
     words = list(sys.argv[1:] if argv is None else argv)
     # Agents call `search` in a loop, so it does not wait for the other commands to load.
     for module in ("search",) if words[:1] == ["search"] else MODULES:
