@@ -6,7 +6,7 @@ from tests.support.vault import save_all
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, Tended, clip
 from wikitend import places
 from wikitend.errors import Paused
-from wikitend.jobs import holds, pages
+from wikitend.jobs import holds, pages, review
 from wikitend.jobs.lint import extending
 from wikitend.jobs.tending import take_over
 from wikitend.model.block import blocks_of
@@ -213,6 +213,14 @@ def test_existing_wiki_waits_for_one_tick_and_is_then_carried_on(tmp_path):
     assert "opened in 1966" in tended.read("wiki/places/barrage.md")
     assert "type: source-note" in tended.read("wiki/source-notes/dam.md")
     tended.assert_sound()
+
+
+def test_dismissing_the_question_about_an_existing_wiki_leaves_a_way_back(tmp_path):
+    theirs = {f"wiki/{name}.md": "By hand.\n" for name in ("index", "log", "Dam", "Weir")}
+    save_all(tmp_path / "v", theirs | {"raw/dam.md": BARRAGE})
+    tended = Tended(tmp_path / "v")
+    review.choose(tended.ws, holds.findings(tended.ws)[0].id, "x")
+    assert "delete the line about it in wiki/decisions.md" in tended.read("wiki/review.md")
 
 
 def test_clipper_folder_is_offered_and_read_in_place(tended):

@@ -14,7 +14,7 @@ from wikitend.jobs.retract import plan_retraction
 from wikitend.jobs.topics import settle
 from wikitend.jobs.workspace import Workspace
 from wikitend.model import actions, layout
-from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, FOLDER, IGNORED
+from wikitend.model.decision import ADOPTED, APPROVED, COMMIT_SECRET, DISMISSED, FOLDER, IGNORED
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
 from wikitend.model.page import CLIPPER_FOLDER
 from wikitend.model.wording import counted
@@ -26,8 +26,10 @@ CLIPS_PRICED = 50
 def notices(ws: Workspace) -> list[str]:
     """Why work waits, for the top of the review note."""
     found = ws.model_queue.notices() if ws.model else []
-    if adopt.awaits_adoption(ws):
+    for question in _existing_wiki(ws):
         found.append("Sources wait until you choose how to treat the wiki that is already here.")
+        if ws.decisions.has(DISMISSED, question.id):
+            found[-1] += f" To be asked again, delete the line about it in {layout.DECISIONS}."
     if len(ws.intake.missing()) < len(ws.intake.survey.missing):
         found.append("A source folder is missing. Nothing is taken out of the wiki meanwhile.")
     return found
