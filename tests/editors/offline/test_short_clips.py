@@ -65,6 +65,8 @@ def test_errands_make_no_page(pages):
         ("Tarnex builds pumps. Tarnex Labs was founded in 2001.", "Tarnex Labs"),
         ("Project Osprey starts in June. It costs $2 million.", "Project Osprey"),
         ("The Siege of Tarn began on 4 May 1709. The siege lasted a year.", "Siege of Tarn"),
+        ("The Eps weir is a low dam. The Eps weir carries a path.", "Eps weir"),
+        ("**Update May 2025** Tarnex is a maker of pumps. Tarnex sells valves.", "Tarnex"),
         ("Die Tarnbrücke ist eine Brücke in Orland. Sie wurde 1932 eröffnet.", "Tarnbrücke"),
         ("潮汐科技是一家位于杭州的公司。该公司成立于2015年。", "潮汐科技"),
     ],

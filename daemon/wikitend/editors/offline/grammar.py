@@ -209,6 +209,8 @@ def _is_finite(words: list[str], at: int, first: int) -> bool:
     if word == entry.verb:
         # In "The Hermes probe landed" and "A quick fix, or patch, is" it is a noun.
         noun = after.endswith("ed") or after in ("of", ",", "and") or before == ","
+        acts = look_up(after).verb not in ("", after) and after.endswith("s")
+        noun = noun or (acts and not ARTICLES.isdisjoint(words[at + 2 : at + 3]))
         plain_verb = not entry.noun and not entry.adjective
         surely = plain_verb and words[first] not in ("a", "an") and after != ","
         return surely or (plural and not noun)

@@ -41,7 +41,7 @@ _SALES = re.compile(
 )
 _EMPTY_IT = re.compile(
     r"It (?:(?:\w+ ){1,5}?that\b|(?:is|was|\w+ be|becomes?|seems?|remains?) (?:\w+ )?(?:\w+ble|"
-    r"important|necessary|easy|hard|difficult|common|useful|best|better|time|worth|\w*clear|"
+    r"likely|important|necessary|easy|hard|difficult|common|useful|best|better|time|worth|\w*clear|"
     r"recommended|essential|crucial|tempting|an? \w+ \w+ to)\b|(?:takes|took|turns|depends)\b)"
 )
 _REWORDINGS = [
@@ -65,6 +65,7 @@ _REWORDINGS = [
 _AGREEING = {("Der", "Er"), ("Die", "Sie"), ("Le", "Il"), ("La", "Elle")}
 _TRANSLATION = re.compile(f"[{_WIDE}]{{12}}")
 _ENDS = re.compile(r"[.。．।։۔።][\"”’)）]?$")
+_LABEL = re.compile(r"(?i)(?:update|edit|note|warning)(?:$|\W+(?:\w+ )?\d)")
 _ENTRY = re.compile(r"(?P<label>[^:.,]{2,40}?)(?::| [-–—]) (?P<rest>[A-Za-z].*)")
 
 
@@ -112,6 +113,8 @@ def clause_of(text: str, language: Language) -> Clause | None:
 
 def entry_as_sentence(text: str, bold: tuple[str, ...]) -> str:
     """A glossary's "Sluice: A gate…" as "Sluice is a gate…"; a label before a sentence goes."""
+    if bold and _LABEL.match(bold[0]) and text.startswith(f"{bold[0]} "):
+        text = text[len(bold[0]) + 1 :]
     entry = _ENTRY.fullmatch(text)
     if not entry:
         return text
