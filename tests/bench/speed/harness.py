@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.bench.speed import corpus
 from wikitend import Wiki, places
 from wikitend.service.control import answers
+from wikitend.service.routine import LULL_SECONDS
 
 WIKITEND = (sys.executable, "-m", "wikitend")
 
@@ -135,7 +136,7 @@ class Tended:
         with running(*WIKITEND, "run", self.root, log=log, env=os.environ | variables) as process:
             until(lambda: process.poll() is not None or answers(self.root), every=0.05)
             self.wiki.search("loads the model")
-            until_idle(process)
+            until_idle(process, LULL_SECONDS + 0.5)  # A lint may be due.
             yield process
 
     def commits(self, action):

@@ -26,6 +26,7 @@ from wikitend.model.layout import REVIEW
 
 ROWS = ("index", "catch-up", "search", "lint", "drop", "idle", "burst", "tenfold")
 IDLE_SECONDS = 30
+REST_SECONDS = 7  # By then a daemon has given back what it can.
 
 
 def _verdict(met):
@@ -123,7 +124,9 @@ class Targets:
     def lint(self):
         peer = peers.installed(peers.Proofwright, self.scratch)
         theirs = peer and peer.lint(self.vault.notes, self.runs)
+        first = seconds(self.in_wiki.command, "lint")
         _against("`lint`, already indexed", self._lint(self.in_wiki, self.runs), peer, theirs, 5)
+        row("The first `lint` of a vault", duration(first), "", "", "", "")
 
     def drop(self):
         offline, modelled = self.few_clips[: self.runs], self.few_clips[self.runs : 2 * self.runs]
@@ -133,14 +136,18 @@ class Targets:
             ours = self._drop(self.in_wiki, daemon, offline)
         _against("Drop a 10 kB clip, to its commit", ours, olw, theirs, 8)
         with ClaudeServer() as server, self.in_wiki.daemon(**server.environment) as daemon:
+            server.requests.clear()
             ours = self._drop(self.in_wiki, daemon, modelled)
             requests = list(server.requests)
+            until_idle(daemon, REST_SECONDS)
+            memory = resident_mib(daemon)
         _against("The same with an instant model", ours, olw, theirs, 8)
         calls = len(requests) / self.runs
         characters = sum(request.characters for request in requests) // self.runs
         theirs = [f"olw {figure:,}" for figure in use] or ["", ""]
         _at_most("Model calls for that clip", calls, 2, "{:.2g}".format, theirs[0])
         _at_most("Prompt characters for that clip", characters, 30_000, "{:,}".format, theirs[1])
+        _at_most("Idle daemon after those calls", memory, 160, "{} MiB".format)
 
     def idle(self):
         peer = peers.installed(peers.BasicMemory, self.scratch)
@@ -148,13 +155,14 @@ class Targets:
         with self.vault.daemon() as daemon:
             for query in self.queries:
                 self.vault.wiki.search(query)
-            until_idle(daemon, window=6)
+            until_idle(daemon, REST_SECONDS)
             share, memory = processor_share(daemon, IDLE_SECONDS), resident_mib(daemon)
         _at_most("Idle daemon, model loaded", memory, 160, "{} MiB".format, theirs)
         _at_most("Its share of a core", share, 0.001, "{:.2%}".format)
 
     def burst(self):
         vault, clips = self.vault, list(islice(self.clips, self.burst_size))
+        (vault.root / "wiki/To tick.md").write_text("A link that leads [[nowhere at all]].\n")
         vault.command("lint")
         with vault.daemon() as daemon:
             before, start = vault.commits("ingest"), time.time()
@@ -165,7 +173,7 @@ class Targets:
             vault.drain()
             end = int(vault.git("log", "-1", "--grep=^ingest", "--format=%ct")) + 0.5
             rate = (vault.commits("ingest") - before) / (end - start)
-            until_idle(daemon, window=8)
+            until_idle(daemon, REST_SECONDS)
             memory = resident_mib(daemon)
         work = f"{len(clips):,} clips dropped at once, offline"
         row(work, f"{rate:.1f} a second", "", "", "10 a second", _verdict(rate >= 10))
