@@ -32,6 +32,18 @@ MOST_SUBJECTS = 6
 LONGEST_SENTENCE = 600
 COMPARING = re.compile(r"\b(?:compar\w+|differ\w*|versus|vs)\b", re.IGNORECASE)
 _WANTS_FIGURE = re.compile(r"\b(?:how (?:many|much|long|old|tall)|when|what year)\b|多少", re.I)
+# "How fast" is answered by any speed, in whatever words.
+_MEASURED_BY = {
+    term: dimension
+    for dimension, asking in {
+        "speed": "fast speed",
+        "length": "far long tall high deep wide height length distance",
+        "area": "big large area",
+        "mass": "heavy weight",
+        "temperature": "hot cold temperature",
+    }.items()
+    for term in terms_in(asking)
+}
 _ASKING = re.compile(
     r"\b(?:(?:what|who)(?: (?:is|are|was|were)(?: an?| the)?)?|why|how(?: many| much)?|tell me"
     r"|explain|describe|summari[sz]e|known?|wiki|says?|please|(?-i:I(?= [a-z]))|me|my)"
@@ -163,7 +175,7 @@ def _scored(
 ) -> list[Witness]:
     """A word of the question counts for more the fewer of the candidates hold it."""
     asked = set(terms_in(query))
-    holding = [asked & {*w.terms, *terms_in(" . ".join(w.subjects))} for w in witnesses]
+    holding = [_held(asked, each) for each in witnesses]
     counts = Counter(term for terms in holding for term in terms)
     weights = {term: 1 + math.log((1 + len(witnesses)) / (1 + counts[term])) / 2 for term in asked}
     vectors = ws.catalog.embed([query, *(each.said.claim.text for each in witnesses)])
@@ -180,6 +192,16 @@ def _scored(
         score = coverage + 0.3 * cosine + 0.2 * each.found + standing
         scored.append(replace(each, coverage=coverage, score=score))
     return sorted(scored, key=lambda each: (-each.score, each.said.path, each.said.position))
+
+
+def _held(asked: set[str], witness: Witness) -> set[str]:
+    held = asked & {*witness.terms, *terms_in(" . ".join(witness.subjects))}
+    if measures := asked & _MEASURED_BY.keys():
+        from wikitend.editors.offline.compare.amounts import amounts_in
+
+        given = {amount.dimension for amount in amounts_in(witness.said.claim.text)}
+        held |= {term for term in measures if _MEASURED_BY[term] in given}
+    return held
 
 
 def _cleared_statements(ws: Workspace, statements: Collection[Statement]) -> set[Statement]:
