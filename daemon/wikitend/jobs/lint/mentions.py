@@ -52,9 +52,11 @@ def findings(ws: Workspace, paths: Collection[str] | None = None) -> list[Findin
     notes = min(len(sightings) + _FEWEST_NOTES, _MOST_NOTES)
     found = []
     for (path, target), seen in unlinked.items():
-        if (path, target) in links:
-            continue
         mutual = (target, path) in unlinked or (target, path) in links
+        # A paper's "slides" are not the user's note Slides, which was written about other things.
+        crosses = path.startswith(_IN_WIKI) and not target.startswith(_IN_WIKI)
+        if (path, target) in links or (crosses and seen.ours and _is_plain(seen) and not mutual):
+            continue
         worth = _worth(seen, mentioned[seen.key] / notes, mutual)
         everyday = mentioned[seen.key] >= _EVERYDAY
         if worth >= _WORTH_LINKING and not (
