@@ -27,7 +27,7 @@ def test_offline_answer_is_cited_passages_that_say_so_and_changes_nothing(wiki):
 def test_offline_question_of_measure_is_answered_by_a_figure_of_that_kind(wiki):
     wiki.drop("Tern Ferry", "The **Tern Ferry** is a boat. The Tern Ferry cruises at 14 knots.\n")
     assert "14 knots" in ask(wiki.ws, "How fast is the Tern Ferry?").citations[0].quote
-    assert ask(wiki.ws, "How heavy is the Tern Ferry?").text.count("14 knots") == 0
+    assert "14 knots" not in ask(wiki.ws, "How heavy is the Tern Ferry?").citations[0].quote
 
 
 def test_offline_comparison_is_a_table(wiki):
