@@ -15,7 +15,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from tests.support.owner import CRAFTS, PLACES, Owner, picked
+from tests.support.owner import CRAFTS, PLACES, Owner, address, picked
 from tests.support.promises import catch_up_and_check
 from tests.support.review import Reviewed
 from wikitend.compose import facts
@@ -176,6 +176,8 @@ class Promises(RuleBasedStateMachine):
         paths = {*ignored.values()}
         files = (f for f in self.ws.catalog.raw_files() if f.digest in ignored or f.path in paths)
         self.owner.left_out |= {file.url for file in files}
+        absent = (n for n in range(len(CRAFTS)) if f"raw/clip {n}.md" in paths)
+        self.owner.left_out |= set(map(address, absent))
 
 
 TestPromises = Promises.TestCase

@@ -195,9 +195,9 @@ class Knowledge:
     def unfollowed(self) -> list[Unfollowed]:
         return [Unfollowed(*row) for row in self._rows("SELECT * FROM unfollowed")]
 
-    def mark_gone(self, path: str, digest: str | None) -> None:
+    def mark_unfollowed(self, rows: Iterable[Unfollowed]) -> None:
         with self._catalog.transaction() as db:
-            db.execute("INSERT OR IGNORE INTO unfollowed VALUES (?, ?, 0)", (path, digest))
+            db.executemany("INSERT OR IGNORE INTO unfollowed VALUES (?, ?, ?)", rows)
 
     def mark_followed(self, paths: Iterable[str]) -> None:
         with self._catalog.transaction() as db:

@@ -86,7 +86,8 @@ def plan_follow(
         # A new catalog has not seen these go, and would have their sources read again.
         for path in sorted({*gone} - absent):
             source = evidence_in(path, _earlier_text(ws, path, gone=True)).source
-            ws.catalog.knowledge.mark_gone(path, source.digest if source else None)
+            digest = source.digest if source else None
+            ws.catalog.knowledge.mark_unfollowed([Unfollowed(path, digest, 0)])
         return gone
     were = {
         path: text for path in {*paths, *gone} if (text := _earlier_text(ws, path, path in gone))

@@ -142,6 +142,9 @@ class Workspace:
         from wikitend.jobs.tending import require_tending
 
         with self.vault.lock():
+            if self.vault.recovered:
+                self.catalog.refresh()
+                self.vault.recovered = False
             for _ in range(MOST_PLANS):
                 draft = self._planned(plan)
                 if not (change := draft.change(agent)):
@@ -151,7 +154,7 @@ class Workspace:
                 # The plan rests on the catalog, so that must have seen what it read as it is.
                 if self.catalog.refresh(draft.paths_read):
                     continue
-                unfollowed = {row.path for row in self.catalog.knowledge.unfollowed()}
+                unfollowed = self.catalog.knowledge.unfollowed()
                 try:
                     commit = self.vault.apply(change)
                 except Stale:
@@ -159,7 +162,9 @@ class Workspace:
                 self.catalog.refresh([*paths, *change.carried])
                 # A page that was saved this very moment has an edit that is yet to be followed.
                 ours = {e.path for e in change.edits if self.vault.read(e.path) == e.content}
-                self.catalog.knowledge.mark_followed(ours - unfollowed)
+                with self.catalog.transaction():  # Earlier edits stay due, as they were.
+                    self.catalog.knowledge.mark_followed(ours)
+                    self.catalog.knowledge.mark_unfollowed(r for r in unfollowed if r.path in ours)
                 if self._source_folders() != self.source_folders:
                     self.reload()
                 return commit

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class Vault:
     def __init__(self, root: Path) -> None:
         self.root = Path(root).resolve()
+        self.recovered = False  # Files may have changed under a catalog. Its owner clears this.
         self._store: Store | None = None
 
     def read(self, path: str) -> bytes | None:
@@ -47,7 +48,7 @@ class Vault:
 
     def recover(self) -> None:
         with vault_lock(self.root), self._git() as store:
-            store.recover()
+            self.recovered |= store.recover()
 
     def blocked(self) -> str:
         """Why nothing can be committed now, or ""."""
@@ -134,7 +135,7 @@ class Vault:
         with vault_lock(self.root):
             self._require_marker()
             with self._git() as store:
-                store.recover()
+                self.recovered |= store.recover()
                 yield store
 
     def _require_marker(self) -> None:

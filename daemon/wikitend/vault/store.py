@@ -50,9 +50,10 @@ class Store:
     def blocked(self) -> str:
         return writer.blocked(self.repo)
 
-    def recover(self) -> None:
-        if transaction.recover(self.repo):
+    def recover(self) -> bool:
+        if was_cut_off := transaction.recover(self.repo):
             salvage.sweep(self.repo, thorough=True)
+        return was_cut_off
 
     def apply(self, change: Change) -> Commit | None:
         return self._noted(writer.apply(self.repo, change))
