@@ -34,6 +34,7 @@ class History:
         self._deletions_file = places.vault_cache(repo.root) / "deletions.json"
         self._described: dict[str, Commit] = {}
         self._deletions: _Deletions | None = None
+        self._head: Snapshot | None = None
 
     def commits(self, limit: int, path: str | None) -> list[Commit]:
         if self.repo.head() is None or limit <= 0:
@@ -100,12 +101,19 @@ class History:
         }
 
     def committed(self, path: str) -> bytes | None:
-        return blobs.load(self.repo, path, Snapshot(self.repo, self.repo.head()).get(path))
+        return blobs.load(self.repo, path, self._at_head().get(path))
+
+    def _at_head(self) -> Snapshot:
+        """Kept, or each of thousands of pages would have its whole folder unpacked again."""
+        kept, head = self._head, self.repo.head()
+        if not (kept and kept.commit and head and kept.commit.id == head.id):
+            kept = self._head = Snapshot(self.repo, head)
+        return kept
 
     def last_version(self, path: str) -> bytes | None:
         if (head := self.repo.head()) is None:
             return None
-        blob = Snapshot(self.repo, head).get(path) or self._deleted(str(head.id)).get(path)
+        blob = self._at_head().get(path) or self._deleted(str(head.id)).get(path)
         return blobs.load(self.repo, path, blob)
 
     def _deleted(self, head: str) -> dict[str, Blob]:
