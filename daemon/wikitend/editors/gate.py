@@ -203,7 +203,10 @@ class Gate:
             bare = {
                 name
                 for name, path in targets.items()
-                if path and not self._privacy.links_only_to_public(path)
+                # A part's entry is a link alone, and to look into each part is to read the wiki.
+                if path
+                and not layout.within(path, layout.INDEX_PARTS)
+                and not self._privacy.links_only_to_public(path)
             }
         text = without(note, private, unnamed - private, bare, head)
         if layout.is_bookkeeping(note.path):
