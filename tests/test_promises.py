@@ -135,7 +135,10 @@ class Promises(RuleBasedStateMachine):
         if box := picked(re.findall(r"^- \[ \] .*", self.wiki.note, re.MULTILINE), pick):
             self.wiki.edit(layout.REVIEW, box, box.replace("[ ]", "[x]", 1))
             self.ws.catalog.refresh([layout.REVIEW])
+            were = self.owner.words_on_pages()
             review.apply_ticks(self.ws)
+            if box.startswith("- [ ] Remove"):  # A reworded fact whose source has gone.
+                self.owner.words -= were - self.owner.words_on_pages()
             self.accept_decisions()
 
     @rule()

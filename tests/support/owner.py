@@ -170,11 +170,14 @@ class Owner:
     def said(piece):
         return " ".join(_TOKEN.sub("", plain(piece.body)).split())
 
+    def words_on_pages(self):
+        kept = (self.read(path) for path in self.notes() if not layout.is_bookkeeping(path))
+        return {*_TOKEN.findall("".join(kept))}
+
     def assert_nothing_lost(self):
         files = {f.relative_to(self.root).as_posix() for f in self.root.glob("raw/**/*.md")}
         assert {path: self.read(path) for path in files} == self.raw
-        kept = (self.read(path) for path in self.notes() if not layout.is_bookkeeping(path))
-        assert self.words - {*_TOKEN.findall("".join(kept))} == set(), "words were lost"
+        assert self.words - self.words_on_pages() == set(), "words were lost"
 
     def assert_nothing_came_back(self):
         facts, claims = ([self.said(b) for _, b in self.blocks(k) if b.ours] for k in ("df", "c"))
