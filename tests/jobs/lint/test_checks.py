@@ -112,6 +112,13 @@ def test_duplicates_are_found_by_name_acronym_and_text(vault):
     assert len(vault.lint("duplicate")) == 2
 
 
+def test_a_shared_acronym_makes_duplicates_only_of_titles_that_begin_alike(vault):
+    titles = ("Tidal SG", "Tidal stream generator", "Town and suburb guide")
+    vault.save({f"wiki/{title}.md": f"---\naliases: [TSG]\n---\n{title}\n" for title in titles})
+    [finding] = vault.lint("duplicate")
+    assert finding.paths == ("wiki/Tidal SG.md", "wiki/Tidal stream generator.md")
+
+
 def test_a_claim_whose_quote_is_not_in_its_source_is_ungrounded(vault):
     vault.drop("Orvane barrage", BARRAGE)
     [page] = vault.pages("wiki/sources")

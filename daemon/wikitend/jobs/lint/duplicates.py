@@ -12,6 +12,7 @@ from wikitend.jobs.workspace import Workspace
 from wikitend.model import kinds, layout
 from wikitend.model.block import properties_end
 from wikitend.model.finding import Choice, Finding, Intent, finding_id
+from wikitend.model.names import word_keys
 from wikitend.model.page import PageName, has_our_blocks
 
 _CROWD = 3  # What more pages than this share is a convention or a template.
@@ -48,8 +49,14 @@ def _namesakes(names: list[PageName]) -> Iterator[Pair]:
         spelt[name.key.replace(" ", "")].append(name)
     for key in sorted(key for key, alike in spelt.items() if 1 < len(alike) <= _CROWD):
         for one, other in combinations(sorted(spelt[key], key=lambda name: name.path), 2):
-            if not (one.is_alias and other.is_alias):
+            if not (one.is_alias and other.is_alias) or _abbreviates_both(one, other):
                 yield one.path, other.path, f"Both go by the name “{one.name}”."
+
+
+def _abbreviates_both(one: PageName, other: PageName) -> bool:
+    """A shared alias proves little, unless it is an acronym of titles that begin alike."""
+    first, second = (word_keys(layout.stem(name.path))[:1] for name in (one, other))
+    return first == second and sum(map(str.isupper, one.name)) > 1 and " " not in one.name
 
 
 def _acronyms(ws: Workspace, names: list[PageName]) -> Iterator[Pair]:
