@@ -17,6 +17,7 @@ from wikitend import Wiki
 ROUNDS = 6
 NOTES = 200
 EVENTS_AN_INGEST = 50
+REST_SECONDS = 10  # Lint, packing and giving memory back follow a burst.
 IDLE_SECONDS = 20
 
 
@@ -75,7 +76,9 @@ def main(events):
                 if number % 100 == 0:
                     wiki.search("entry")
                 if number % (events // ROUNDS) == 0:
-                    print(f"{number:>7,} events: {usage(process)}", flush=True)
+                    busy = usage(process)
+                    time.sleep(REST_SECONDS)
+                    print(f"{number:>7,} events: {busy}; at rest {usage(process)}", flush=True)
             times = []
             for _ in range(300):
                 started = time.perf_counter()
@@ -84,7 +87,6 @@ def main(events):
             print(
                 f"an empty search: median {statistics.median(times):.2f} ms, best {min(times):.2f}"
             )
-            time.sleep(8)  # Lint and packing follow a burst.
             before = cpu_seconds(process)
             time.sleep(IDLE_SECONDS)
             print(f"idle: {(cpu_seconds(process) - before) / IDLE_SECONDS:.3%} of a core")

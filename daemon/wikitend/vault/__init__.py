@@ -114,11 +114,11 @@ class Vault:
             with self._writing() as store:
                 store.tidy()
             with self._git() as store:
-                packed = store.repo.pack()
-            if packed:  # libgit2 holds the replaced packs open until its repository is collected.
-                del store
-                self._store = None
-                gc.collect()
+                store.repo.pack()
+            # Until its repository is collected, libgit2 keeps what it read, and replaced packs.
+            del store
+            self._store = None
+            gc.collect()
 
     @contextmanager
     def _git(self) -> "Iterator[Store]":

@@ -152,15 +152,14 @@ class Repository:
     def object_files(self, ids: list[str]) -> list[Path]:
         return [self.shared_dir / f"objects/{id[:2]}/{id[2:]}" for id in ids]
 
-    def pack(self) -> bool:
+    def pack(self) -> None:
         """Pack loose objects if there are many. Unlike `git gc`, this locks and expires nothing."""
         # Estimated from 4 of the 256 folders.
         loose = 64 * len(list((self.shared_dir / "objects").glob("1[0-3]/*")))
         if loose < _LOOSE_OBJECTS_WORTH_PACKING or self.setting("gc.auto") == "0":
-            return False
+            return
         repack = ("repack", "-d", "-l", "-q", "-n", "--threads=1", "--window-memory=32m")
         self.git(*repack)
         # Join small packs, and speed up the history of one file. An old git does without.
         run_git(*repack, "--geometric=2", cwd=self.top)
         run_git("commit-graph", "write", "--reachable", "--changed-paths", "--split", cwd=self.top)
-        return True
