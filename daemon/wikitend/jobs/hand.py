@@ -21,7 +21,8 @@ _MOST_SEARCHED = 5_000
 
 def removed_blocks(ws: Workspace, draft: Draft) -> Collection[str]:
     """The addresses of facts and claims that stay away. New ones are recorded in the draft."""
-    edited = {row.path for row in ws.catalog.knowledge.unfollowed()}
+    rows = ws.catalog.knowledge.unfollowed()
+    edited = {row.path for row in rows if not layout.is_bookkeeping(row.path)}
     for address, path in sorted(_deletions(ws, edited).items()) if edited else ():
         record_removal(draft, address, path)
     if decisions := draft.changed.get(layout.DECISIONS):

@@ -158,6 +158,7 @@ class Routine:
             return
         if ws.model and ws.model_queue.busy:
             self.agenda.plan(self._intake, MODEL_POLL_SECONDS)
+            self.agenda.hold(self._lint, LULL_SECONDS)  # The model's answer would wait for it.
             return
         self._tally.finish()
         self._remarks.make(self.changes.sources.paths())
