@@ -60,7 +60,8 @@ def plan_ingest(ws: Workspace, draft: Draft, consultation: Consultation) -> str:
     source = page_of(ws, document)
     path, text = _page_for(ws, draft, document, reading, source)
     standing = evidence_in(path, text).statements
-    deleted = {*removed_blocks(ws, draft), *(_deleted_lines(ws, path, text) if source else ())}
+    removed = removed_blocks(ws, draft)
+    deleted = {*removed, *(_deleted_lines(ws, path, text) if source else ())}
     statements = statements_for(path, reading, document, standing)
     pages = _place_topics(ws, draft, path, consultation, statements)
 
@@ -85,7 +86,7 @@ def plan_ingest(ws: Workspace, draft: Draft, consultation: Consultation) -> str:
         for name, sentences in consultation.rulings.overviews.items()
         if name in pages
     }
-    settle(ws, draft, overviews=overviews)
+    settle(ws, draft, overviews=overviews, removed=removed)
     for verb in (RETRACTED, IGNORED):
         if ws.decisions.has(verb, document.digest):
             revoke(draft, verb, document.digest)

@@ -35,12 +35,15 @@ def settle(
     pages: Iterable[str] = (),
     overviews: Mapping[str, Sequence[Sentence]] | None = None,
     were: Mapping[str, str | None] | None = None,
+    removed: Collection[str] | None = None,
 ) -> None:
     """Refreshes `pages` and each topic page that the draft's source pages bear on, then links.
 
     `were` holds the earlier text of source pages that the user changed, as the catalog lacks it.
+    A caller that has already asked for `removed_blocks`, which searches git, passes them on.
     """
-    were, removed = were or {}, removed_blocks(ws, draft)
+    were = were or {}
+    removed = removed_blocks(ws, draft) if removed is None else removed
     before, after = View(ws.catalog, were), View(ws.catalog, draft.changed)
 
     def edited() -> dict[str, tuple[str | None, str | None]]:
@@ -50,8 +53,7 @@ def settle(
     recited = {path for path, texts in edited().items() if _loses_citations(path, *texts)}
     # Source pages come first: a claim that a lost one superseded stands again.
     mend_pages(ws, draft, (p for p in linking_to(ws, recited) if _holds_evidence(ws, p)))
-    touched = _touched(before, after, edited())
-    touched = {*touched, *pages}
+    touched = {*_touched(before, after, edited()), *pages}
     gone = {page for page in sorted(touched) if _drop_if_spent(ws, draft, before, after, page)}
     gone |= {path for path, (was, text) in edited().items() if was and text is None}
     # Their lists of related pages and of sources name what has gone. Not one that has just moved.
