@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from wikitend.compose.inert import inert, label, link_to, linkable
-from wikitend.model.block import BLOCK_ID
+from wikitend.model.block import BLOCK_ID, FENCE_MARK
 from wikitend.model.link import Resolver
 
 # Plugins run the blocks of other "languages".
@@ -19,7 +19,7 @@ _LANGUAGE = re.compile(
     "|makefile|markdown|php|py|python|r|ruby|rust|scala|sh|shell|sql|swift|text|toml|ts|tsx"
     "|typescript|xml|yaml|yml|zsh"
 )
-_FENCE = re.compile(r"([ \t]*)(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)")
+_FENCE = re.compile(rf"([ \t]*)({FENCE_MARK})[ \t]*(\S*)")
 _OPENING = re.compile(
     r"[ \t]*(?:>[ \t]*|(?:[-*+]|\d{1,9}[.)])[ \t]+)*(?:#{1,6}[ \t]+|(?<=> )\[![a-z]{3,20}\][-+]?)?"
 )

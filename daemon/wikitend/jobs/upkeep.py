@@ -147,7 +147,7 @@ def _respect_deletion(ws: Workspace, draft: Draft, path: str, source: Source | N
         linking = ws.catalog.knowledge.contributions_linking(path)
         names = [said.topic.name for said in linking if not view.page_of(said)]
         # Its sources may have gone in the meantime, and others may come.
-        was_topic = addresses_in(ws.vault.last_version(path), "df") and not linking
+        was_topic = addresses_in(ws.vault.last_version(path), kinds.COPIES) and not linking
         ban(draft, [layout.stem(path)] if was_topic else names)
     return None
 

@@ -15,6 +15,7 @@ from wikitend.model import kinds
 from wikitend.model.claim import address_of
 from wikitend.model.text import digest_of
 
+FENCE_MARK = r"`{3,}(?!.*`)|~{3,}"
 BLOCK_ID = r"[a-z]-[0-9a-f]{10}-[0-9a-f]{4}"
 _LINK = r"\[\[[^\[\]\n]+\]\]"
 _CITATION = rf"\[\[[^\[\]\n]*#\^{BLOCK_ID}(?:\\?\|[^\[\]\n]*)?\]\]"
@@ -30,7 +31,7 @@ _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 _QUOTE_OPENS = re.compile(r"[ \t]+[-*+][ \t]+[“\"]")
 _QUOTE = re.compile(r"[“\"](.*)[”\"](?: \((?:p\. (\d+))?(?:; )?(unverified)?\))?", re.DOTALL)
 _HEADING = re.compile(r"#{1,6}[ \t]")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(rf"[ \t]*({FENCE_MARK})")
 _PROPERTIES = re.compile(r"\ufeff?---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _WORDS = re.compile(
     r"[^\W_]+|[\u0300-\u036f\u0900-\u0eff+%<>$€£¥°±≤≥≈×→]|[-−.,](?=\d)|(?<!=)=(?!=)"
