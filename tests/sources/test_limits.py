@@ -8,9 +8,8 @@ import pytest
 from tests.support import formats
 from tests.support.formats import dropped
 from wikitend.errors import Unreadable
-from wikitend.sources import is_source_name, read_source
+from wikitend.sources import is_source_name, isolated, read_source
 from wikitend.sources.formats import read_document
-from wikitend.sources.isolation import isolated
 
 
 @pytest.mark.parametrize(

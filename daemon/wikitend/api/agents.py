@@ -7,8 +7,14 @@ from contextlib import suppress
 from typing import TypeVar
 
 from wikitend.api.operation import Caller, operation
-from wikitend.core.agent_results import (
+from wikitend.core.answer import Answer, AnswerFormat
+from wikitend.core.change import Commit
+from wikitend.core.finding import Finding
+from wikitend.core.hit import Filters, Hit
+from wikitend.core.results import (
+    Added,
     Briefing,
+    GatheredPage,
     Links,
     Listing,
     Memory,
@@ -18,11 +24,6 @@ from wikitend.core.agent_results import (
     Submitted,
     Written,
 )
-from wikitend.core.answer import Answer, AnswerFormat
-from wikitend.core.change import Commit
-from wikitend.core.finding import Finding
-from wikitend.core.hit import Filters, Hit
-from wikitend.core.results import Added, GatheredPage
 from wikitend.errors import Paused
 
 OnText = Callable[[str], None]

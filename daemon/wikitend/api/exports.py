@@ -1,26 +1,29 @@
 """Lists what `from wikitend import …` gives: `Wiki`, and the types of its results."""
 
 from wikitend.api.wiki import Wiki
-from wikitend.core.agent_results import (
-    Briefing,
-    Conversation,
-    Dispute,
-    Links,
-    Listing,
-    Memory,
-    NextTask,
-    PageText,
-    Remembered,
-    Submitted,
-    Task,
-    Written,
-)
 from wikitend.core.answer import Answer, Citation
 from wikitend.core.change import Commit
 from wikitend.core.claim import Claim, Reading, Topic
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
-from wikitend.core.results import Added, GatheredPage, Moved, ReviewItem
+from wikitend.core.results import (
+    Added,
+    Briefing,
+    Conversation,
+    Dispute,
+    GatheredPage,
+    Links,
+    Listing,
+    Memory,
+    Moved,
+    NextTask,
+    PageText,
+    Remembered,
+    ReviewItem,
+    Submitted,
+    Task,
+    Written,
+)
 from wikitend.core.status import Daemon, Status
 
 __all__ = [

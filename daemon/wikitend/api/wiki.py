@@ -11,12 +11,11 @@ from pathlib import Path
 
 from wikitend.api.agents import AgentOperations, OnText
 from wikitend.api.operation import operation
-from wikitend.core.agent_results import Conversation
 from wikitend.core.change import Commit
 from wikitend.core.claim import Reading
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
-from wikitend.core.results import Added, Moved, Removal, ReviewItem
+from wikitend.core.results import Added, Conversation, Moved, Removal, ReviewItem
 from wikitend.core.status import Daemon, Status
 from wikitend.errors import UsageError
 

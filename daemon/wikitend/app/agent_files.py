@@ -6,7 +6,6 @@ from posixpath import basename, dirname
 
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout
-from wikitend.core.agent_results import Listing, PageText, Written
 from wikitend.core.change import version_of
 from wikitend.core.claim import address_of
 from wikitend.core.plain_text import (
@@ -16,6 +15,7 @@ from wikitend.core.plain_text import (
     newline_of,
     well_formed,
 )
+from wikitend.core.results import Listing, PageText, Written
 from wikitend.errors import Refused, Stale, UsageError
 from wikitend.markdown.agent_text import closing_fence, formatted
 from wikitend.markdown.inert import label, linkable

@@ -25,10 +25,10 @@ from wikitend.app.sources import ingest
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.workspace import Workspace
 from wikitend.core import places
-from wikitend.core.agent_results import NextTask, Submitted, Task
 from wikitend.core.decision import RETRACTED
 from wikitend.core.document import Document
 from wikitend.core.durable_store import Records
+from wikitend.core.results import NextTask, Submitted, Task
 from wikitend.core.wording import counted
 from wikitend.editors.model import ModelEditor
 from wikitend.errors import Refused, Stale, Unreadable, UsageError

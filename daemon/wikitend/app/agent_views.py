@@ -12,11 +12,10 @@ from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import plan_undo
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout
-from wikitend.core.agent_results import Links
 from wikitend.core.change import Commit
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
-from wikitend.core.results import Added
+from wikitend.core.results import Added, Links
 from wikitend.errors import Refused, Unreadable
 from wikitend.markdown.agent_text import formatted
 from wikitend.markdown.blocks import plain, words

@@ -8,7 +8,7 @@ from wikitend.app.ask import ask
 from wikitend.app.recall import briefing
 from wikitend.app.remember import remember
 from wikitend.app.workspace import Workspace
-from wikitend.core.agent_results import Conversation
+from wikitend.core.results import Conversation
 from wikitend.errors import UsageError
 from wikitend.llm.request import Prompt, Tool, instructions, tagged, with_conventions
 

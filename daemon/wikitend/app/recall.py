@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from wikitend.app.ask.items import citation_of
 from wikitend.app.workspace import Workspace
 from wikitend.core import kinds, layout
-from wikitend.core.agent_results import Briefing, Dispute, Memory
 from wikitend.core.claim import Statement, address_of
 from wikitend.core.hit import Filters, Hit, obsidian_url
+from wikitend.core.results import Briefing, Dispute, Memory
 from wikitend.core.wording import shortened
 from wikitend.errors import UsageError
 from wikitend.pages.memory_page import age_key, memories_on, topic_key, topics_overlap

@@ -10,12 +10,12 @@ from wikitend.app.consult import NEW_PAGE
 from wikitend.app.recall import SAME_MATTER, Recall
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, kinds, layout
-from wikitend.core.agent_results import Memory, Remembered
 from wikitend.core.change import Commit
 from wikitend.core.claim import Claim, Statement, Verdict, address_of
 from wikitend.core.hit import Filters
 from wikitend.core.plain_text import well_formed
 from wikitend.core.reconcile import Comparison, ReconcileRequest
+from wikitend.core.results import Memory, Remembered
 from wikitend.editors.offline.compare import compare
 from wikitend.editors.offline.restated import restated
 from wikitend.errors import ModelUnavailable, UsageError

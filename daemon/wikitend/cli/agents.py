@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from wikitend.api import tools
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki
 from wikitend.cli.terminal import say, say_json, text_or_input, warn
-from wikitend.core.agent_results import Briefing, Listing, Memory, PageText, Remembered, Written
+from wikitend.core.results import Briefing, Listing, Memory, PageText, Remembered, Written
 
 AGENT = argument("--agent", default="", metavar="NAME", help="who asks, for the history")
 READ_ONLY = argument("--read-only", action="store_true", help="the agent can change nothing")

@@ -15,7 +15,7 @@ from wikitend.errors import ModelUnavailable, UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wikitend.app.connect import Connection
-    from wikitend.core.agent_results import NextTask
+    from wikitend.core.results import NextTask
 
 MODELS_LISTED = 20
 _AGENT = (

@@ -1,9 +1,10 @@
 """The results of commands that change a vault, as `Wiki` returns them and `--json` prints them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from wikitend.core.answer import Citation
 from wikitend.core.change import Commit
 from wikitend.core.finding import Excerpt
 
@@ -54,3 +55,95 @@ class Removal(Struct, frozen=True):
     edited: tuple[str, ...]  # Notes that now hold only the user's words.
     linking: tuple[str, ...]  # Untouched notes of the user's that link to a removed file.
     commit: Commit | None  # None for a dry run.
+
+
+class PageText(Struct, frozen=True):
+    path: str
+    version: str  # A `write` over this file must name it.
+    text: str
+    next_offset: int | None = None  # Where to read on, if there is more.
+
+
+class Listing(Struct, frozen=True):
+    folders: tuple[str, ...]
+    files: tuple[str, ...]
+    next_offset: int | None = None
+
+
+class Links(Struct, frozen=True):
+    links: tuple[str, ...]
+    backlinks: tuple[str, ...]
+    left_out: int = 0
+
+
+class Written(Struct, frozen=True):
+    path: str
+    version: str
+    commit: str  # Empty if nothing changed.
+    altered: bool  # The text was not stored as given: markup was disarmed or a secret masked.
+
+
+class Memory(Struct, frozen=True):
+    block_id: str
+    text: str
+    topic: str  # Empty for a general memory, which applies to every topic.
+    date: str
+    path: str
+    conflicts: tuple[str, ...] = ()  # The ids of memories and claims that say otherwise.
+
+
+class Remembered(Struct, frozen=True):
+    path: str
+    block_id: str
+    commit: str  # Empty if it was known already.
+    conflicts: tuple[Citation, ...] = ()
+    near: tuple[Memory, ...] = ()  # Current memories on the same matter, which it may replace.
+    replaced: tuple[str, ...] = ()
+
+
+class Dispute(Struct, frozen=True):
+    first: Citation
+    second: Citation
+
+
+class Briefing(Struct, frozen=True):
+    """What an agent should know before it starts. Each list has the newest first."""
+
+    topic: str
+    preferences: tuple[Memory, ...]
+    decisions: tuple[Memory, ...]  # The latest of all other memories.
+    disputes: tuple[Dispute, ...]
+    topics: tuple[str, ...]  # Those that have memories, if none was asked for.
+    text: str = ""  # All of it, in Markdown.
+
+
+class Conversation(Struct, frozen=True):
+    """A chat so far. Pass it back unchanged to go on."""
+
+    reply: str = ""  # The latest.
+    system: str = ""
+    history: tuple[dict[str, Any], ...] = ()
+
+
+class Task(Struct, frozen=True):
+    """One request for the agent to answer. It carries all that the agent needs."""
+
+    id: str
+    kind: str  # Such as read, reconcile or ask.
+    instructions: str
+    material: str
+    reply_schema: dict[str, Any] | None  # A JSON schema; None if the reply is prose.
+    pictures: tuple[str, ...] = ()  # Files to look at, which belong to the material.
+
+
+class NextTask(Struct, frozen=True):
+    task: Task | None
+    waiting: tuple[str, ...]  # All that is left, as in "3 sources to read".
+    advice: str  # What the agent should do now.
+
+
+class Submitted(Struct, frozen=True):
+    """What came of a reply. Only one that is accepted changes anything."""
+
+    outcome: Literal["accepted", "rejected", "stale", "skipped"]
+    message: str

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Mapping
 from datetime import date, datetime
 
 from wikitend.core import kinds, layout
-from wikitend.core.agent_results import Memory
 from wikitend.core.claim import address_of
+from wikitend.core.results import Memory
 from wikitend.markdown.agent_text import closing_fence, inline
 from wikitend.markdown.blocks import Piece, cited_ids, pieces_of, plain
 from wikitend.markdown.links import Resolver

@@ -18,9 +18,8 @@ from wikitend.pages.draft import Draft
 from wikitend.pages.overview_page import Dispute, Theme, WikiOutline
 from wikitend.pages.page_names import has_our_blocks
 from wikitend.pages.prose import CitationCheck, drop_unsupported
-from wikitend.plans.answer_links import link_answers, question_of, topics_of_answer
 from wikitend.plans.clusters import FEWEST_SOURCES, divide
-from wikitend.plans.links import mend_pages
+from wikitend.plans.links import link_answers, mend_pages, question_of, topics_of_answer
 from wikitend.plans.moves import plan_move
 from wikitend.plans.placement import free_path
 from wikitend.plans.read_coverage import read_coverage

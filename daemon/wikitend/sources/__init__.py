@@ -6,16 +6,18 @@
 
 import os
 import re
+import signal
 import stat
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from wikitend.core.document import Document, Picture
 from wikitend.core.system import explain_os_error
-from wikitend.errors import Unreadable
+from wikitend.errors import Paused, Unreadable
 from wikitend.sources.content import MEGABYTE, Unfilled
 from wikitend.sources.formats import format_of, read_document
-from wikitend.sources.isolation import isolated
 from wikitend.text.secrets import has_secret
 from wikitend.vault.files import is_clutter
 
@@ -28,6 +30,11 @@ _PAGE_PARTS = (
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _OBSIDIAN_VIEWS = (".canvas", ".base")
+Result = TypeVar("Result")
+
+MAX_SECONDS = 60  # Of processor time, so that a busy or sleeping machine condemns no file.
+MAX_WAIT_SECONDS = 300
+MAX_MEMORY = 2 * 1024**3
 
 
 def is_source_name(path: str) -> bool:
@@ -82,3 +89,39 @@ def _bytes(root: Path, path: str) -> bytes:
     if not data.removeprefix(BOM_UTF8).strip():
         raise Unfilled("It is empty; it will be read once it is filled.")
     return data
+
+
+def isolated(
+    read: Callable[[str, bytes], Result], name: str, data: bytes, seconds: int = MAX_SECONDS
+) -> Result:
+    """Returns `read(name, data)`. The name is a file's path in the vault, or a page's address."""
+    from wikitend.core.background import ChildDied, Limits, call_in_child
+
+    try:
+        limits = Limits(seconds, MAX_MEMORY, MAX_WAIT_SECONDS)
+        return call_in_child(_naming_failures, read, name, data, limits=limits)
+    except ChildDied as died:
+        if died.signal in (signal.SIGINT, signal.SIGTERM):
+            raise Paused(f"Reading {name} was interrupted; the next run reads it.") from died
+        if died.signal in (signal.SIGXCPU, signal.SIGKILL):
+            remedy = "split it into parts, or export it again"
+            raise Unreadable(f"Reading it took too long; {remedy}.") from died
+        remedy = "so it is damaged or too complex; export it again"
+        raise Unreadable(f"It crashed its reader, {remedy}.") from died
+
+
+def _naming_failures(read: Callable[[str, bytes], Result], name: str, data: bytes) -> Result:
+    try:
+        return read(name, data)
+    except Unreadable:
+        raise
+    except MemoryError:
+        problem = "Reading it needs over 2 GB of memory; split it into parts."
+    except ImportError as error:
+        problem = f"Its reader needs {error.name}; install wikitend again."
+    except Exception as error:  # Parsers raise anything at all on damaged files.
+        problem = (
+            f"It is damaged, incomplete or not what its name says ({type(error).__name__}); "
+            "download or export it again."
+        )
+    raise Unreadable(problem)

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 import httpx2
 
 from wikitend.errors import Unreadable, UsageError
+from wikitend.sources import isolated
 from wikitend.sources.formats import format_of, read_document
-from wikitend.sources.isolation import isolated
 from wikitend.sources.naming import clean_url
 from wikitend.text.filenames import safe_name
 

@@ -10,10 +10,9 @@ from wikitend.core.document import UNREAD, Block
 from wikitend.errors import Unreadable
 from wikitend.markdown.syntax import CODE
 from wikitend.sources.block_builder import KNOWN_TAGS, BlockBuilder
-from wikitend.sources.content import Content
+from wikitend.sources.content import Content, read_typed, with_properties
 from wikitend.sources.running_text import EDGE, GAP, HARD_BREAK, SOFT_BREAK, protected, restored
 from wikitend.sources.timed_text import read_messages, without_times
-from wikitend.sources.typed_text import read_typed, with_properties
 
 _OPTIONS = (
     Options.ENABLE_TABLES

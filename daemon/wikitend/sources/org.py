@@ -6,10 +6,9 @@ from itertools import takewhile
 from textwrap import dedent
 
 from wikitend.sources.block_builder import BlockBuilder
-from wikitend.sources.content import Content
+from wikitend.sources.content import Content, read_typed, with_properties
 from wikitend.sources.plain_text import OpenLists
 from wikitend.sources.running_text import GAP, SOFT_BREAK
-from wikitend.sources.typed_text import read_typed, with_properties
 
 _HEADLINE = re.compile(r"(\*+) +(?:(?:TODO|DONE) +)?(?:\[#\w\] +)?(.*)")
 _TAGS = re.compile(r"\s:[\w@#%:]+:\s*$")

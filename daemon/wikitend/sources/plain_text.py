@@ -6,11 +6,10 @@ from itertools import groupby
 
 from wikitend.markdown.syntax import LIST_MARK
 from wikitend.sources.block_builder import BlockBuilder
-from wikitend.sources.content import Content
+from wikitend.sources.content import Content, read_typed
 from wikitend.sources.kindle import read_clippings
 from wikitend.sources.running_text import SOFT_BREAK, protected, without_colour_codes
 from wikitend.sources.timed_text import read_messages, without_times
-from wikitend.sources.typed_text import read_typed
 
 _RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*")
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")

@@ -6,8 +6,7 @@ from docutils.core import publish_parts
 from docutils.parsers.rst.languages import en
 
 from wikitend.sources.block_builder import BlockBuilder
-from wikitend.sources.content import Content
-from wikitend.sources.typed_text import read_typed, with_properties
+from wikitend.sources.content import Content, read_typed, with_properties
 
 _SETTINGS = {
     "_disable_config": True,

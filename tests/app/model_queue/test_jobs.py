@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from tests.support.claude_replies import inside, stand_in
 from tests.support.claude_vault import let_a_day_pass
-from wikitend.app.model_queue import job_kinds, pause
+from wikitend.app.model_queue import job_kinds, job_runner
 from wikitend.app.model_queue.jobs import Job
 from wikitend.core import actions, layout
 from wikitend.llm.ledger import Ledger
@@ -54,7 +54,7 @@ def answering(reply):
 @pytest.fixture(autouse=True)
 def motto_jobs(monkeypatch):
     monkeypatch.setattr(job_kinds, "JOB_KINDS", [WriteMotto])
-    monkeypatch.setattr(pause, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(job_runner, "FIRST_WAIT_SECONDS", 0.01)
 
 
 def test_jobs_run_once_the_sources_are_in(server, vault):

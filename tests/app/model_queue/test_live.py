@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.claude_replies import stand_in
 from tests.support.claude_vault import let_a_day_pass, town_clip
-from wikitend.app.model_queue import pause
-from wikitend.app.model_queue.pause import MOST_TRIES
+from wikitend.app.model_queue import job_runner
+from wikitend.app.model_queue.job_runner import MOST_TRIES
 from wikitend.core import places
 from wikitend.llm import ledger
 
@@ -16,8 +16,8 @@ MODEL = "claude-sonnet-5-6"
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(pause, "FIRST_WAIT_SECONDS", 0.01)
-    monkeypatch.setattr(pause, "LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(job_runner, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(job_runner, "LONGEST_WAIT_SECONDS", 0.01)
 
 
 def failing_on(title, fault):

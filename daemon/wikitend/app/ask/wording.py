@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wikitend.app.ask.checking import Checker
 from wikitend.app.ask.evidence import EvidencePassage
 from wikitend.app.ask.items import EvidenceItem
-from wikitend.app.ask.lines import Line, Lines, Span, line_of
+from wikitend.app.ask.lines import Checker, Line, Lines, Span, line_of
 from wikitend.app.ask.subjects import COMPARING
 from wikitend.app.workspace import Workspace
 from wikitend.core import kinds, layout

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from wikitend.app.consult import consult
 from wikitend.app.model_queue import offers
 from wikitend.app.model_queue.backlog import Backlog
-from wikitend.app.model_queue.job_runner import JobRunner
-from wikitend.app.model_queue.pause import MOST_TRIES, Pause, concerns_all
+from wikitend.app.model_queue.job_runner import MOST_TRIES, JobRunner, Pause, concerns_all
 from wikitend.app.model_queue.waiting_sources import (
     Stage,
     WaitingSource,

@@ -1,18 +1,55 @@
 """Runs background jobs on the user's model, a few at once, when no source is being read."""
 
+import time
 from collections import Counter
 from concurrent import futures
 from functools import partial
 
 from wikitend.app.model_queue.job_kinds import commit_job, due_jobs, rest
 from wikitend.app.model_queue.jobs import Job
-from wikitend.app.model_queue.pause import MOST_TRIES, Pause, concerns_all
 from wikitend.app.workspace import Workspace
 from wikitend.core.background import in_thread
 from wikitend.core.error_messages import explain
-from wikitend.errors import Paused
+from wikitend.core.waiting import Backoff
+from wikitend.errors import ModelUnavailable, Paused
 from wikitend.llm.client import Client
-from wikitend.llm.faults import CapReached, Interrupted
+from wikitend.llm.faults import CapReached, Interrupted, RateLimited, Unanswered
+
+FIRST_WAIT_SECONDS = 2.0
+LONGEST_WAIT_SECONDS = 300.0
+LONGEST_ASKED_SECONDS = 3_600.0
+MOST_TRIES = 3  # For a reply that breaks off.
+
+
+def concerns_all(fault: BaseException) -> bool:
+    """Tells a fault of the service, the account or the disk from a fault of one request."""
+    return isinstance(fault, ModelUnavailable | Paused) and not isinstance(
+        fault, Interrupted | Unanswered | CapReached
+    )
+
+
+class Pause:
+    """After each wait, a single call finds out whether the fault is gone."""
+
+    def __init__(self) -> None:
+        self.since = 0.0  # The last fault, in monotonic time; 0 when there is no pause.
+        self._backoff = Backoff(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
+
+    @property
+    def waiting(self) -> bool:
+        return self._backoff.waiting
+
+    def extend(self, fault: BaseException) -> None:
+        asked = fault.seconds if isinstance(fault, RateLimited) else 0
+        self._backoff.failed(min(asked, LONGEST_ASKED_SECONDS))
+        self.since = time.monotonic()
+
+    def end_if_answered(self, answered_at: float) -> bool:
+        """Ends the pause if the model has answered since its fault, and says whether it did."""
+        if ended := bool(self.since) and not self.waiting and answered_at > self.since:
+            self.since = 0.0
+            self._backoff.reset()
+        return ended
 
 
 class JobRunner:
