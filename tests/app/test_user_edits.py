@@ -14,7 +14,7 @@ from wikitend.app.undo import undo
 from wikitend.core.decision import NEVER_PAGE, REMOVED
 from wikitend.core.layout import SOURCES
 from wikitend.editors.offline import OfflineEditor
-from wikitend.plans.ingest import plan_ingest
+from wikitend.plans.ingest import PageHistory, plan_ingest
 from wikitend.service.routine import catch_up
 
 RAW, SOURCE = "raw/Orvane barrage.md", "wiki/sources/Orvane barrage (source).md"
@@ -157,7 +157,9 @@ def test_ingest_that_the_catalog_missed_is_not_made_again(wiki):
     wiki.write(RAW, wiki.read(RAW).replace(BARRAGE, PAINTED))
     wiki.ws.catalog.refresh()
     said = consult(wiki.ws, wiki.ws.catalog.document(RAW), OfflineEditor())
-    planned = wiki.ws.preview(lambda draft: plan_ingest(wiki.ws.view, draft, said))
+    planned = wiki.ws.preview(
+        lambda draft: plan_ingest(wiki.ws.view, draft, [(said, PageHistory())], {})
+    )
     wiki.ws.vault.apply(planned.draft.change())
     head = wiki.head()
     assert [wiki.ws.intake.step(patient=False) for _ in range(4)][-1] is False

@@ -2,7 +2,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.statements import Store, statement
-from wikitend.catalog import similar
 
 
 def best(store, text, topic=""):
@@ -34,6 +33,6 @@ def test_any_text_finds_itself_until_it_is_removed(texts):
     store = Store()
     store.add([statement(text) for text in texts])
     assert all(text in best(store, text) for text in texts)
-    similar.remove(store.db, range(len(texts)))
+    store.remove(list(store.statements))
     assert not any(best(store, text) for text in texts)
     assert store.query("SELECT * FROM similar_counts WHERE count != 0") == []

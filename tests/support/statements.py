@@ -1,6 +1,5 @@
 """Statements made from bare sentences, and a store of them for `similar`."""
 
-import sqlite3
 from itertools import count
 
 from wikitend.catalog import similar
@@ -16,20 +15,7 @@ def statement(text, topic="", **fields):
     return Statement(claim=Claim(text, text, (topic,) if topic else ()), **fields)
 
 
-class Store:
-    def __init__(self):
-        self.db = sqlite3.connect(":memory:")
-        self.db.executescript(similar.SCHEMA)
-        self.statements = []
-
-    def query(self, sql, params=()):
-        return self.db.execute(sql, params).fetchall()
-
-    def add(self, statements):
-        with self.db:
-            similar.add(self.db, list(enumerate(statements, len(self.statements))))
-        self.statements += statements
-
+class Store(similar.InMemory):
     def find(self, statements, limit=5):
-        found = similar.find(self, statements, limit)
+        found = similar.find([self], statements, limit)
         return [[self.statements[row] for row in rows] for rows in found]

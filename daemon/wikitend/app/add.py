@@ -4,7 +4,6 @@ import difflib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -165,7 +164,7 @@ def _consult(ws: TendedVault, document: Document, options: AddOptions) -> Consul
 
 
 def _preview(ws: TendedVault, said: Consultation) -> Added:
-    planned = ws.preview(partial(draft_ingest, ws, said))
+    planned = ws.preview(lambda draft: draft_ingest(ws, [said], draft, {})[0].page)
     change = planned.draft.change()
 
     def lines(content: bytes | None) -> list[str]:

@@ -26,7 +26,7 @@ from wikitend.plans.survey import source_page_of
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.privacy.request_cache import one_request
 
-NEW_PAGE = "wiki/sources/\0"  # Where a reading's statements stand until its page has a name.
+NEW_PAGE = "wiki/sources/\0"  # With its digest, a source's page until that has a name.
 
 
 def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") -> Consultation:
@@ -37,7 +37,7 @@ def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") 
     if source and (text := exact_text(ws.vault.read(source.path))):
         standing = evidence_in(source.path, text)
     same_editor = bool(source and source.editor == reading.editor and not steer)
-    page = source.path if source else NEW_PAGE
+    page = source.path if source else NEW_PAGE + document.digest
     if source and not editor.is_model:
         removed = removed_blocks(ws.view, ws.draft())
         claims = without_refused(ws.view, page, reading.claims, standing.statements, removed)
@@ -59,7 +59,7 @@ def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") 
         )
         by_rule = _checked_result(OfflineEditor().reconcile(unseen), unseen, page)
         reconciled = replace(reconciled, verdicts=reconciled.verdicts + by_rule.verdicts)
-    return Consultation(document, reading, reconciled, tuple(said.address for said in statements))
+    return Consultation(document, reading, reconciled, tuple(statements))
 
 
 def offline_editor(ws: Workspace) -> OfflineEditor:

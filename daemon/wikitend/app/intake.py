@@ -1,26 +1,25 @@
 """The queue of pending work on sources: what is next, what waits, and for what."""
 
 import time
-from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING
 
+from wikitend.app.backlog import Backlog, read_offline
 from wikitend.app.changed_readers import renew_digests
-from wikitend.app.consult import consult, offline_editor
 from wikitend.app.following import MOST_GONE_UNASKED, follow, quiet_for
-from wikitend.app.slow_work import run_slow_work
-from wikitend.app.sources import ingest, restored
+from wikitend.app.sources import ingest_together
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
 from wikitend.core import layout
-from wikitend.core.background import in_daemon
 from wikitend.core.decision import APPROVED, IGNORED, READ_OFFLINE, RETRACTED, Decisions
 from wikitend.core.document import Document
 from wikitend.core.error_messages import explain
 from wikitend.errors import Paused, Unreadable
-from wikitend.pages.evidence import FIRST_EDITOR, Source
+from wikitend.pages.evidence import Source
 from wikitend.plans.adopt import awaits_adoption
 from wikitend.plans.ingest import Consultation, plan_source_move
 from wikitend.plans.retract import plan_retraction
@@ -30,8 +29,9 @@ if TYPE_CHECKING:
     from wikitend.app.model_queue import ModelQueue
 
 Unsettled = Callable[[str], bool]
-RESURVEY_SECONDS = 2.0  # During a burst, so that a survey is not paid for with every source.
-LONG_TEXT = 200_000  # Characters, which take about a second to read.
+MOST_ONE_BY_ONE = 10  # More sources than this are a burst, and share commits.
+LONG_SOURCE = 200_000  # Bytes, which take about a second to read.
+BATCH_SECONDS = 1.3  # With its second of quiet, a small clip then waits less than three.
 WHY_MODEL_NEEDED = "Only a model can read a picture or a scan. It is read once one is set up."
 
 
@@ -51,31 +51,20 @@ def suits_model(file: RawFile | Document, decisions: Decisions) -> bool:
     return not (private or file.form == "note" or decisions.has(READ_OFFLINE, file.digest))
 
 
-def _ingest_offline(ws: Workspace, path: str) -> None:
-    document = ws.catalog.document(path)
-    _ingest(ws, restored(ws, document) or consult(ws, document, offline_editor(ws)))
-
-
-def _ingest(ws: Workspace, said: Consultation) -> None:
-    if details := ingest(ws, said):
-        ws.report(f"Ingested {said.document.path}: {details}")
-
-
 class Intake:
-    """Works through what the survey finds, one source or edit at a time."""
+    """Works through what the survey finds, one commit at a time."""
 
     def __init__(self, ws: Workspace, model_queue: "Callable[[], ModelQueue]") -> None:
         self._ws = ws
         self._model_queue = model_queue  # Without a model, it is never loaded.
         self._survey: tuple[object, Survey] = (None, Survey())
-        self._queue: deque[RawFile] = deque()
-        self._queued_at = 0.0
+        self._backlog = Backlog(ws.root)
+        self._seconds_a_source = 0.1  # In the last batch.
         self._missing_since: dict[str, float] = {}
         self._followed: object = None
         self._digests_renewed = False
         self._left_over: dict[str, bool] = {}  # By digest.
         self.failures: dict[str, str] = {}  # By digest. A restart tries again.
-        self.long_sources: list[RawFile] = []  # They wait for `read_long_source`.
         self.pages_gone: list[str] = []  # Too many to believe.
 
     @property
@@ -138,38 +127,47 @@ class Intake:
         paths |= {path for source, new in found.moved for path in (source.raw, new)}
         return paths | {row.path for row in self._ws.catalog.knowledge.unfollowed()}
 
-    def step(self, unsettled: Unsettled = lambda _: False, patient: bool = True) -> bool:
-        """Does one unit of work, and says whether there was any.
+    @property
+    def has_backlog(self) -> bool:
+        return bool(self._backlog.files)
+
+    def close(self) -> None:
+        """Stops reading ahead. What has been read but not committed will be read again."""
+        self._backlog.close()
+        self._backlog = Backlog(self._ws.root)
+
+    def step(
+        self, unsettled: Unsettled = lambda _: False, patient: bool = True, seconds: float = inf
+    ) -> bool:
+        """Does one unit of work, and says whether there was any. Other work is due in `seconds`.
 
         A daemon is `patient`: it gives what has gone missing time to return, and does not wait
-        for a model. A single run does the opposite.
+        for a model or a child. A single run does the opposite.
         """
-        if self._queue and time.monotonic() - self._queued_at < RESURVEY_SECONDS:
-            return self._read_offline(self._queue.popleft(), unsettled, patient)
         if self._renew_digests() or self._follow(patient) or self._retract(patient):
             return True
         for source, path in self.survey.moved:
             if not unsettled(path) and source.digest not in self.failures:
                 return self._attempt(source.digest, path, partial(self._move, source, path))
-        offline = [file for file in self.routed(Route.OFFLINE) if not unsettled(file.path)]
-        offline += [
-            file
-            for file in self.survey.outdated
-            if file.digest not in self.failures and not unsettled(file.path)
-        ]
-        offline = [file for file in offline if file not in self.long_sources]
-        self._queue, self._queued_at = deque(offline), time.monotonic()
+        due = self.routed(Route.OFFLINE)
+        due += [file for file in self.survey.outdated if file.digest not in self.failures]
+        offline = [f for f in due if f not in self._backlog.files and not unsettled(f.path)]
+        is_burst = len(offline) > MOST_ONE_BY_ONE
+        self._backlog.is_burst |= is_burst
+        self._backlog.add(f for f in offline if is_burst or (patient and self._is_long(f)))
+        offline = [file for file in offline if file not in self._backlog.files]
         done: list[Consultation] = []
         if self._ws.model:
             paths = [file.path for file in self.routed(Route.MODEL) if not unsettled(file.path)]
-            done = self._model_queue().take(paths, wait=not patient and not offline)
+            done = self._model_queue().take(paths, wait=not patient and not due)
         for consultation in done:
-            document = consultation.document
-            self._attempt(document.digest, document.path, partial(_ingest, self._ws, consultation))
+            self._ingest(consultation.document, consultation)
         if done:
             return True
         if offline:
-            return self._read_offline(self._queue.popleft(), unsettled, patient)
+            return self._ingest(offline[0])
+        if self.has_backlog:
+            return self._ingest_batch({*due}, min(seconds, BATCH_SECONDS), wait=not patient)
         return bool(self._ws.model) and self._model_queue().run_jobs(wait=not patient)
 
     def seconds_until_due(self) -> float | None:
@@ -189,37 +187,45 @@ class Intake:
         away = [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]
         return [source for source in self.survey.missing if not layout.within(source.raw, *away)]
 
-    def read_long_source(self) -> bool:
-        """Has a child ingest a source that `step` has set aside, and says whether there was one.
+    def _is_long(self, file: RawFile) -> bool:
+        return self._ws.catalog.document_size(file.path) > LONG_SOURCE
 
-        It runs beside `step`, so that a short clip does not wait for a book.
-        """
-        if not self.long_sources:
-            return False
-        file = self.long_sources[0]
-        try:
-            if self._is_unread(file):
-                read = partial(run_slow_work, self._ws, _ingest_offline, file.path)
-                self._attempt(file.digest, file.path, read)
-        finally:
-            self.long_sources.remove(file)
-        return True
+    def _ingest(
+        self, file: RawFile | Document, read: Consultation | Exception | None = None
+    ) -> bool:
+        """Commits one source, which is first read offline unless it has been `read`."""
 
-    def _read_offline(self, file: RawFile, unsettled: Unsettled, patient: bool) -> bool:
-        if unsettled(file.path) or not self._is_unread(file):
-            self._survey = None, Survey()
-            return True
-        may_be_long = patient and in_daemon.is_set() and file.size > LONG_TEXT
-        if may_be_long and len(self._ws.catalog.document(file.path).text) > LONG_TEXT:
-            self.long_sources.append(file)
-            return True
-        return self._attempt(file.digest, file.path, partial(_ingest_offline, self._ws, file.path))
+        def work() -> None:
+            if isinstance(read, Exception):
+                raise read
+            self._commit([read or read_offline(self._ws, file.path)])
 
-    def _is_unread(self, file: RawFile) -> bool:
-        catalog = self._ws.catalog
-        pages = catalog.knowledge.sources_like(digest=file.digest)
-        is_read = any(source.editor != FIRST_EDITOR for source in pages)
-        return not is_read and catalog.raw_file(file.path) == file
+        return self._attempt(file.digest, file.path, work)
+
+    def _ingest_batch(self, due: set[RawFile], seconds: float, wait: bool) -> bool:
+        """Commits as many sources of the backlog as will take about that long."""
+        count = int(seconds / self._seconds_a_source) if self._backlog.is_burst else 1
+        taken = self._backlog.take(max(1, count), wait)
+        current = [(file, read) for file, read in taken if file in due]
+        batch = [read for _, read in current if isinstance(read, Consultation)]
+        started, committed = time.thread_time(), {}
+        if len(batch) > 1:
+            with suppress(Exception):  # Taken one by one, the source that is at fault shows itself.
+                committed = self._commit(batch)
+                each = (time.thread_time() - started) / len(batch)
+                self._seconds_a_source = min(each, BATCH_SECONDS / MOST_ONE_BY_ONE)
+        for file, read in current:
+            if file.path not in committed:
+                self._ingest(file, read)
+        if not self.has_backlog:
+            self.close()
+        return bool(taken)
+
+    def _commit(self, consultations: list[Consultation]) -> dict[str, str]:
+        done = ingest_together(self._ws, consultations, self._backlog.addresses)
+        for path, details in done.items():
+            self._ws.report(f"Ingested {path}: {details}")
+        return done
 
     def _move(self, source: Source, path: str) -> None:
         ws = self._ws
@@ -234,7 +240,7 @@ class Intake:
         try:
             work()
         except Paused:
-            self._queue.clear()
+            self.close()
             raise
         except Exception as error:
             reason = explain(error)

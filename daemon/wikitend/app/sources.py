@@ -1,5 +1,7 @@
 """Commits the changes in a source's life: it is ingested, moved, forgotten or restored."""
 
+from collections.abc import Sequence
+
 from wikitend.app.edit_history import deleted_opening_lines, former_claims, verdicts_before
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions
@@ -11,34 +13,50 @@ from wikitend.core.plain_text import exact_text
 from wikitend.core.reconcile import ReconcileResult
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import evidence_in
-from wikitend.plans.ingest import Consultation, PageHistory, page_left_by, plan_ingest
+from wikitend.plans.ingest import Consultation, Ingested, PageHistory, page_left_by, plan_ingest
 from wikitend.plans.retract import find_source, plan_forget
 from wikitend.plans.survey import source_page_of
 
 
 def ingest(ws: Workspace, consultation: Consultation, agent: str = "") -> str:
     """Commits a reading and says what it did: nothing, if the file has changed meanwhile."""
-    document = consultation.document
-
-    def plan(draft: Draft) -> None:
-        ws.catalog.refresh([document.path])
-        if (file := ws.catalog.raw_file(document.path)) and file.digest == document.digest:
-            draft_ingest(ws, consultation, draft)
-
-    draft = ws.run(plan, agent).draft
-    return draft.details if draft.changed else ""
+    return "".join(ingest_together(ws, [consultation], {}, agent).values())
 
 
-def draft_ingest(ws: Workspace, consultation: Consultation, draft: Draft) -> str:
-    """Asks git about the past of the source's page, and plans the ingest."""
-    view, document = ws.view, consultation.document
-    source = source_page_of(view, document)
-    page = source.path if source else page_left_by(view, document, consultation.reading.title)
-    history = PageHistory(
-        deleted_opening_lines(ws.vault, source.path) if source else (),
-        former_claims(ws.vault, page) if page else (),
-    )
-    return plan_ingest(view, draft, consultation, history)
+def ingest_together(
+    ws: Workspace, consultations: Sequence[Consultation], addresses: dict[str, str], agent: str = ""
+) -> dict[str, str]:
+    """Commits readings as one change, and says by path what was done for each that is current."""
+
+    def is_current(said: Consultation) -> bool:
+        file = ws.catalog.raw_file(said.document.path)
+        return file is not None and file.digest == said.document.digest
+
+    def plan(draft: Draft) -> dict[str, str]:
+        ws.catalog.refresh([said.document.path for said in consultations])
+        current = list(filter(is_current, consultations))
+        done = draft_ingest(ws, current, draft, addresses) if current else []
+        return {said.document.path: each.details for said, each in zip(current, done, strict=True)}
+
+    outcome = ws.run(plan, agent)
+    return outcome.result if outcome.draft.changed else {}
+
+
+def draft_ingest(
+    ws: Workspace, consultations: Sequence[Consultation], draft: Draft, addresses: dict[str, str]
+) -> list[Ingested]:
+    """Asks git about the past of each source's page, and plans the ingest."""
+    view = ws.view
+
+    def history(said: Consultation) -> PageHistory:
+        source = source_page_of(view, said.document)
+        page = source.path if source else page_left_by(view, said.document, said.reading.title)
+        return PageHistory(
+            deleted_opening_lines(ws.vault, source.path) if source else (),
+            former_claims(ws.vault, page) if page else (),
+        )
+
+    return plan_ingest(view, draft, [(said, history(said)) for said in consultations], addresses)
 
 
 def forget(ws: Workspace, name: str) -> Commit | None:
@@ -69,7 +87,5 @@ def restored(ws: Workspace, document: Document) -> Consultation | None:
                 was.source.scope,
             )
             verdicts = verdicts_before(ws.vault, commit, {said.address for said in was.statements})
-            addresses = tuple(said.address for said in kept)
-            reconciled = ReconcileResult(verdicts=verdicts)
-            return Consultation(document, reading, reconciled, addresses)
+            return Consultation(document, reading, ReconcileResult(verdicts=verdicts), kept)
     return None

@@ -36,6 +36,8 @@ class TendedVault(Workspace):
 
     def close(self) -> None:
         self._stop_model_calls()
+        if "intake" in self.__dict__:
+            self.intake.close()
         super().close()
 
     def _stop_model_calls(self) -> None:

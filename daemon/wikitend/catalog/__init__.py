@@ -190,6 +190,11 @@ class Catalog:
             return msgspec.msgpack.decode(stored, type=Document)
         return read_source(self.root, path)
 
+    def document_size(self, path: str) -> int:
+        """Returns about how many bytes of text a source holds, without reading them."""
+        sql = "SELECT length(document) FROM documents JOIN files ON file = id WHERE path = ?"
+        return sum(size for (size,) in self.query(sql, (path,)))
+
     def key_terms(self, path: str) -> list[KeyTerm]:
         return self._read(lambda db: term_counts.of_file(db, path))
 

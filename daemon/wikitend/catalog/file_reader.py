@@ -2,7 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +28,8 @@ _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_100_000_000
 _HEAD_BYTES = 64 << 10
 _MAX_HASHED_BYTES = 128 << 20
 _BATCH_SECONDS = 0.2
-_WORTH_A_PROCESS = 500
-_OWN_SHARE = 8
+_WORTH_A_PROCESS = 500  # Notes.
+_NOTES_A_SOURCE = 10  # It takes as long to read.
 
 
 class FileToRead(NamedTuple):
@@ -60,36 +61,43 @@ def read_in_batches(
 ) -> Iterator[list[ParsedFile]]:
     """Yields the files in batches, and calls `pause` between files.
 
-    A long list is read by a second process, while this one stores what it has got.
+    A second process reads a long list from its start. This one stores what it gets, and in the
+    time that is left over reads from the far end.
     """
-    done, end = 0, len(jobs)
-    if len(jobs) >= _WORTH_A_PROCESS:
-        for batch in stream_from_child(_read, root, jobs):
-            del batch[end - done :]
-            done += len(batch)
-            # Storing is quicker than reading, so this process takes a share from the far end.
-            share = jobs[max(done, end - len(batch) // _OWN_SHARE) : end]
-            end -= len(share)
-            pause()
-            yield batch + [read_file(root, job) for job in share]
-            if done == end:
-                return
-    yield from _read(root, jobs[done:end], pause)
-
-
-def _read(
-    root: Path, jobs: Sequence[FileToRead], pause: Callable[[], None] = lambda: None
-) -> Iterator[list[ParsedFile]]:
-    batch: list[ParsedFile] = []
     # Each commit rewrites pages all over the indexes, so a very long list gets longer batches.
     seconds = min(_BATCH_SECONDS * max(1, len(jobs) / 10_000), 2)
-    deadline = time.monotonic() + seconds
-    for job in jobs:
+    unread = deque(jobs)
+    if sum(_NOTES_A_SOURCE if job.in_sources else 1 for job in jobs) >= _WORTH_A_PROCESS:
+        own: list[ParsedFile] = []
+        for batch in stream_from_child(_read_all, root, unread, seconds):
+            next_due = time.monotonic() + seconds
+            yield own + [entry for entry in batch if unread and unread.popleft()]
+            own = _read_until(next_due, root, unread, unread.pop, pause)
+            if not unread:
+                break
+        yield own
+    yield from _read_all(root, unread, seconds, pause)
+
+
+def _read_all(
+    root: Path, unread: deque[FileToRead], seconds: float, pause: Callable[[], None] = lambda: None
+) -> Iterator[list[ParsedFile]]:
+    while unread:
+        yield _read_until(time.monotonic() + seconds, root, unread, unread.popleft, pause)
+
+
+def _read_until(
+    deadline: float,
+    root: Path,
+    unread: Sized,
+    take: Callable[[], FileToRead],
+    pause: Callable[[], None],
+) -> list[ParsedFile]:
+    batch = []
+    while len(unread) and time.monotonic() < deadline:
         pause()
-        batch.append(read_file(root, job))
-        if time.monotonic() > deadline or job is jobs[-1]:
-            yield batch
-            batch, deadline = [], time.monotonic() + seconds
+        batch.append(read_file(root, take()))
+    return batch
 
 
 def read_file(root: Path, job: FileToRead) -> ParsedFile:

@@ -1,7 +1,7 @@
 """Reads what the wiki's pages say: their sources, topics, statements, verdicts and names."""
 
 import sqlite3
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
@@ -76,6 +76,8 @@ class Knowledge:
     def __init__(self, catalog: Database) -> None:
         self._catalog = catalog
         self._seen = (0, object())
+        self._unfiled: similar.InMemory | None = None
+        self._unfiled_ids: dict[str, list[int]] = {}  # By their source's digest.
 
     def _state(self) -> object:
         """Returns a token for the catalog's contents. A rebuilt one uses its generations again."""
@@ -146,12 +148,22 @@ class Knowledge:
         rows = self._rows("SELECT body FROM statements WHERE path = ?", (path,))
         return sorted((_statement(body) for (body,) in rows), key=lambda said: said.position)
 
+    def expect(self, digest: str, statements: Iterable[Statement]) -> None:
+        """Has `similar` find a source's statements, until its page is in the catalog."""
+        self._unfiled = self._unfiled or similar.InMemory()
+        sql = f"SELECT DISTINCT digest FROM sources WHERE digest {AMONG}"
+        filed = self._rows(sql, (listed(self._unfiled_ids),))
+        self._unfiled.remove([row for (done,) in filed for row in self._unfiled_ids.pop(done)])
+        self._unfiled_ids[digest] = self._unfiled.add(statements)
+
     def similar(self, statements: Sequence[Statement], limit: int = 5) -> list[list[Statement]]:
         """Returns, for each statement, the standing ones on other pages that are most like it."""
-        ranked = similar.find(self._catalog, statements, 2 * limit)
+        unfiled = [self._unfiled] if self._unfiled else []
+        ranked = similar.find([self._catalog, *unfiled], statements, 2 * limit)
         ids = {row_id for row in ranked for row_id in row}
         rows = self._rows(f"SELECT id, body FROM statements WHERE id {AMONG}", (listed(ids),))
-        found = {row_id: _statement(body) for row_id, body in rows}
+        stored = {row_id: _statement(body) for row_id, body in rows}
+        found = ChainMap(stored, *(each.statements for each in unfiled))
         return [
             [
                 other

@@ -5,12 +5,12 @@ does not grow with the wiki. The list is then ranked by the words that it shares
 """
 
 import heapq
+import itertools
 import json
 import math
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 from typing import Any, Protocol
 
 from wikitend.catalog.database import AMONG, all_of, listed
@@ -23,6 +23,11 @@ CREATE VIRTUAL TABLE IF NOT EXISTS similar USING fts5(
 );
 CREATE TABLE IF NOT EXISTS similar_counts (term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID;
 """
+_NEWEST_MATCHES = """
+SELECT key, (SELECT json_group_array(rowid) FROM (
+    SELECT rowid FROM similar WHERE similar MATCH value ORDER BY rowid DESC LIMIT ?
+)) FROM json_each(?)
+"""
 _ALL = ""  # The term under which statements themselves are counted.
 _ROWS_PER_LOOKUP = 40
 _RARE_TERMS = 8
@@ -33,6 +38,32 @@ _SUBJECT_WEIGHT = 4
 
 class Database(Protocol):
     def query(self, sql: str, params: Sequence[Any], /) -> list[tuple[Any, ...]]: ...
+
+
+class InMemory:
+    """Holds statements that are not in the catalog, under row ids that it never reaches."""
+
+    def __init__(self) -> None:
+        self.statements: dict[int, Statement] = {}
+        self._ids = itertools.count(1 << 60)
+        self._db = sqlite3.connect(":memory:")
+        self._db.executescript(SCHEMA)
+
+    def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        return self._db.execute(sql, params).fetchall()
+
+    def add(self, statements: Iterable[Statement]) -> list[int]:
+        rows = [(next(self._ids), statement) for statement in statements]
+        with self._db:
+            add(self._db, rows)
+        self.statements.update(rows)
+        return [row_id for row_id, _ in rows]
+
+    def remove(self, ids: list[int]) -> None:
+        with self._db:
+            remove(self._db, ids)
+        for row_id in ids:
+            del self.statements[row_id]
 
 
 def add(db: sqlite3.Connection, rows: list[tuple[int, Statement]]) -> None:
@@ -48,22 +79,31 @@ def remove(db: sqlite3.Connection, ids: Iterable[int]) -> None:
     db.execute(f"DELETE {chosen}", params)
 
 
-def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> list[list[int]]:
+def find(
+    stores: Sequence[Database], statements: Sequence[Statement], limit: int
+) -> list[list[int]]:
     """Returns, for each statement, the row ids of those most like it, best first."""
+
+    def rows(sql: str, *params: object) -> list[tuple[Any, ...]]:
+        return [row for store in stores for row in store.query(sql, params)]
+
     wanted = [_terms(statement) for statement in statements]
-    counts: dict[str, int] = dict(
-        catalog.query(
-            f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0",
-            (listed([_ALL, *{term for terms in wanted for term in terms}]),),
-        )
-    )
+    counts: Counter[str] = Counter()
+    for term, count in rows(
+        f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0",
+        listed([_ALL, *{term for terms in wanted for term in terms}]),
+    ):
+        counts[term] += count
     total = counts.pop(_ALL, 0)
     weights = {
         term: math.log(1 + total / count) * (0.5 if term.isdigit() else 1)
         for term, count in counts.items()
     }
     lookups = [_lookups(s, terms, counts) for s, terms in zip(statements, wanted, strict=True)]
-    matches = _matches(catalog, {lookup for row in lookups for lookup in row})
+    matches: dict[tuple[str, ...], list[int]] = {lookup: [] for row in lookups for lookup in row}
+    asked = list(matches)
+    for at, ids in rows(_NEWEST_MATCHES, _ROWS_PER_LOOKUP, listed(map(all_of, asked))):
+        matches[asked[at]] += json.loads(ids)
     short_lists = []
     for row in lookups:
         scores: dict[int, float] = {}
@@ -74,9 +114,9 @@ def find(catalog: Database, statements: Sequence[Statement], limit: int = 5) -> 
         short_lists.append(heapq.nlargest(max(_SHORT_LIST, limit), scores, scores.__getitem__))
     stored = {
         row_id: terms.split()
-        for row_id, terms in catalog.query(
+        for row_id, terms in rows(
             f"SELECT rowid, terms FROM similar WHERE rowid {AMONG}",
-            (listed({row_id for ids in short_lists for row_id in ids}),),
+            listed({row_id for ids in short_lists for row_id in ids}),
         )
     }
     return [
@@ -109,24 +149,12 @@ def _lookups(
     subject = set(terms_in(statement.claim.topic))
     paired = [term for term in common if term in subject][:1]
     paired += [term for term in common if term not in subject][: _PAIRED_TERMS - len(paired)]
-    lookups += combinations(paired, 2)
+    lookups += itertools.combinations(paired, 2)
     if len(common) > 2:
         lookups.append(tuple(common[:6]))
     elif common and not rare:
         lookups.append(tuple(common[:1]))
     return lookups
-
-
-def _matches(catalog: Database, lookups: set[tuple[str, ...]]) -> dict[tuple[str, ...], list[int]]:
-    """Returns the newest rows that hold all the terms of each look-up."""
-    ordered = list(lookups)
-    found = catalog.query(
-        "SELECT key, (SELECT json_group_array(rowid) FROM ("
-        "SELECT rowid FROM similar WHERE similar MATCH value ORDER BY rowid DESC LIMIT ?"
-        ")) FROM json_each(?)",
-        (_ROWS_PER_LOOKUP, listed(map(all_of, ordered))),
-    )
-    return {ordered[index]: json.loads(ids) for index, ids in found}
 
 
 def _ranked(

@@ -1,6 +1,6 @@
 """The vault as a plan would leave it. Reads pass through; writes become one `Change`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from wikitend.core.change import Change, Edit, version_of
@@ -16,7 +16,7 @@ class Draft:
         self.now = now
         self.language = language or Language()  # Of the fixed words that are written.
         self.action = self.subject = self.details = ""
-        self.logged = True
+        self.log_entries: list[tuple[str, str]] = []  # Each has a subject and details.
         self._read = read
         self._found: dict[str, bytes | None] = {}
         self._written: dict[str, str | None] = {}
@@ -32,8 +32,16 @@ class Draft:
 
     def describe(self, action: str, subject: str, details: str = "", logged: bool = True) -> None:
         """Names the change in its commit and, if `logged`, in the log. The last call wins."""
-        self.action, self.details, self.logged = action, mask_secrets(details), logged
-        self.subject = mask_secrets(" ".join(subject.split()))
+        self.describe_parts(action, [(subject, details)], logged)
+
+    def describe_parts(self, action: str, parts: Sequence[tuple[str, str]], logged: bool) -> None:
+        """Names a change that does the same for several subjects. The log lists each alone."""
+        parts = [(mask_secrets(" ".join(name.split())), mask_secrets(said)) for name, said in parts]
+        self.action, (self.subject, self.details) = action, parts[0]
+        self.log_entries = parts if logged else []
+        if more := len(parts) - 1:
+            self.subject += f" and {more} more"
+            self.details = "\n".join(f"{subject}: {details}" for subject, details in parts)
 
     def original(self, path: str) -> str | None:
         if path not in self._found:

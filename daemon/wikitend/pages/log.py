@@ -17,13 +17,13 @@ def append_to_log(draft: Draft) -> None:
     text = draft.read(LOG) or OPENING
     if _is_due_to_roll(text, f"{draft.now:%Y-%m}"):
         text = _rolled(draft, text)
-    heading = f"## [{draft.today}] {draft.action} | {inert(draft.subject)}"
-    said = inert(f"{draft.now:%H:%M} {draft.details}")
-    entry = Wanted(
-        new_address(kinds.LOG_ENTRY, heading, draft.now.isoformat()), said, bullet=False
-    ).piece()
-    gap = "" if ends_in_blank_line(text) else "\n"
-    draft.write(LOG, appended(text, f"{gap}{heading}\n{entry.text}"))
+    for subject, details in draft.log_entries:
+        heading = f"## [{draft.today}] {draft.action} | {inert(subject)}"
+        address = new_address(kinds.LOG_ENTRY, heading, draft.now.isoformat())
+        entry = Wanted(address, inert(f"{draft.now:%H:%M} {details}"), bullet=False).piece()
+        gap = "" if ends_in_blank_line(text) else "\n"
+        text = appended(text, f"{gap}{heading}\n{entry.text}")
+    draft.write(LOG, text)
 
 
 def _is_due_to_roll(text: str, month: str) -> bool:

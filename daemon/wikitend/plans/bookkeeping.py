@@ -17,7 +17,7 @@ def complete(view: WikiView, draft: Draft) -> None:
     mend_links_to(view, draft, [path for path, text in draft.changed.items() if text is None])
     if not awaits_adoption(view, draft):
         _update_index(view, draft)
-        if draft.logged:
+        if draft.log_entries:
             log.append_to_log(draft)
     spell_out_captured_links(view, draft)
 

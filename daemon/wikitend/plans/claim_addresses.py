@@ -30,7 +30,7 @@ def addressed(
     addresses = {said.address for said in quoted}
     known = [*quoted, *(said for said in former if said.address not in addresses)]
     # New addresses derive from the web address, which two mails, say, may share.
-    if any(other.path != path for other in view.catalog.knowledge.sources_like(url=document.url)):
+    if view.pages_from(document.url) - {path}:
         document = replace(document, url=f"{document.url} {path}")
     return statements_for(path, reading, document, known)
 

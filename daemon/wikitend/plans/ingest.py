@@ -1,9 +1,9 @@
 """Turns what an editor said of a source into its page, and into facts on its topics' pages."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from posixpath import dirname
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from wikitend.catalog import RawFile
@@ -21,7 +21,7 @@ from wikitend.markdown.property_edits import with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages.decisions_note import revoke
 from wikitend.pages.draft import Draft
-from wikitend.pages.evidence import FIRST_EDITOR, Contribution, Source, evidence_in
+from wikitend.pages.evidence import FIRST_EDITOR, Contribution, Evidence, Source, evidence_in
 from wikitend.pages.source_page import (
     headings_over,
     language_of,
@@ -45,7 +45,7 @@ from wikitend.plans.rereading import (
     not_yet_judged,
 )
 from wikitend.plans.retract import hand_mark_to_page
-from wikitend.plans.survey import source_page_of
+from wikitend.plans.survey import source_page_of, with_text
 from wikitend.plans.topic_pages import linked_headings, sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.plans.versions import is_version
@@ -55,18 +55,16 @@ from wikitend.text.names import name_key
 _SYNCED = (kinds.SUMMARY, kinds.TAKEAWAY, kinds.TOPIC, kinds.CLAIM)
 
 
-@dataclass(frozen=True)
-class Consultation:
+class Consultation(Struct, frozen=True):
     """What an editor said of one source, after it has been checked."""
 
     document: Document
     reading: Reading
     reconciled: ReconcileResult = field(default_factory=ReconcileResult)
-    addresses: tuple[str, ...] = ()  # What the verdicts call each of the reading's claims.
+    statements: tuple[Statement, ...] = ()  # The reading's claims, as the verdicts address them.
 
 
-@dataclass(frozen=True)
-class PageHistory:
+class PageHistory(Struct, frozen=True):
     """What git shows of a source's page."""
 
     # The addresses of the summary, takeaways and topics that the user took off it. They are not
@@ -75,17 +73,59 @@ class PageHistory:
     former_claims: Sequence[Statement] = ()  # Those that once stood on it, as they were written.
 
 
-_NO_HISTORY = PageHistory()
+class Ingested(Struct, frozen=True):
+    """What a plan made of one source."""
+
+    page: str
+    details: str
+
+
+class _Filed(Struct, frozen=True):
+    """A source whose page has been drafted."""
+
+    consultation: Consultation
+    page: str
+    was: Evidence
+    statements: Sequence[Statement]
+    topic_pages: Mapping[str, str]  # By the name of each of its topics that has one.
 
 
 def plan_ingest(
-    view: WikiView, draft: Draft, consultation: Consultation, history: PageHistory = _NO_HISTORY
-) -> str:
-    """Writes a source's page and updates the pages of its topics. Returns the page's path."""
+    view: WikiView,
+    draft: Draft,
+    sources: Sequence[tuple[Consultation, PageHistory]],
+    addresses: dict[str, str],
+) -> list[Ingested]:
+    """Writes each source's page, and then updates the pages of their topics once for all.
+
+    `addresses` gains the address that each claim gets, by the one that verdicts know it under.
+    """
+    after = view.with_pages(draft.changed)
+    filed = [_file_source(after, draft, said, history, addresses) for said, history in sources]
+    carry_decisions(view, draft)
+    sync_topic_pages(view, draft)
+    opened: set[str] = set()
+    done = [Ingested(each.page, _details(draft, each, opened)) for each in filed]
+    for each in filed:
+        _follow_up(view, draft, each)
+    parts = [(layout.source_name(each.page), each.details) for each in done]
+    draft.describe_parts(actions.INGEST, parts, logged=bool(draft.changed))
+    return done
+
+
+def _file_source(
+    view: WikiView,
+    draft: Draft,
+    consultation: Consultation,
+    history: PageHistory,
+    addresses: dict[str, str],
+) -> _Filed:
+    """Drafts a source's page, opens the pages that its topics earn, and gathers for those."""
     document, reading = consultation.document, consultation.reading
     source = source_page_of(view, document)
     path, text = _page_for(view, draft, document, reading, source)
-    standing = evidence_in(path, text).statements
+    was = evidence_in(path, text)
+    standing = was.statements
     deleted = {*removed_blocks(view, draft), *history.deleted_lines}
     statements = addressed(view, path, document, reading, standing, history.former_claims)
     gathered = _gather_for(view, draft, path, consultation, statements)
@@ -97,7 +137,7 @@ def plan_ingest(
     # Nobody asked for a source of format 1 to be read again, so that must break no link.
     pinned: set[str] = set()
     if source and source.editor == FIRST_EDITOR:
-        pinned = linked_blocks(view, path) | linked_claims(view, evidence_in(path, text))
+        pinned = linked_blocks(view, path) | linked_claims(view, was)
     linked = linked_headings(view, path) if source else set()
     page.sync(
         [block for block in blocks if block.address not in pinned],
@@ -111,9 +151,10 @@ def plan_ingest(
         if not said.target and said.topic.name in pages:
             bind(draft, [said], pages[said.topic.name])
 
-    final = dict(zip(consultation.addresses, (said.address for said in statements), strict=False))
+    for provisional, final in zip(consultation.statements, statements, strict=False):
+        addresses[provisional.address] = final.address
     verdicts = [
-        replace(v, first=final.get(v.first, v.first), second=final.get(v.second, v.second))
+        replace(v, first=addresses.get(v.first, v.first), second=addresses.get(v.second, v.second))
         for v in consultation.reconciled.verdicts
     ]
     if source and source.editor == FIRST_EDITOR:
@@ -122,23 +163,23 @@ def plan_ingest(
     write_verdicts(view, draft, path, verdicts)
     for name in filter(pages.__contains__, gathered):
         file_gathered(view, draft, gathered[name], pages[name])
-    carry_decisions(view, draft)
-    sync_topic_pages(view, draft)
+    return _Filed(consultation, path, was, statements, pages)
+
+
+def _follow_up(view: WikiView, draft: Draft, filed: _Filed) -> None:
+    """Ends the decisions that kept a source out, and moves the pages that its claims revive."""
+    document, editor = filed.consultation.document, filed.consultation.reading.editor
     for verb in (RETRACTED, IGNORED, READ_DIFFERENTLY):
         if view.decisions.has(verb, document.digest):
             revoke(draft, verb, document.digest)
     if may_commit(view, document):
         draft.carry(document.path)
-    details = _details(draft, reading, standing, statements, pages)
-    known = {said.address for said in standing}
-    spoken_of = {
-        name for said in statements if said.address not in known for name in said.claim.topics
-    }
-    bring_out_of_archive(view, draft, {page for name, page in pages.items() if name in spoken_of})
-    if source and source.editor != reading.editor != OfflineEditor.name:
-        rename_guessed_pages(view, draft, evidence_in(path, text).contributions)
-    draft.describe(actions.INGEST, layout.source_name(path), details, logged=bool(draft.changed))
-    return path
+    known = {said.address for said in filed.was.statements}
+    new = (said for said in filed.statements if said.address not in known)
+    spoken_of = {filed.topic_pages.get(name, "") for said in new for name in said.claim.topics}
+    bring_out_of_archive(view, draft, spoken_of)
+    if (source := filed.was.source) and source.editor != editor != OfflineEditor.name:
+        rename_guessed_pages(view, draft, filed.was.contributions)
 
 
 def may_commit(view: WikiView, file: Document | RawFile) -> bool:
@@ -199,7 +240,7 @@ def _with_source_properties(
                 (was and clip.digest in (was.digest, *was.earlier))
                 or (
                     not view.catalog.knowledge.sources_like(digest=clip.digest)
-                    and is_version(document, view.catalog.document(clip.path))
+                    and is_version(with_text(view, document), view.catalog.document(clip.path))
                 )
             )
         }
@@ -271,21 +312,17 @@ def place_topics(
     return pages
 
 
-def _details(
-    draft: Draft,
-    reading: Reading,
-    were: Sequence[Statement],
-    are: Sequence[Statement],
-    pages: dict[str, str],
-) -> str:
-    old, new = ({said.address for said in statements} for statements in (were, are))
+def _details(draft: Draft, filed: _Filed, opened: set[str]) -> str:
+    """Says what a source brought. A new page counts for the first source, and joins `opened`."""
+    old, new = ({s.address for s in each} for each in (filed.was.statements, filed.statements))
     parts = [counted(len(new - old), "new claim" if old else "claim")]
-    touched = [page for page in dict.fromkeys(pages.values()) if draft.changed.get(page)]
-    made = sum(draft.original(page) is None for page in touched)
+    touched = {page for page in filed.topic_pages.values() if draft.changed.get(page)}
+    made = sum(draft.original(page) is None for page in touched - opened)
+    opened |= touched
     if old - new:
         parts.append(f"{len(old - new)} withdrawn")
-    if reading.dropped:
-        parts.append(f"{reading.dropped} dropped as unsupported")
+    if dropped := filed.consultation.reading.dropped:
+        parts.append(f"{dropped} dropped as unsupported")
     if made:
         parts.append(counted(made, "new page"))
     if len(touched) > made:

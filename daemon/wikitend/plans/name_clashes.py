@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from wikitend.core import layout
 from wikitend.core.claim import Topic
 from wikitend.core.decision import ADOPTED
-from wikitend.markdown.links import links_in, name_of, resolve
+from wikitend.markdown.links import fold, links_in, name_of, resolve
 from wikitend.markdown.properties import read_properties
 from wikitend.markdown.property_edits import with_properties
 from wikitend.pages import source_page
@@ -86,6 +86,8 @@ def _keep_targets(
     holders = {found.source for found in view.catalog.links_named(name)}
     for holder in sorted(holders | draft.changed.keys() if moves else holders):
         if view.in_sources(holder) or not (text := draft.read(holder)):
+            continue
+        if holder not in holders and name not in fold(text):
             continue
         astray = {
             link: target

@@ -1,5 +1,7 @@
 """Takes a source out again: everything that it contributed goes, and the user's words stay."""
 
+from collections.abc import Iterable
+
 from wikitend.core import actions, kinds, layout
 from wikitend.core.decision import IGNORED, PRIVATE, RETRACTED, Decisions, address_key
 from wikitend.core.document import Document
@@ -42,13 +44,18 @@ def find_source(view: WikiView, name: str) -> Source:
     return found[0]
 
 
-def plan_forget(view: WikiView, draft: Draft, page: str) -> None:
-    if source := evidence_in(page, draft.read(page) or "").source:
-        ignore(view, draft, source)
-        _withdraw(draft, source)
+def plan_forget(view: WikiView, draft: Draft, *pages: str) -> None:
+    if sources := _sources_on(draft, pages):
+        for source in sources:
+            ignore(view, draft, source)
+            _withdraw(draft, source)
         carry_decisions(view, draft)
         sync_topic_pages(view, draft)
-        draft.describe(actions.FORGET, layout.source_name(page), "Its claims were taken out.")
+        draft.describe(actions.FORGET, layout.source_name(pages[0]), "Its claims were taken out.")
+
+
+def _sources_on(draft: Draft, pages: Iterable[str]) -> list[Source]:
+    return [s for page in pages if (s := evidence_in(page, draft.read(page) or "").source)]
 
 
 def ignore(view: WikiView, draft: Draft, source: Source) -> None:
@@ -60,7 +67,7 @@ def ignore(view: WikiView, draft: Draft, source: Source) -> None:
 
 def plan_retraction(view: WikiView, draft: Draft, *pages: str) -> None:
     """Takes out sources whose files have gone. One that returns is restored from this commit."""
-    sources = [s for page in pages if (s := evidence_in(page, draft.read(page) or "").source)]
+    sources = _sources_on(draft, pages)
     for source in sources:
         decide(draft, RETRACTED, source.digest, f"{source.raw} was deleted.", source.path)
         _carry_mark(view, draft, source)

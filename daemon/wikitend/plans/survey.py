@@ -56,10 +56,17 @@ def source_page_of(view: WikiView, document: Document) -> Source | None:
 
 def replaces(view: WikiView, document: Document, source: Source) -> bool:
     """Tells whether a clip is a version of the text that a source page was made from."""
+    document = with_text(view, document)
     if copies := view.catalog.raw_files_like(source.digest):
         return is_version(document, view.catalog.document(copies[0].path))
     quotes = (said.claim.quote for said in view.catalog.knowledge.statements_on(source.path))
     return keeps_enough(document, source.title, "\n\n".join(quotes))
+
+
+def with_text(view: WikiView, document: Document) -> Document:
+    """Returns the whole of a document that may have been sent from a child without its text."""
+    is_bare = not document.blocks and view.catalog.raw_file(document.path)
+    return view.catalog.document(document.path) if is_bare else document
 
 
 def strays_id(strayed: Iterable[Source]) -> str:

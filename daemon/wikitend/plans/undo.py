@@ -30,8 +30,7 @@ def plan_reversal(view: WikiView, draft: Draft, action: str, versions: Versions)
     """Takes back a commit that did `action` and changed these files."""
     versions = {path: texts for path, texts in versions.items() if is_revertible(view, path)}
     if action == actions.INGEST:
-        for page in _ingested(view, versions):
-            plan_forget(view, draft, page)
+        plan_forget(view, draft, *dict.fromkeys(_ingested(view, versions)))
     else:
         _revert(view, draft, versions, may_move=action in _MOVES)
 

@@ -1,6 +1,6 @@
 """The read-only view of a vault that plans and checks work from."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,27 +10,21 @@ from pathlib import Path
 
 from wikitend.catalog import Catalog
 from wikitend.core import layout
-from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, Topic, Verdict, rivals_among
 from wikitend.core.config import VaultConfig
 from wikitend.core.decision import TYPES_WRITTEN, Decisions
 from wikitend.markdown.links import Resolver, name_of, resolve
-from wikitend.markdown.properties import read_properties
 from wikitend.pages.draft import Draft
-from wikitend.pages.evidence import Contribution, Evidence, evidence_in
+from wikitend.pages.evidence import Contribution
 from wikitend.pages.facts import Dossier
 from wikitend.pages.language import Language
-from wikitend.pages.page_names import PageName, names_of
+from wikitend.pages.page_names import PageName
 from wikitend.pages.page_types import PageTypes, page_types_in, shipped_notes
+from wikitend.plans.drafted import By, DraftedPages
 from wikitend.text.names import head_of, name_key
 
 MOST_SOURCES_READ = 64
 MOST_PEERS = 8
-
-
-@cached(128)
-def _names_in(path: str, text: str) -> list[PageName]:
-    return names_of(path, read_properties(text)[0]) if layout.within(path, layout.WIKI) else []
 
 
 @dataclass(frozen=True)
@@ -78,6 +72,8 @@ class WikiView:
         self.former_claims = former_claims  # Of a source page, from git, and so slow.
         self.decisions = decisions
         self.pages: Mapping[str, str | None] = {}  # Texts that stand in for the catalog's.
+        self._drafted = DraftedPages(self.pages)
+        self._indexes: dict[int, DraftedPages] = {}  # Shared by the views that are made from this.
         self._knowledge = catalog.knowledge
         self._files_named = cache(catalog.files_named)
 
@@ -100,6 +96,7 @@ class WikiView:
         """
         view = copy(self)
         view.pages = pages
+        view._drafted = self._indexes.setdefault(id(pages), DraftedPages(pages))
         return view
 
     def decisions_after(self, draft: Draft) -> Decisions:
@@ -114,14 +111,14 @@ class WikiView:
     def now(self) -> datetime:
         return datetime.now().astimezone()
 
-    def _drafted(self) -> Iterator[tuple[str, Evidence]]:
-        return ((path, evidence_in(path, text)) for path, text in self.pages.items() if text)
-
     def files_named(self, name: str) -> list[str]:
         known = [path for path in self._files_named(name) if path not in self.pages]
-        return known + [
-            path for path, text in self.pages.items() if text is not None and name_of(path) == name
-        ]
+        return known + self._drafted.paths(By.FILE_NAME, [name])
+
+    def pages_from(self, url: str) -> set[str]:
+        """Returns the pages of the sources with this web address."""
+        drafted = self._drafted.paths(By.URL, [url]) if url else ()
+        return {*drafted, *(source.path for source in self._knowledge.sources_like(url=url))}
 
     def resolve(self, target: str, from_path: str) -> str | None:
         return resolve(target, from_path, self.files_named)
@@ -162,10 +159,10 @@ class WikiView:
         read |= {*islice((row[0] for row in rows if row[0] not in read), MOST_SOURCES_READ)}
         if len(rows) > MOST_SOURCES_READ:
             read |= {found.target or "" for found in self.catalog.links_from(page)}
-        sample = self._knowledge.contributions(row[:2] for row in rows if row[0] in read)
+        sample = [row[:2] for row in rows if row[0] in read]
         contributions = [
             said
-            for said in self._with_drafted(sample)
+            for said in self._contributions(sample, By.TOPIC_LINK, [name])
             if name_of(said.target) == name and leads_to(said.source, said.target) == page
         ]
         return contributions, [(row[0], row[3]) for row in rows if row[3] and row[0] not in read]
@@ -199,18 +196,26 @@ class WikiView:
             topics |= {(source, name) for source in islice(stored, most)}
         return [
             said
-            for said in self._with_drafted(self._knowledge.contributions(topics))
+            for said in self._contributions(topics, By.TOPIC_KEY, keys)
             if name_key(said.topic.name) in keys or key in map(name_key, said.topic.aliases)
         ]
 
-    def _with_drafted(self, stored: list[Contribution]) -> list[Contribution]:
-        found = [said for said in stored if said.source not in self.pages]
-        found += [said for _, evidence in self._drafted() for said in evidence.contributions]
-        return sorted(found, key=lambda said: (said.source, said.topic.name))
+    def _contributions(
+        self, topics: Iterable[tuple[str, str]], by: By, keys: Iterable[str]
+    ) -> list[Contribution]:
+        stored = self._knowledge.contributions(row for row in topics if row[0] not in self.pages)
+        return self._with_drafted(stored, by, keys)
+
+    def _with_drafted(
+        self, stored: list[Contribution], by: By, keys: Iterable[str]
+    ) -> list[Contribution]:
+        drafted = (s for _, page in self._drafted.evidence(by, keys) for s in page.contributions)
+        return sorted((*stored, *drafted), key=lambda said: (said.source, said.topic.name))
 
     def linked_topics(self, sources: Iterable[str]) -> list[Contribution]:
         wanted = set(sources)
-        listed = self._with_drafted(self._knowledge.topics_of(wanted))
+        stored = self._knowledge.topics_of(path for path in wanted if path not in self.pages)
+        listed = self._with_drafted(stored, By.FILE_NAME, map(name_of, wanted))
         return [said for said in listed if said.source in wanted and said.target]
 
     def pages_of(self, statements: Iterable[Statement]) -> set[str]:
@@ -227,7 +232,8 @@ class WikiView:
             return {}
         stored = self._knowledge.statements(wanted).values()
         found = [said for said in stored if said.path not in self.pages]
-        found += [said for _, evidence in self._drafted() for said in evidence.statements]
+        for _, evidence in self._drafted.evidence(By.ADDRESS, wanted):
+            found += evidence.statements
         return {address: said for said in found if (address := said.address) in wanted}
 
     def verdicts(self, addresses: Iterable[str]) -> list[tuple[str, Verdict]]:
@@ -235,7 +241,7 @@ class WikiView:
         found = [row for row in self._knowledge.verdicts(wanted) if row[0] not in self.pages]
         return found + [
             (path, verdict)
-            for path, evidence in self._drafted()
+            for path, evidence in self._drafted.evidence(By.ADDRESS, wanted)
             for verdict in evidence.verdicts
             if verdict.first in wanted or verdict.second in wanted
         ]
@@ -263,15 +269,15 @@ class WikiView:
         found = [name for name in stored if name.path not in self.pages]
         return found + [
             name
-            for path, text in self.pages.items()
-            for name in _names_in(path, text or "")
-            if text and head_of(name.key) in heads
+            for path in self._drafted.paths(By.NAME_HEAD, heads)
+            for name in self._drafted.names(path)
+            if head_of(name.key) in heads
         ]
 
     def names_of(self, page: str) -> list[PageName]:
         """Returns the names that a page answers to, its title first."""
         if page in self.pages:
-            return _names_in(page, self.pages[page] or "")
+            return self._drafted.names(page)
         names = self._knowledge.names_of(page)
         return sorted(names, key=lambda name: (name.is_alias, page.endswith(f"/{name.name}.md")))
 

@@ -17,7 +17,7 @@ from wikitend.vault.files import is_clutter
 
 QUICK_BYTES = 200_000  # Of Markdown. Any other format may need a slow parser.
 NOTES_AT_ONCE = 200
-SOURCES_AT_ONCE = 8  # Reading a source is slow, and a tick must not wait for a thousand.
+SOURCES_AT_ONCE = 8  # Any more are left to a child, as a tick must not wait for a thousand.
 
 
 class WaitingPaths:
@@ -84,7 +84,7 @@ class ChangedFiles:
         self.notes = WaitingPaths()  # To index.
         self.sources = WaitingPaths()  # To index and ingest once settled.
         self.slow_sources = WaitingPaths()  # The same, but beside other work.
-        self._being_read: list[str] = []
+        self._being_read: set[str] = set()
         self.ticks = WaitingPaths()  # Review notes that were saved.
         self.questions = (
             WaitingPaths()
@@ -131,14 +131,19 @@ class ChangedFiles:
 
     def index_sources(self) -> list[str]:
         """Indexes a few sources that have settled, and returns them. Slow ones are set aside."""
+        if (waiting := len(self.sources)) > SOURCES_AT_ONCE:
+            # Not the latest, which may be a clip that was saved just behind a burst.
+            self.slow_sources.put_back(self.sources.take(0.0, waiting - 1))
         paths = self.sources.take(self._ws.config.sources.settle_seconds, SOURCES_AT_ONCE)
         self.slow_sources.put_back(slow := list(filter(self._is_slow, paths)))
         self._index(self.sources, quick := [path for path in paths if path not in slow])
         return quick
 
     def index_slow_sources(self) -> list[str]:
-        """Has a child process index a few of the slow sources, and returns them."""
-        self._being_read = paths = sorted(self.slow_sources.paths())[:SOURCES_AT_ONCE]
+        """Has a child process index the sources that were set aside, but only a few slow ones."""
+        waiting = self.slow_sources.paths()
+        paths = sorted(waiting.difference(sorted(filter(self._is_slow, waiting))[SOURCES_AT_ONCE:]))
+        self._being_read = set(paths)
         self.slow_sources.discard(paths)
         try:
             changed = run_slow_work(self._ws, _refresh, paths) if paths else []
@@ -146,7 +151,7 @@ class ChangedFiles:
             self.slow_sources.put_back(paths)
             raise
         finally:
-            self._being_read = []
+            self._being_read = set()
         self._follow(changed)
         self.edits.put_back(paths)
         return paths

@@ -27,13 +27,14 @@ from wikitend.llm import transports
 from wikitend.service.changed_files import ChangedFiles
 from wikitend.service.schedule import LintSchedule
 from wikitend.service.source_messages import SourceMessages
-from wikitend.service.task_queue import Task, TaskQueue
+from wikitend.service.task_queue import NEVER, Task, TaskQueue
 
 NOTE_QUIET_SECONDS = 0.2  # A command does not wait for this.
 MOVE_QUIET_SECONDS = 3.0  # Obsidian repairs the links after its own renames.
 QUESTION_QUIET_SECONDS = 10.0  # A question takes time to type.
 LULL_SECONDS = 3.0  # Before slow work, which would delay the next clip of a trickle.
-MODEL_POLL_SECONDS = 0.1
+BUSY_POLL_SECONDS = 0.1
+URGENT_SECONDS = 0.3  # For how long a batch of sources may keep a tick or a drop waiting.
 WAITING_POLL_SECONDS = 3.0
 FIRST_TIDY_SECONDS = 5.0  # After a commit, to rescue late saves.
 LAST_TIDY_SECONDS = 70.0  # By then, displaced copies can be dropped.
@@ -92,7 +93,6 @@ class Routine:
             lambda: changed.gone_pages.quiet_at(self._move_quiet_seconds),
         )
         self._intake = Task("ingest", self._take_in)
-        self._long_sources = Task("ingest a long source", self._take_in_long, in_background=True)
         self._questions = Task(
             "answer questions",
             self._answer_questions,
@@ -118,7 +118,7 @@ class Routine:
                 self._sources,
                 self._slow_sources,
             ),
-            *(self._moves, self._long_sources, self._intake),
+            *(self._moves, self._intake),
             *(self._questions, self._empty_notes, self._edits),
             *(self._types, self._overview, self._lint, self._review, self._health, self._tidy),
         )
@@ -230,11 +230,16 @@ class Routine:
     def _take_in(self) -> None:
         ws, changed = self._ws, self.changed
         unsettled = changed.is_unsettled if self._patient else changed.sources.__contains__
-        if ws.intake.step(unsettled, self._patient):
-            self._after_intake()
+        urgent_at = min(self._ticks.due_at, self._sources.due_at) if self._patient else NEVER
+        if ws.intake.step(unsettled, self._patient, urgent_at + URGENT_SECONDS - time.monotonic()):
+            self._messages.advance_progress()
+            self._ask_git_about_all = True
+            self.look_again()
+            if ws.intake.has_backlog:
+                self.queue.hold(self._review, LULL_SECONDS)
             return
-        if ws.model and ws.model_queue.busy:
-            self.queue.plan(self._intake, MODEL_POLL_SECONDS)
+        if ws.intake.has_backlog or (ws.model and ws.model_queue.busy):
+            self.queue.plan(self._intake, BUSY_POLL_SECONDS)
             for task in (self._overview, self._lint):  # They would be out of date at once.
                 self.queue.hold(task, LULL_SECONDS)
             return
@@ -249,17 +254,6 @@ class Routine:
             self.queue.plan(self._intake, WAITING_POLL_SECONDS)
         if (seconds := ws.intake.seconds_until_due()) is not None:
             self.queue.plan(self._intake, seconds + 0.01)
-
-    def _take_in_long(self) -> None:
-        if self._ws.intake.read_long_source():
-            self._after_intake()
-
-    def _after_intake(self) -> None:
-        self._messages.advance_progress()
-        self._ask_git_about_all = True
-        if self._ws.intake.long_sources:
-            self.queue.plan(self._long_sources)
-        self.look_again()
 
     def _answer_questions(self) -> None:
         self.changed.questions.take(QUESTION_QUIET_SECONDS)

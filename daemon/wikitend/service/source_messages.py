@@ -8,14 +8,12 @@ from wikitend.app.tended_vault import TendedVault
 from wikitend.core.status import Progress
 from wikitend.plans.survey import file_of
 
-RECOUNT_EVERY = 50  # Counting the waiting sources after each one would slow a burst down.
-
 
 class SourceMessages:
     def __init__(self, ws: TendedVault, progress: Progress) -> None:
         self._ws = ws
         self._progress = progress
-        self._done = self._total = 0
+        self._done = self._left = 0
         self._missing: set[str] = set()
         self._dropped: deque[str] = deque()  # Two threads add to it.
 
@@ -23,14 +21,14 @@ class SourceMessages:
         self._dropped.extend(paths)
 
     def advance_progress(self) -> None:
-        self._done += 1
-        if self._done >= self._total or self._done % RECOUNT_EVERY == 0:
-            self._total = self._done + len(self._ws.intake.waiting())
-        self._progress(self._done, self._total)
+        left = len(self._ws.intake.waiting())
+        self._done += max(1, self._left - left)  # One commit may hold many sources.
+        self._left = left
+        self._progress(self._done, self._done + left)
 
     def end_progress(self) -> None:
         self._progress(self._done, self._done)
-        self._done = self._total = 0
+        self._done = self._left = 0
 
     def tell_of_skipped(self, unsettled: Set[str]) -> None:
         """Reports missing sources and dropped copies, which would otherwise seem unnoticed."""

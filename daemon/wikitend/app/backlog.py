@@ -1,0 +1,103 @@
+"""Has a child process read many or long sources, while the earlier ones are being committed."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wikitend.app.consult import consult, offline_editor
+from wikitend.app.sources import restored
+from wikitend.app.workspace import Workspace
+from wikitend.catalog import RawFile
+from wikitend.core.background import Child, in_thread
+from wikitend.plans.ingest import Consultation
+
+MOST_READ_AHEAD = 100
+
+Outcome = tuple[RawFile, Consultation | Exception]
+
+
+def read_offline(ws: Workspace, path: str) -> Consultation:
+    document = ws.catalog.document(path)
+    return restored(ws, document) or consult(ws, document, offline_editor(ws))
+
+
+class Backlog:
+    """The sources that have been handed to the child, and not yet taken back."""
+
+    def __init__(self, root: Path) -> None:
+        self.files: set[RawFile] = set()
+        # The child compares claims before they have a page. These are the addresses that they got.
+        self.addresses: dict[str, str] = {}
+        self.is_burst = False
+        self._root = root
+        self._child = Child()
+        self._unread: deque[RawFile] = deque()
+        self._read: deque[Outcome] = deque()
+        self._changed = threading.Condition()
+
+    def add(self, files: Iterable[RawFile]) -> None:
+        with self._changed:
+            was_idle = not self._unread
+            self._unread.extend(new := [file for file in files if file not in self.files])
+            self.files.update(new)
+            if was_idle and new:
+                in_thread(self._read_on)
+
+    def take(self, count: int, wait: bool) -> list[Outcome]:
+        """Returns the next `count` sources, or all that are left, once they have been read."""
+
+        def are_read() -> bool:
+            return len(self._read) >= min(count, MOST_READ_AHEAD, len(self.files))
+
+        with self._changed:
+            if not self._changed.wait_for(are_read, None if wait else 0):
+                return []
+            taken = [self._read.popleft() for _ in range(min(count, len(self._read)))]
+            self.files.difference_update(file for file, _ in taken)
+            self._changed.notify_all()
+        return taken
+
+    def close(self) -> None:
+        """Ends the child for good."""
+        with self._changed:
+            self._unread.clear()
+            self._read.clear()
+            self._changed.notify_all()
+        self._child.close()
+
+    def _read_on(self) -> None:
+        while paths := [file.path for file in self._unread.copy()]:
+            try:
+                for said in self._child.stream(_read_each, self._root, paths):
+                    goes_on = self._keep(said)
+            except Exception as error:
+                goes_on = self._keep(error)
+            if not goes_on:
+                return
+
+    def _keep(self, outcome: Consultation | Exception) -> bool:
+        """Stores what came of the next source, and says whether any is still unread."""
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._read) < MOST_READ_AHEAD)
+            if self._unread:
+                self._read.append((self._unread.popleft(), outcome))
+            self._changed.notify_all()
+            return bool(self._unread)
+
+
+@cache
+def _own_workspace(root: Path) -> Workspace:
+    return Workspace(root, lambda _line: None)
+
+
+def _read_each(root: Path, paths: list[str]) -> Iterator[Consultation]:
+    ws = _own_workspace(root)
+    for path in paths:
+        said = read_offline(ws, path)
+        ws.catalog.knowledge.expect(said.document.digest, said.statements)
+        # A plan seldom needs the text, which may be a book's.
+        yield replace(said, document=replace(said.document, blocks=()))

@@ -1,0 +1,91 @@
+"""Many sources at once are read by a child, and share commits."""
+
+from itertools import islice
+
+import pytest
+
+from tests.bench.speed import corpus
+from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
+from wikitend.app import intake, sources
+from wikitend.app.undo import undo
+from wikitend.core import layout
+
+MANY = intake.MOST_ONE_BY_ONE + 4
+
+
+def others(count=MANY):
+    return {f"raw/{name}": text for name, text in islice(corpus.made_up_clips(600), count)}
+
+
+def ingests(tended):
+    return [commit for commit in tended.ws.vault.history(100) if commit.action == "ingest"]
+
+
+def test_a_burst_shares_commits_but_each_source_is_logged_and_reported(tended):
+    tended.save(others())
+    assert len(tended.ws.catalog.knowledge.sources()) == MANY
+    assert 1 <= len(ingests(tended)) <= 2
+    assert tended.read(layout.LOG).count("] ingest | ") == MANY
+    assert sum(line.startswith("Ingested raw/Clip") for line in tended.lines) == MANY
+    tended.assert_sound()
+
+
+def test_a_few_sources_get_a_commit_each(tended):
+    tended.save(others(3))
+    assert len(ingests(tended)) == 3
+
+
+@pytest.mark.parametrize("rival", ["A rival", "Z rival"], ids=["one commit", "two commits"])
+def test_sources_of_one_burst_share_a_page_and_are_compared(tended, rival):
+    # Without a web address, a claim's own address is not known until its page is named.
+    files = {"raw/A barrage.md": f"# Orvane barrage\n{BARRAGE}"}
+    files[f"raw/{rival}.md"] = f"---\ntitle: The Orvane barrage\n---\n{RIVAL}"
+    tended.save(files | others() | {"raw/Haven.md": clip("Kestrel Haven", HAVEN)})
+    page = tended.read(tended.page("Orvane barrage"))
+    assert "1966" in page and "1967" in page and "disputed: true" in page
+    assert "[[wiki/entities/Kestrel Haven|" in page
+    tended.assert_sound()
+
+
+def test_undo_takes_back_the_sources_of_one_shared_commit(tended):
+    tended.save(others())
+    read = sum(path.startswith("raw/") for path in ingests(tended)[-1].paths)
+    undo(tended.ws, ingests(tended)[-1].id)
+    tended.catch_up()
+    assert read > 1
+    assert len(tended.ws.catalog.knowledge.sources()) == MANY - read
+    tended.assert_sound()
+
+
+def test_a_source_that_cannot_be_planned_stops_no_other(tended, monkeypatch):
+    plan = sources.plan_ingest
+
+    def failing(view, draft, batch, addresses):
+        if any(said.document.path == "raw/Clip 3.md" for said, _ in batch):
+            raise ValueError("odd")
+        return plan(view, draft, batch, addresses)
+
+    monkeypatch.setattr(sources, "plan_ingest", failing)
+    for path, text in others().items():
+        tended.write(path, text)
+    tended.ingest()
+    assert len(tended.ws.catalog.knowledge.sources()) == MANY - 1
+    assert sum("Could not ingest raw/Clip 3.md" in line for line in tended.lines) == 1
+
+
+def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(tended):
+    for path, text in others(3 * MANY).items():
+        tended.write(path, text)
+    tended.ws.catalog.refresh()
+    tended.ws.intake.step(patient=False)
+    tended.write("raw/Z.md", clip("Kestrel Haven", HAVEN))
+    (tended.root / "raw/Clip 8.md").unlink()
+    tended.write("raw/Clip 9.md", clip("Orvane barrage", BARRAGE))
+    tended.ws.catalog.refresh()
+    tended.ws.intake.step(patient=False)
+    tended.ws.intake.step(patient=False)
+    assert ingests(tended)[0].subject.startswith("Kestrel Haven")
+    tended.catch_up()
+    assert len(tended.ws.catalog.knowledge.sources()) == 3 * MANY
+    assert "24 turbines" in tended.read(tended.source("Clip 9"))
+    tended.assert_sound()
