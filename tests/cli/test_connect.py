@@ -8,7 +8,7 @@ from tests.support.daemon import Daemon, cli, quick_vault
 from tests.support.openai_server import MODEL, OpenAIServer
 from wikitend.app import connect
 from wikitend.core import places
-from wikitend.core.config import load_user_config, user_config_file
+from wikitend.core.config import load_user_config, load_vault_config, user_config_file
 from wikitend.llm import keys
 from wikitend.llm.endpoint import configured_endpoint
 
@@ -139,3 +139,26 @@ def test_a_first_run_says_once_what_a_model_would_add(tmp_path):
     assert (first.out + first.err).count("wikitend connect") == 1
     assert "wikitend connect" not in second.out + second.err
     assert "wikitend connect" in cli("init", tmp_path / "Other").out
+
+
+@pytest.mark.parametrize("option", [("--context", "9000"), ("--daily-cap", "0")])
+def test_changing_one_value_at_a_terminal_does_not_ask_for_the_key(typing, monkeypatch, option):
+    typing(KEY)
+    hosted = ("--url", "https://models.example/v1", "--model", MODEL, "--price", "1", "2")
+    assert cli("connect", *hosted, "--key-stdin", "--no-test").code == 0
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("getpass.getpass", pytest.fail)
+    assert cli("connect", *option, "--no-test").code == 0
+
+
+def test_init_keeps_a_vault_offline_and_changes_its_language(tmp_path):
+    root = tmp_path / "vault"
+    assert cli("init", str(root), "--offline", "--file-names", "kebab-case").code == 0
+    assert cli("init", str(root), "--language", "German").code == 2
+    assert cli("init", str(root), "--language", "zh").code == 0
+    config = load_vault_config(root)
+    assert (config.editor, config.language, config.file_names) == ("offline", "zh", "kebab-case")
+    assert not (root / "wiki/types/Person.md").exists()
+    assert "# settle_seconds" in (root / places.MARKER).read_text()
+    assert cli("init", str(root), "--no-offline").code == 0
+    assert load_vault_config(root).editor == "auto"

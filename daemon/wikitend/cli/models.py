@@ -99,15 +99,21 @@ def connect(args: Namespace) -> None:
     _show_connection(connection, args)
 
 
+def _keeps_service(args: Namespace) -> bool:
+    """Tells whether the options only change the model that is in use."""
+    changes = (args.model, args.price, args.daily_cap, args.context, args.workspace)
+    has_change = args.remove or args.key_stdin or any(each is not None for each in changes)
+    return has_change and not (args.service or args.url)
+
+
 def _service_url(args: Namespace) -> str | None:
     """Returns the service's address: empty for Claude, and None for the user's own agent."""
     from wikitend.app.connect import SERVICES, current_url
     from wikitend.core.config import load_user_config
 
-    changes = (args.model, args.price, args.daily_cap, args.context, args.workspace)
     if args.url:
         return str(args.url)
-    if not args.service and (args.remove or args.key_stdin or any(x is not None for x in changes)):
+    if _keeps_service(args):
         return current_url(load_user_config())
     if not (name := args.service):
         labels = {name: label for name, (label, _) in SERVICES.items()}
@@ -131,8 +137,7 @@ def _take_key(connection: Connection, args: Namespace) -> None:
 
     key, at_terminal = connection.known_key(), sys.stdin.isatty()
     needs_key = connection.needs_key(ask_server=not args.no_test)
-    chose_service = args.url or args.service or not (args.model or args.price or args.daily_cap)
-    if at_terminal and (args.key_stdin or (needs_key and (chose_service or not key))):
+    if at_terminal and (args.key_stdin or (needs_key and not (key and _keeps_service(args)))):
         with suppress(EOFError):
             key = getpass("Its key (Enter keeps the one you have): " if key else "Its key: ") or key
     elif args.key_stdin or (needs_key and not key):

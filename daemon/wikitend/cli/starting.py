@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import sys
 import time
-from argparse import SUPPRESS, Namespace
+from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 
 from wikitend.api.vaults import Vaults, find_vault, folder_for
 from wikitend.cli.command import argument, command, open_wiki
 from wikitend.cli.terminal import ProgressBar, say, say_json, warn
-from wikitend.core.places import canonical, is_vault
+from wikitend.core.places import MARKER, canonical, is_vault, vault_around
 from wikitend.core.wording import counted
 from wikitend.errors import ConfigError, Refused, UsageError
 
@@ -58,27 +59,57 @@ def run(args: Namespace) -> int:
     return 0
 
 
-@command("init", FOLDER, example="wikitend init ~/Notes")
+def language_code(text: str) -> str:
+    from wikitend.core.config import LANGUAGE_CODE
+
+    if not re.fullmatch(LANGUAGE_CODE, text):
+        raise ArgumentTypeError(f"{text!r} is not a language's code, such as en, zh or pt-BR")
+    return text
+
+
+@command(
+    "init",
+    FOLDER,
+    argument("--offline", action=BooleanOptionalAction, help="keep this vault from every model"),
+    argument("--language", type=language_code, metavar="CODE", help="of the pages, such as zh"),
+    argument("--file-names", choices=("title", "kebab-case", "snake_case"), help="of new pages"),
+    example="wikitend init ~/Notes\nwikitend init ~/Diary --offline --language de",
+)
 def init(args: Namespace) -> None:
-    """Set a vault up, overwriting nothing"""
-    from wikitend.app.vault_setup import begin
+    """Set a vault up, overwriting nothing
+
+    Run it again with an option to change that setting of a vault.
+    """
+    from wikitend.app.vault_setup import begin, renew_page_types
     from wikitend.app.workspace import Workspace
+    from wikitend.core.config import change_vault_settings
     from wikitend.editors.model import WITHOUT_A_MODEL
     from wikitend.vault.setup import set_up
 
-    if args.folder is None and args.vault is None:
+    editor = {True: "offline", False: "auto"}.get(args.offline)
+    given = {"editor": editor, "language": args.language, "file_names": args.file_names}
+    settings = {name: value for name, value in given.items() if value is not None}
+    if args.folder is None and args.vault is None and not (settings and vault_around(Path.cwd())):
         raise UsageError("Name the folder to set up, such as `wikitend init .` for this one.")
     root = _folder(args)
     made = set_up(root, afresh=True)
+    if settings:
+        change_vault_settings(root, **settings)
     name = Vaults().add(root)
     with closing(Workspace(root, warn)) as ws:
         ws.catalog.refresh(progress=ProgressBar("Indexing"))
+        if settings and not ws.blocked():
+            ws.vault.commit_edits([MARKER])
         made += commit.paths if (commit := begin(ws)) else ()
+        if "language" in settings:
+            renew_page_types(ws)
         lacks_model = ws.config.editor != "offline" and not ws.model
     if args.json:
         say_json({"vault": str(root), "name": name, "made": made})
         return
     say(f"Set up {root} as the vault {name}." if made else f"{root} is already the vault {name}.")
+    for setting, value in settings.items():
+        say(f'Its setting {setting} is now "{value}".')
     say(f"Drop clips in raw/, and start the daemon: wikitend run {shlex.quote(str(root))}")
     if made and lacks_model:
         say(WITHOUT_A_MODEL, "dim")

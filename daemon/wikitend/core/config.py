@@ -17,6 +17,7 @@ from wikitend.core import places
 from wikitend.core.system import explain_os_error
 from wikitend.errors import ConfigError, Paused
 
+LANGUAGE_CODE = r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*)?$"
 Seconds = Annotated[float, Meta(ge=0, le=86_400 * 366)]
 Count = Annotated[int, Meta(ge=0)]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
@@ -58,7 +59,7 @@ class Git(Table, frozen=True):
 class VaultConfig(Table, frozen=True):
     format: int = 1
     editor: Literal["auto", "offline"] = "auto"
-    language: Annotated[str, Meta(pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*)?$")] = ""
+    language: Annotated[str, Meta(pattern=LANGUAGE_CODE)] = ""
     file_names: Literal["title", "kebab-case", "snake_case"] = "title"
     wording: dict[str, str] = {}
     sources: Sources = field(default_factory=Sources)
@@ -174,6 +175,20 @@ def load_vault_config(root: Path) -> VaultConfig:
             f"{NEWEST_FORMAT}; upgrade wikitend."
         )
     return _convert(settings, VaultConfig, file)
+
+
+def with_settings(text: str, **values: object) -> str:
+    """Sets top-level values in the text of a settings file. Its comments stay."""
+    import tomlkit
+
+    settings = tomlkit.parse(text.removeprefix("\ufeff"))
+    settings.update(values)
+    return tomlkit.dumps(settings)
+
+
+def change_vault_settings(root: Path, **values: object) -> None:
+    file = (root / places.MARKER).resolve()
+    places.replace_file(file, with_settings(file.read_bytes().decode(), **values).encode())
 
 
 def _parse(file: Path) -> dict[str, object]:

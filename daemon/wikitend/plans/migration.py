@@ -4,13 +4,12 @@ No page moves and no block changes its id, so every link into the wiki goes on w
 is in format 2 already is left as it is.
 """
 
-import re
 from collections.abc import Container
 
 from msgspec.structs import replace
 
 from wikitend.core import actions, kinds, layout, places
-from wikitend.core.config import NEWEST_FORMAT
+from wikitend.core.config import NEWEST_FORMAT, with_settings
 from wikitend.core.plain_text import digest_of
 from wikitend.core.wording import counted
 from wikitend.markdown.blocks import Piece, cited_ids
@@ -32,9 +31,6 @@ from wikitend.plans.view import WikiView
 
 _PAGES_BASE = "wiki/Pages.base"
 _FIRST_PAGES_BASE = "2e00b1c72e1f"  # The digest of the file that came with format 1.
-_FORMAT_SETTING = re.compile(
-    r"""(?m)^([ \t]*["']?format["']?[ \t]*=[ \t]*)\S+?(?=[ \t\r]*(?:#|$))"""
-)
 
 
 def plan_migration(view: WikiView, draft: Draft, edited_by_hand: Container[str]) -> None:
@@ -50,15 +46,9 @@ def plan_migration(view: WikiView, draft: Draft, edited_by_hand: Container[str])
     plan_page_types(view, draft)
     if digest_of(draft.read(_PAGES_BASE) or "")[:12] == _FIRST_PAGES_BASE:
         draft.write(_PAGES_BASE, (places.shipped("vault_template") / _PAGES_BASE).read_text())
-    draft.write(places.MARKER, _with_newest_format(draft.read(places.MARKER) or ""))
+    draft.write(places.MARKER, with_settings(draft.read(places.MARKER) or "", format=NEWEST_FORMAT))
     details = f"{pages} rewritten. Citations are now footnotes."
     draft.describe(actions.MIGRATE, f"to format {NEWEST_FORMAT}", details)
-
-
-def _with_newest_format(settings: str) -> str:
-    text = settings.removeprefix("\ufeff")
-    text, found = _FORMAT_SETTING.subn(rf"\g<1>{NEWEST_FORMAT}", text, 1)
-    return text if found else f"format = {NEWEST_FORMAT}\n{text}"
 
 
 def _migrate_source_page(view: WikiView, draft: Draft, source: Source) -> None:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from wikitend.app.review import open_findings
 from wikitend.app.tended_vault import TendedVault
 from wikitend.core import layout, places
+from wikitend.core.config import change_vault_settings
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Hit
 from wikitend.errors import UsageError
@@ -39,8 +40,7 @@ def build_demo(
         raise UsageError(f"{root} is not empty; name a new folder for the demo.")
     set_up(root, afresh=True)
     # A first look costs nothing and sends nothing, even where a key is set.
-    settings = root / places.MARKER
-    settings.write_text(settings.read_text().replace('# editor = "auto"', 'editor = "offline"'))
+    change_vault_settings(root, editor="offline")
     for clip in CLIPS.glob("*.md"):
         shutil.copyfile(clip, root / layout.RAW / clip.name)
     with closing(TendedVault(root, report)) as ws:
