@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.review import Reviewed
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
-from wikitend.app.moves import repair_moves
+from wikitend.app.following import repair_moves
 from wikitend.app.rename import merge, rename
 from wikitend.app.undo import undo
 from wikitend.errors import Refused, UsageError

@@ -12,7 +12,7 @@ from wikitend.app.rename import rename
 from wikitend.app.sources import forget
 from wikitend.core import layout
 from wikitend.core.decision import IGNORED, REMOVED
-from wikitend.markdown.revert import merged
+from wikitend.markdown.revert import merged_lines
 from wikitend.markdown.splice import Page
 
 MINE = "\nI walked across it in May.\n"
@@ -197,6 +197,6 @@ def edited(lines, steps, side):
 def test_merge_keeps_what_either_side_added_and_nothing_that_the_user_deleted(ours, theirs):
     base = [f"line {number}\n" for number in range(8)]
     our_lines, their_lines = edited(base, ours, "o"), edited(base, theirs, "t")
-    lines = merged(*map("".join, (base, our_lines, their_lines))).splitlines(keepends=True)
+    lines = merged_lines(*map("".join, (base, our_lines, their_lines))).splitlines(keepends=True)
     assert {*our_lines, *their_lines} - {*base} <= {*lines}
     assert not ({*base} - {*their_lines}) & {*lines} and len(lines) == len({*lines})

@@ -10,6 +10,7 @@ from wikitend.core.results import (
     Added,
     Briefing,
     Conversation,
+    Daemon,
     Dispute,
     GatheredPage,
     Links,
@@ -20,11 +21,11 @@ from wikitend.core.results import (
     PageText,
     Remembered,
     ReviewItem,
+    Status,
     Submitted,
     Task,
     Written,
 )
-from wikitend.core.status import Daemon, Status
 
 __all__ = [
     "Added",

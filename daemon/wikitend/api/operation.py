@@ -28,7 +28,7 @@ import msgspec
 
 from wikitend.api import socket_protocol
 from wikitend.api.vaults import find_vault
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.errors import UsageError
 
 if TYPE_CHECKING:

@@ -15,8 +15,7 @@ from wikitend.core.change import Commit
 from wikitend.core.claim import Reading
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
-from wikitend.core.results import Added, Conversation, Moved, Removal, ReviewItem
-from wikitend.core.status import Daemon, Status
+from wikitend.core.results import Added, Conversation, Daemon, Moved, Removal, ReviewItem, Status
 from wikitend.errors import UsageError
 
 Discuss = Callable[[Reading], str]

@@ -19,7 +19,12 @@ from wikitend.app.consult import consult
 from wikitend.app.intake import Route, suits_model
 from wikitend.app.model_queue import job_kinds
 from wikitend.app.model_queue.jobs import Job
-from wikitend.app.model_queue.waiting_sources import Stage, WaitingSources, by_stage, read_offline
+from wikitend.app.model_queue.waiting_sources import (
+    Stage,
+    WaitingSources,
+    by_stage,
+    worth_rereading,
+)
 from wikitend.app.overview import refresh_overview
 from wikitend.app.sources import ingest
 from wikitend.app.tended_vault import TendedVault
@@ -69,7 +74,7 @@ class ReadSource(Job, frozen=True):
             if suits_model(file, decisions)
             and not (decisions.has(RETRACTED, file.digest) or ws.intake.is_left_over(file))
         }
-        sources = unread | read_offline(ws)
+        sources = unread | worth_rereading(ws)
         if ws.model:  # What the model is about to read, or has been paid for, is left to it.
             staged = by_stage(ws, WaitingSources(ws.root).present())
             stalled = [source for source in staged[Stage.LIVE] if source.reason]

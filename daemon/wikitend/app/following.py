@@ -1,16 +1,27 @@
-"""Commits what follows from the user's edits, once those have been quiet for a while."""
+"""Commits what follows from the user's edits and from pages that were moved outside Obsidian."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import takewhile
 
 from wikitend.app.workspace import Workspace
 from wikitend.catalog.knowledge import Unfollowed
-from wikitend.core import actions
-from wikitend.core.plain_text import exact_text
+from wikitend.core import actions, kinds, layout
+from wikitend.core.change import Commit
+from wikitend.core.plain_text import decoded, exact_text
+from wikitend.markdown.blocks import blocks_of
+from wikitend.markdown.links import name_of
+from wikitend.markdown.properties import properties_end
 from wikitend.pages.evidence import evidence_in
+from wikitend.pages.page_names import has_our_blocks
 from wikitend.plans.follow import pages_gone, plan_follow
+from wikitend.plans.moves import plan_move_repair
 
 MOST_GONE_UNASKED = 10
+_COMMITS_SEARCHED = 30
+_SHARED_TO_BE_SAME = 0.6
+_MOST_ALIKE = 5
 
 
 def quiet_for(rows: Iterable[Unfollowed]) -> float:
@@ -48,3 +59,87 @@ def _was_removed_by_us(ws: Workspace, path: str) -> bool:
     """Tells whether wikitend removed a page. One that returns may still link to such a page."""
     is_absent = ws.vault.committed(path) is None
     return is_absent and any(c.action not in actions.BY_HAND for c in ws.vault.history(1, path))
+
+
+def repair_moves(ws: Workspace) -> Commit | None:
+    """Finds the pages that were moved outside Obsidian, and leads their links to them again."""
+    touched = set(ws.vault.uncommitted([layout.WIKI]))
+    for commit in ws.vault.history(_COMMITS_SEARCHED):
+        if commit.action in actions.BY_HAND:  # A move may arrive committed, as from a pull.
+            touched.update(commit.paths)
+    if not (moves := _find_moves(ws, touched)):
+        return None
+
+    if repair := ws.commit(lambda draft: plan_move_repair(ws.view, draft, moves)):
+        ws.report(f"Repaired links: {repair.subject}")
+    return repair
+
+
+def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
+    """Maps each page that is gone but still linked to the note that it has become."""
+    notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
+    absent = ws.catalog.absent(notes)
+    gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws, path))
+    if not gone:
+        return {}
+    namesakes = {path for old in gone for path in ws.catalog.files_named(name_of(old))}
+    parts = {
+        path: _parts(ws.vault.read(path))
+        for path in (notes - absent) | namesakes
+        if not ws.in_sources(path)
+    }
+    holders: dict[str, list[str]] = defaultdict(list)
+    for path, own in parts.items():
+        for part in own:
+            holders[part].append(path)
+
+    moves: dict[str, str] = {}
+    for old in gone:
+        had = _parts(ws.vault.last_version(old))
+        rarest = sorted((holders[part] for part in had if part in holders), key=len)[:5]
+        alike = [
+            path
+            for path in {path for holding in rarest for path in holding}
+            if _is_alike(had, parts[path], ws.vault.text(path))
+        ]
+        alike = _newer_than(ws, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
+        # With two copies there is no telling; lint then offers each as the likely target.
+        alike = [path for path in alike if name_of(path) == name_of(old)] or alike
+        if len(alike) == 1 and alike[0] not in moves.values():
+            moves[old] = alike[0]
+    return moves
+
+
+def _is_alike(had: set[str], has: set[str], text: str) -> bool:
+    """Tells whether two notes are one. A topic page may have lost most of its facts since."""
+    is_topic_page = has_our_blocks(text, kinds.RELATED)
+    size = (min if is_topic_page else max)(len(had), len(has))
+    return len(had & has) >= _SHARED_TO_BE_SAME * size
+
+
+def _newer_than(ws: Workspace, old: str, paths: list[str]) -> list[str]:
+    """Returns the notes that came after `old` went. An older one is only a look-alike."""
+    is_deletion_committed = ws.vault.committed(old) is None
+    last_alive = {commit.id for commit in ws.vault.history(2, old)[is_deletion_committed:]}
+    recent = (commit.id for commit in ws.vault.history(_COMMITS_SEARCHED))
+    since = set(takewhile(lambda id: id not in last_alive, recent))
+    return [p for p in paths if {c.id for c in ws.vault.history(len(since) + 1, p)} <= since]
+
+
+def _is_missed(ws: Workspace, path: str) -> bool:
+    return any(
+        found.target is None and not ws.in_sources(found.source)
+        for found in ws.catalog.links_named(name_of(path))
+    )
+
+
+def _parts(content: bytes | None) -> set[str]:
+    """Returns what identifies a note through small edits: its blocks' addresses, or its lines."""
+    text = decoded(content)
+    # Blocks of the other kinds have the same address on every page.
+    addresses = {
+        block.address
+        for block in blocks_of(text)
+        if block.kind in (*kinds.EVIDENCE, *kinds.COPIES, kinds.ANSWER)
+    }
+    return addresses or {line.strip() for line in text[properties_end(text) :].split("\n")} - {""}

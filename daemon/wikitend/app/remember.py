@@ -46,7 +46,9 @@ def remember(
     body = _checked_body(ws, text)
     ids = replaces.replace(",", " ").split()
     earlier = [memories.find_memory(ws.view, each, ws.gate) for each in ids]
-    topic = _checked_topic(topic) or (memories.topic_of(ws.view, earlier[0].path) if ids else "")
+    topic = _checked_topic(topic) or (
+        memories.topic_of_page(ws.view, earlier[0].path) if ids else ""
+    )
     stand_in = new_address(kinds.MEMORY, body)
     new = Statement(NEW_PAGE, block_id(stand_in, body), Claim(plain(body), ""), "Memory")
     leaving = {said.address for said in earlier}

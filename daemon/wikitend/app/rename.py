@@ -3,7 +3,7 @@
 import re
 from posixpath import basename, dirname, splitext
 
-from wikitend.app.moves import repair_moves
+from wikitend.app.following import repair_moves
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout
 from wikitend.core.results import Moved

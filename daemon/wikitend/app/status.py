@@ -7,7 +7,7 @@ from wikitend.app.review import source_findings
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import standing_changes
 from wikitend.core import layout
-from wikitend.core.status import Contents, Daemon, Growth, Spent, Status
+from wikitend.core.results import Contents, Daemon, Growth, Spent, Status
 from wikitend.llm.ledger import spending
 from wikitend.pages.page_kinds import ANSWER, SOURCE, is_topic_page, kind_of
 

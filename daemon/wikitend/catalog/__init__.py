@@ -30,7 +30,7 @@ from wikitend.core.config import UserConfig
 from wikitend.core.document import Document
 from wikitend.core.hit import Filters, Hit
 from wikitend.core.key_term import KeyTerm
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.errors import Unreadable
 from wikitend.markdown.links import name_of, resolve
 from wikitend.vault.files import is_clutter

@@ -14,7 +14,7 @@ from wikitend.catalog.database import AMONG, all_of, listed
 from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, Verdict
 from wikitend.markdown.links import name_of
-from wikitend.pages.evidence import Contribution, Reader, Source
+from wikitend.pages.evidence import Contribution, EditorKind, Source
 from wikitend.pages.page_names import PageName
 from wikitend.text.names import head_of, name_key
 from wikitend.text.terms import terms_in
@@ -241,7 +241,7 @@ class Knowledge:
 
         Each comes with its number of facts and its mark, next to others from the same source.
         """
-        least = Reader.EARLIER_MODEL if with_old_readings else Reader.MODEL
+        least = EditorKind.EARLIER_MODEL if with_old_readings else EditorKind.MODEL
         if not self._rows("SELECT 1 FROM sources WHERE reader >= ? LIMIT 1", (least,)):
             return []
         return self._rows(

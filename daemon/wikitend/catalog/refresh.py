@@ -22,7 +22,7 @@ from wikitend.catalog.file_reader import FileToRead, ParsedFile, failed, read_in
 from wikitend.catalog.links import Resolver
 from wikitend.catalog.search_models import SearchModel
 from wikitend.core import layout
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.errors import WikitendError
 from wikitend.vault.files import Stamp, evicted, stamp, stamp_of, walk
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from wikitend.catalog.database import Database
 from wikitend.core.layout import is_page
-from wikitend.core.status import Searches
+from wikitend.core.results import Searches
 from wikitend.errors import Paused
 
 SCHEMA = """

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wikitend.cli.terminal import to_the_minute
-from wikitend.core.status import Daemon, Status
+from wikitend.core.results import Daemon, Status
 from wikitend.core.wording import counted
 
 

@@ -37,7 +37,7 @@ def reverted(before: str, after: str, current: str) -> str | None:
     return "".join(lines)
 
 
-def merged(base: str, ours: str, theirs: str) -> str:
+def merged_lines(base: str, ours: str, theirs: str) -> str:
     """Returns `base` with both sets of changes. Where both changed one line, `theirs` wins."""
     newline = newline_of(theirs)
     base, ours, theirs = (_with_even_ends(text) for text in (base, ours, theirs))

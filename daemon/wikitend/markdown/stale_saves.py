@@ -15,7 +15,7 @@ from wikitend.core.plain_text import appended
 from wikitend.markdown.blocks import joined, pieces_of, plain, words
 from wikitend.markdown.links import links_in, name_of
 from wikitend.markdown.properties import read_properties
-from wikitend.markdown.revert import merged
+from wikitend.markdown.revert import merged_lines
 from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import marks_in
 
@@ -72,7 +72,7 @@ def merged_save(base: str, ours: str, theirs: str) -> str:
     for label in typed & new:
         free = next(f"{label}-{n}" for n in count(2) if f"[^{label}-{n}]" not in ours + theirs)
         theirs = theirs.replace(f"[^{label}]", f"[^{free}]")
-    text = merged(base, ours, theirs)
+    text = merged_lines(base, ours, theirs)
     # We may have dropped a footnote that a line of the user's still refers to.
     lacking = {*marks_in(text)} - {note.label for note in Page(text).footnotes}
     notes = [note.text.rstrip() for note in Page(theirs).footnotes if note.label in lacking]

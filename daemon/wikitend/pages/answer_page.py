@@ -31,7 +31,7 @@ _CITATIONS = re.compile(f"{_GROUP.pattern}|{CITATIONS.pattern}")
 
 
 @dataclass(frozen=True)
-class Record:
+class AnswerRecord:
     wrote: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()  # Lines that the user deleted or reworded.
     evidence: tuple[str, ...] = ()
@@ -44,9 +44,11 @@ class Record:
         return f"{_OPENS_RECORD}{wrote}; not again:{unwanted}; from:{evidence} -->"
 
 
-def record_of(text: str) -> Record:
+def record_of(text: str) -> AnswerRecord:
     found = _RECORD.search(text)
-    return Record(*(tuple(part.split()) for part in found.groups())) if found else Record()
+    return (
+        AnswerRecord(*(tuple(part.split()) for part in found.groups())) if found else AnswerRecord()
+    )
 
 
 def as_block(body: str, bullet: bool) -> Piece:
@@ -92,7 +94,7 @@ def revised(
     used = set(marks_in("\n".join(parts)))
     if notes := [note for note in page.footnotes if note.label in used and note.ours]:
         parts.append(_joined(notes, page.newline))
-    parts.append(str(Record(wrote, tuple(unwanted), tuple(evidence))))
+    parts.append(str(AnswerRecord(wrote, tuple(unwanted), tuple(evidence))))
     return page.pieces[0].text + (page.newline * 2).join(parts) + page.newline
 
 
@@ -117,7 +119,7 @@ def without_ours(text: str) -> str:
 
 
 def _stretches_of_users(
-    pieces: Sequence[Piece], record: Record, staying: Sequence[str]
+    pieces: Sequence[Piece], record: AnswerRecord, staying: Sequence[str]
 ) -> dict[str, list[str]]:
     """Groups the user's text by the checksum of the line of ours above it; "" is the top."""
     stretches: dict[str, list[str]] = {}
@@ -145,7 +147,7 @@ def _with_table_head(stretch: str, pieces: Sequence[Piece]) -> str:
     return "".join(piece.text for piece in pieces[start : min(at, start + 2)]) + stretch
 
 
-def _is_laid_by_us(pieces: Sequence[Piece], at: int, record: Record) -> bool:
+def _is_laid_by_us(pieces: Sequence[Piece], at: int, record: AnswerRecord) -> bool:
     """Tells whether a line is ours, or the rule before our slide or under our table's head."""
     if _is_ours(piece := pieces[at], record):
         return True
@@ -287,7 +289,7 @@ def _citations(piece: Piece) -> list[str]:
     return [found[0] for found in _CITATIONS.finditer(piece.text)]
 
 
-def _is_ours(piece: Piece, record: Record) -> bool:
+def _is_ours(piece: Piece, record: AnswerRecord) -> bool:
     if piece.id:
         return piece.kind == kinds.ANSWER and piece.ours
     return _checksum(piece) in record.wrote

@@ -41,7 +41,7 @@ _END = f"({CITATION})"
 _VERDICT = re.compile(rf"{_END} ({'|'.join(map(any_wording, _RELATIONS))}) {_END}(?:: (.*))?")
 
 
-class Reader(IntEnum):
+class EditorKind(IntEnum):
     """What kind of editor read a source."""
 
     OFFLINE = 0
@@ -64,7 +64,7 @@ class Source(Struct, frozen=True):
     private: bool = False
     author: str = ""
     short_name: str = ""  # What a citation calls it, such as "Holt 2009".
-    reader: Reader = Reader.OFFLINE
+    reader: EditorKind = EditorKind.OFFLINE
 
 
 class Contribution(Struct, frozen=True):
@@ -102,7 +102,7 @@ def source_of(path: str, properties: Mapping[str, object]) -> Source | None:
     title, author = text("title") or layout.stem(path), text("author")
     published = first_string(properties.get("published"))
     published = published if re.fullmatch(r"\d{4}(-\d\d)?", published) else iso_date(published)
-    reader = Reader.MODEL if text("cite") else Reader.EARLIER_MODEL
+    reader = EditorKind.MODEL if text("cite") else EditorKind.EARLIER_MODEL
     return Source(
         path,
         title,
@@ -117,7 +117,7 @@ def source_of(path: str, properties: Mapping[str, object]) -> Source | None:
         author,
         text("cite")
         or short_name(author if len(author) <= LONGEST_AUTHOR else "", title, published),
-        Reader.OFFLINE if text("editor").startswith("offline") else reader,
+        EditorKind.OFFLINE if text("editor").startswith("offline") else reader,
     )
 
 

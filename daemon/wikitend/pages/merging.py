@@ -32,7 +32,7 @@ def with_aliases(text: str, path: str, names: Iterable[str]) -> str:
     return text if wanted == listed else with_properties(text, {"aliases": wanted})
 
 
-def merged(old: str, text: str, into: str, host: str) -> str:
+def merged_notes(old: str, text: str, into: str, host: str) -> str:
     """Adds the names, properties and words of `text` to `host`, but not the facts we chose."""
     record = record_of(Page(text))
     text = without_filled(text, record, record.filled)

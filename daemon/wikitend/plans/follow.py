@@ -14,10 +14,9 @@ from wikitend.pages.decisions_note import revoke
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import evidence_in
-from wikitend.plans.claim_decisions import carry_decisions
 from wikitend.plans.ingest import place_topics
 from wikitend.plans.links import linking_to, mend_pages
-from wikitend.plans.page_changes import ban, bind, write_verdicts
+from wikitend.plans.page_changes import ban, bind, carry_decisions, write_verdicts
 from wikitend.plans.retract import ignore, plan_forget
 from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.user_deletions import addresses_in, removed_blocks

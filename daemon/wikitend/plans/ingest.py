@@ -32,11 +32,10 @@ from wikitend.pages.source_page import (
 )
 from wikitend.plans.adopt import their_source_note
 from wikitend.plans.claim_addresses import addressed
-from wikitend.plans.claim_decisions import carry_decisions
 from wikitend.plans.gather import Gathered, file_gathered, gather_earned
 from wikitend.plans.moves import bring_out_of_archive, rename_guessed_pages
 from wikitend.plans.name_clashes import path_for_source
-from wikitend.plans.page_changes import bind, open_topic_page, write_verdicts
+from wikitend.plans.page_changes import bind, carry_decisions, open_topic_page, write_verdicts
 from wikitend.plans.placement import earns_page, existing_page, free_path, naming_topic
 from wikitend.plans.rereading import (
     drop_open_disputes,
@@ -45,10 +44,9 @@ from wikitend.plans.rereading import (
     not_yet_judged,
 )
 from wikitend.plans.retract import hand_mark_to_page
-from wikitend.plans.survey import source_page_of, with_text
+from wikitend.plans.survey import is_version, source_page_of, with_text
 from wikitend.plans.topic_pages import linked_headings, sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
-from wikitend.plans.versions import is_version
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 

@@ -14,9 +14,8 @@ from wikitend.plans.follow import take_source_back
 from wikitend.plans.moves import plan_move
 from wikitend.plans.placement import free_path
 from wikitend.plans.retract import ignore
-from wikitend.plans.survey import strays_id
+from wikitend.plans.survey import is_version, strays_id
 from wikitend.plans.topic_pages import sync_topic_pages
-from wikitend.plans.versions import is_version
 from wikitend.plans.view import WikiView
 
 _NO_DIGEST = "unread"  # No file has it, so the page's source is read again.

@@ -70,7 +70,7 @@ def pages_for(view: WikiView, topic: str) -> list[str]:
     return [path for path, its_key in view.catalog.memory_pages().items() if its_key == key]
 
 
-def topic_of(view: WikiView, path: str) -> str:
+def topic_of_page(view: WikiView, path: str) -> str:
     return memory_page.topic_of(path, read_properties(view.text(path))[0])
 
 

@@ -13,7 +13,7 @@ from wikitend.markdown.splice import Page
 from wikitend.pages.decisions_note import decide
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution
-from wikitend.pages.merging import merged, with_aliases
+from wikitend.pages.merging import merged_notes, with_aliases
 from wikitend.pages.page_names import has_our_blocks
 from wikitend.pages.page_record import record_of
 from wikitend.plans.links import mend_pages
@@ -68,7 +68,7 @@ def plan_merge(view: WikiView, draft: Draft, old: str, into: str) -> list[str]:
     _unlink_ours(view, draft, old, into)
     stranded = relink(view, draft, {old: into})
     text, host = draft.read(old) or "", draft.read(into) or ""
-    draft.write(into, merged(old, text, into, host))
+    draft.write(into, merged_notes(old, text, into, host))
     draft.delete(old)
     if has_our_blocks(text, (kinds.LEAD, kinds.OVERVIEW, kinds.FACT)) and not has_our_blocks(
         host, kinds.ON_TOPIC_PAGE

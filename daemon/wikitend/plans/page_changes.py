@@ -1,14 +1,15 @@
 """Changes to pages that other jobs and ticks ask for. Each leaves the whole wiki consistent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from wikitend.core import kinds, layout
-from wikitend.core.claim import Statement, Topic, Verdict, address_of
-from wikitend.core.decision import NEVER_PAGE, WANTED_PAGE
+from wikitend.core.claim import Claim, Statement, Topic, Verdict, address_of
+from wikitend.core.decision import COMPATIBLE, NEVER_PAGE, STRUCK, WANTED_PAGE
 from wikitend.errors import UsageError
+from wikitend.markdown.blocks import blocks_of, cited_ids
 from wikitend.markdown.properties import read_properties
 from wikitend.markdown.property_edits import with_properties
 from wikitend.markdown.splice import Page, Wanted
@@ -32,6 +33,8 @@ from wikitend.plans.topic_pages import has_users_properties, sync_topic_pages
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.sentences import split_sentences
+
+_NO_WINNER = Statement("#", "", Claim("", ""))  # No link can lead to that path.
 
 
 def open_topic_page(view: WikiView, draft: Draft, topic: Topic, note: str = "") -> str:
@@ -167,3 +170,50 @@ def _passage_like(view: WikiView, draft: Draft, path: str, text: str) -> str:
     if not (found := process.extractOne(text, passages, scorer=fuzz.ratio, score_cutoff=50)):
         raise UsageError(f"Nothing in the source of {path} is like that claim; edit or delete it.")
     return found[0]
+
+
+def carry_decisions(
+    view: WikiView, draft: Draft, were: Mapping[str, str | None] | None = None
+) -> None:
+    """Sets aside the decisions on claims that leave, and applies those on claims that are back.
+
+    Call it once the source pages are drafted, before topic pages are synced. `were` holds the
+    earlier text of source pages that the user has changed.
+    """
+    after = view.with_pages(draft.changed)
+    for path, text in {**{p: draft.original(p) for p in draft.changed}, **(were or {})}.items():
+        claims = {said.address for said in evidence_in(path, text or "").statements}
+        if leaving := claims - after.statements(claims).keys():
+            _set_aside(view.with_pages(were or {}), draft, path, leaving)
+    _apply(after, draft)
+
+
+def _set_aside(before: WikiView, draft: Draft, path: str, leaving: set[str]) -> None:
+    citing = {found.source for found in before.catalog.links_named(path) if found.link.subpath}
+    for page in sorted({path, *citing}):
+        text = before.pages.get(page) or draft.original(page) or ""
+        for piece in blocks_of(text) if "~~" in text else ():
+            winner = next(map(address_of, cited_ids(piece.body)), "")
+            if piece.kind in kinds.EVIDENCE and piece.struck and {piece.address, winner} & leaving:
+                words = f"Strike a claim of {layout.stem(page)} again when its source is back."
+                decide(draft, STRUCK, piece.address, words, winner)
+    for page, verdict in before.verdicts(leaving):
+        if verdict.relation == "is compatible with":
+            words = f"A claim of {layout.stem(page)} is in no conflict when its source is back."
+            decide(draft, COMPATIBLE, "+".join(verdict.ends), words)
+
+
+def _apply(view: WikiView, draft: Draft) -> None:
+    decisions = view.decisions_after(draft)
+    struck = decisions.all(STRUCK)
+    pairs = [key.partition("+")[::2] for key in decisions.all(COMPATIBLE)]
+    found = view.statements({*struck, *struck.values(), *(end for pair in pairs for end in pair)})
+    for loser, winner in struck.items():
+        if loser in found and (not winner or winner in found):
+            strike(draft, found[loser], found.get(winner) or _NO_WINNER)
+            revoke(draft, STRUCK, loser)
+    for first, second in pairs:
+        if first in found and second in found:
+            verdict = Verdict(first, "is compatible with", second)
+            write_verdicts(view, draft, found[first].path, [verdict])
+            revoke(draft, COMPATIBLE, f"{first}+{second}")

@@ -15,7 +15,7 @@ from wikitend.pages import source_page
 from wikitend.pages.decisions_note import decide, revoke
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Source, evidence_in
-from wikitend.plans.claim_decisions import carry_decisions
+from wikitend.plans.page_changes import carry_decisions
 from wikitend.plans.survey import file_of
 from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.view import WikiView

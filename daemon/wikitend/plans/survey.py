@@ -9,16 +9,20 @@ from msgspec.structs import replace
 
 from wikitend.catalog import RawFile
 from wikitend.core import layout
+from wikitend.core.caches import cached
 from wikitend.core.decision import DISMISSED, IGNORED
 from wikitend.core.document import Document
 from wikitend.core.finding import finding_id
 from wikitend.markdown.properties import read_properties
 from wikitend.pages.evidence import FIRST_EDITOR, Source, source_of
-from wikitend.plans.versions import is_version, keeps_enough
 from wikitend.plans.view import WikiView
+from wikitend.text.names import name_key, word_keys
 from wikitend.vault.files import evicted
 
 _MOST_COMPARED = 20  # Of the newer clips of one address, so that hundreds of mails stay cheap.
+KEPT_UNDER_SAME_TITLE = 0.5
+KEPT_UNDER_NEW_TITLE = 0.85  # Two mails can share much, such as a greeting and a signature.
+_WORDS_A_PHRASE = 3
 
 
 @dataclass
@@ -161,3 +165,27 @@ def _original_first(file: RawFile) -> tuple[int, str]:
 def _age(file: RawFile) -> tuple[int, int, str]:
     """Sorts clips oldest first. Of two copied in together, "Tides 1.md" is after "Tides.md"."""
     return int(file.modified), len(file.path), file.path
+
+
+def is_version(new: Document, old: Document) -> bool:
+    """Tells whether `new` keeps enough of `old` to take its place."""
+    return keeps_enough(new, old.title, old.text)
+
+
+def keeps_enough(new: Document, title: str, text: str) -> bool:
+    """Does the same for an old version of which only a title and some text are known."""
+    needed = (
+        KEPT_UNDER_SAME_TITLE if name_key(new.title) == name_key(title) else KEPT_UNDER_NEW_TITLE
+    )
+    phrases = _phrases(text)
+    return len(phrases & _phrases(new.text)) >= needed * max(1, len(phrases))
+
+
+@cached(64)
+def _phrases(text: str) -> frozenset[int]:
+    """Returns a hash of each run of a few words within a paragraph."""
+    return frozenset(
+        hash(tuple(words[at : at + _WORDS_A_PHRASE]))
+        for words in map(word_keys, text.split("\n\n"))
+        for at in range(max(bool(words), len(words) - _WORDS_A_PHRASE + 1))
+    )

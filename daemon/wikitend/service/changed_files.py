@@ -11,7 +11,7 @@ from contextlib import suppress
 from wikitend.app.slow_work import run_slow_work
 from wikitend.app.workspace import Workspace
 from wikitend.core import layout
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.markdown.note import is_note
 from wikitend.vault.files import is_clutter
 

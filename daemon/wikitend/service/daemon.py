@@ -16,7 +16,7 @@ from wikitend.app.tended_vault import TendedVault
 from wikitend.core import places, system
 from wikitend.core.background import in_thread
 from wikitend.core.error_messages import log
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.core.waiting import wait_until
 from wikitend.editors.model import WITHOUT_A_MODEL
 from wikitend.errors import Paused, Refused, WikitendError

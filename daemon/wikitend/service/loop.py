@@ -15,7 +15,7 @@ from wikitend.core import places
 from wikitend.core.background import in_daemon
 from wikitend.core.error_messages import explain
 from wikitend.core.places import is_vault
-from wikitend.core.status import Daemon, Progress
+from wikitend.core.results import Daemon, Progress
 from wikitend.service.routine import LULL_SECONDS, Routine
 from wikitend.service.server import Server
 from wikitend.service.settings import SettingsFiles

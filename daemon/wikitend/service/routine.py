@@ -9,10 +9,10 @@ import time
 from collections.abc import Sequence
 
 from wikitend.app import review, user_edits
+from wikitend.app.following import repair_moves
 from wikitend.app.gathering import fill_empty_notes
 from wikitend.app.health import refresh_health
 from wikitend.app.lint import lint
-from wikitend.app.moves import repair_moves
 from wikitend.app.overview import pages_changed_since, refresh_overview
 from wikitend.app.review import source_findings
 from wikitend.app.slow_work import run_slow_work
@@ -21,7 +21,7 @@ from wikitend.app.vault_setup import begin, renew_page_types
 from wikitend.core import layout, system
 from wikitend.core.caches import clear_caches
 from wikitend.core.finding import awaiting
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.errors import Paused
 from wikitend.llm import transports
 from wikitend.service.changed_files import ChangedFiles

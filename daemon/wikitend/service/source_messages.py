@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 
 from wikitend.app.following import MOST_GONE_UNASKED
 from wikitend.app.tended_vault import TendedVault
-from wikitend.core.status import Progress
+from wikitend.core.results import Progress
 from wikitend.plans.survey import file_of
 
 

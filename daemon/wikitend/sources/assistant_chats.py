@@ -43,7 +43,7 @@ _INJECTED = re.compile(
 )
 
 
-class Turn(NamedTuple):
+class ChatTurn(NamedTuple):
     speaker: str
     text: str
     time: str
@@ -52,7 +52,7 @@ class Turn(NamedTuple):
 class Chat(NamedTuple):
     title: str
     started: str
-    turns: list[Turn]
+    turns: list[ChatTurn]
 
 
 def read_session(data: bytes) -> Content:
@@ -66,15 +66,15 @@ def read_session(data: bytes) -> Content:
     return _content([Chat(title, turns[0].time if turns else "", turns)], text)
 
 
-def _session_turn(record: dict[str, Any]) -> Turn | None:
+def _session_turn(record: dict[str, Any]) -> ChatTurn | None:
     time = _time(record.get("timestamp"))
     match record:
         case {"type": "user" | "assistant" as role, "message": {"content": said}}:
-            return Turn("User" if role == "user" else "Claude", _text(said), time)
+            return ChatTurn("User" if role == "user" else "Claude", _text(said), time)
         # What the user typed while Claude was working.
         case {"attachment": {"type": "queued_command", "prompt": said} as queued}:
             if queued.get("commandMode", "prompt") == "prompt":
-                return Turn("User", _text(said), time)
+                return ChatTurn("User", _text(said), time)
     return None
 
 
@@ -143,7 +143,7 @@ def _claude(saved: dict[str, Any]) -> Chat:
             branch.append(parent)
         messages = branch[::-1]
     turns = [
-        Turn(
+        ChatTurn(
             "User" if message.get("sender") == "human" else "Claude",
             _text(message.get("content") or message.get("text")),
             _time(message.get("created_at")),
@@ -163,7 +163,7 @@ def _chatgpt(saved: dict[str, Any]) -> Chat:
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         if speaker and not hidden and message.get("recipient", "all") == "all":
             text = _TEX.sub(_in_dollars, _text(message["content"].get("parts")))
-            turns.append(Turn(speaker, text, _time(message.get("create_time"))))
+            turns.append(ChatTurn(speaker, text, _time(message.get("create_time"))))
         at = node.get("parent")
     return Chat(saved.get("title") or "", _time(saved.get("create_time")), turns[::-1])
 

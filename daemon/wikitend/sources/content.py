@@ -98,14 +98,14 @@ def read_typed(data: bytes, read_body: Callable[[str], Content]) -> Content:
     body = masked[body_start:]
     if not body.strip():
         raise Unfilled("It has no text yet; it will be read once it is filled.")
-    content = with_properties(read_body(body), properties)
+    content = fill_from_properties(read_body(body), properties)
     content.has_secret = masked != text
     if content.form == "article":
         content.form = _form(body, bool(properties))
     return content
 
 
-def with_properties(content: Content, written: Mapping[str, object]) -> Content:
+def fill_from_properties(content: Content, written: Mapping[str, object]) -> Content:
     """Fills in the title, address, author and date from properties, by their usual names."""
     properties = {re.sub("[-_ ]", "", key.lower()): value for key, value in written.items()}
 

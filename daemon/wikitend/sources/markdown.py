@@ -10,7 +10,7 @@ from wikitend.core.document import UNREAD, Block
 from wikitend.errors import Unreadable
 from wikitend.markdown.syntax import CODE
 from wikitend.sources.block_builder import KNOWN_TAGS, BlockBuilder
-from wikitend.sources.content import Content, read_typed, with_properties
+from wikitend.sources.content import Content, fill_from_properties, read_typed
 from wikitend.sources.running_text import EDGE, GAP, HARD_BREAK, SOFT_BREAK, protected, restored
 from wikitend.sources.timed_text import read_messages, without_times
 
@@ -105,7 +105,7 @@ def _read_body(body: str) -> Content:
         content = Content(blocks, form="transcript" if spoken else "article")
     if all(block.kind == "image" for block in content.blocks):
         raise Unreadable("It holds only images, embeds or comments; add text, or drop the images.")
-    return with_properties(content, properties) if properties else content
+    return fill_from_properties(content, properties) if properties else content
 
 
 def _unwrapped(body: str) -> str:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from textwrap import dedent
 
 from wikitend.sources.block_builder import BlockBuilder
-from wikitend.sources.content import Content, read_typed, with_properties
+from wikitend.sources.content import Content, fill_from_properties, read_typed
 from wikitend.sources.plain_text import OpenLists
 from wikitend.sources.running_text import GAP, SOFT_BREAK
 
@@ -46,7 +46,7 @@ class _Reader:
         for line in self._lines:
             self._line(line, line.strip())
         self._end_paragraph()
-        return with_properties(Content(self._builder.blocks()), self._keywords)
+        return fill_from_properties(Content(self._builder.blocks()), self._keywords)
 
     def _line(self, line: str, bare: str) -> None:
         builder = self._builder

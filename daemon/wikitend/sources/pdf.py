@@ -20,7 +20,7 @@ from wikitend.sources.credits import (
 )
 from wikitend.sources.formulas import symbol
 from wikitend.sources.pdf_glyphs import HYPHEN
-from wikitend.sources.pdf_lines import Line, Piece, page_lines
+from wikitend.sources.pdf_lines import PageLine, WordRun, page_lines
 from wikitend.sources.running_text import is_numbered_caption, join_lines, squeeze
 from wikitend.sources.table_rows import header_block, row_block
 
@@ -98,15 +98,15 @@ def _is_scan(page: pypdfium2.PdfPage, text: str) -> bool:
     return len(text) < _SCANNED_BELOW and any(drawn)
 
 
-def _without_furniture(pages: list[list[Line]], body: float) -> list[list[Line]]:
-    def key(line: Line) -> tuple[str, int]:
+def _without_furniture(pages: list[list[PageLine]], body: float) -> list[list[PageLine]]:
+    def key(line: PageLine) -> tuple[str, int]:
         return re.sub(r"[\W\d]", "", line.text), round(line.y / 4)
 
     seen = Counter(
         each for lines in pages for each in {key(line) for line in lines if line.in_margin}
     )
 
-    def is_furniture(line: Line) -> bool:
+    def is_furniture(line: PageLine) -> bool:
         repeated = seen[key(line)] > 1 and key(line)[0] and line.size < 1.3 * body
         return line.in_margin and bool(repeated or _PAGE_NUMBER.fullmatch(line.text))
 
@@ -130,7 +130,7 @@ def _legible(text: str) -> str:
     return _UNREAD_RUN.sub(UNREAD, _GARBLED.sub(named, text))
 
 
-def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+def _paragraphs(lines: list[PageLine]) -> Iterator[list[PageLine]]:
     steps = Counter(round((a.y - b.y) / a.size, 1) for a, b in pairwise(lines) if a.y > b.y + 2)
     leading = min(max(steps, key=steps.__getitem__, default=1.2), 2.6)
     group = lines[:1]
@@ -148,7 +148,7 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         yield group
 
 
-def _continues(last: Line, line: Line, leading: float, right: float) -> bool:
+def _continues(last: PageLine, line: PageLine, leading: float, right: float) -> bool:
     if last.text.endswith(HYPHEN):
         return True
     if last.cells or line.cells:
@@ -180,7 +180,7 @@ def _continues(last: Line, line: Line, leading: float, right: float) -> bool:
     return not (short or indented or last.bold != line.bold)
 
 
-def _kind(lines: list[Line], text: str, body: float) -> BlockKind:
+def _kind(lines: list[PageLine], text: str, body: float) -> BlockKind:
     size, letters = lines[0].size, sum(map(str.isalpha, text))
     if is_numbered_caption(text):
         return "caption"
@@ -198,7 +198,7 @@ def _kind(lines: list[Line], text: str, body: float) -> BlockKind:
     return "item" if _BULLET.match(lines[0].text) or _STEP.match(text) else "paragraph"
 
 
-def _blocks(pages: list[list[Line]], body: float) -> list[Block]:
+def _blocks(pages: list[list[PageLine]], body: float) -> list[Block]:
     blocks: list[Block] = []
     above: list[tuple[float, str]] = []
     unfinished = None  # The block of running text whose last sentence has not ended.
@@ -233,7 +233,7 @@ def _blocks(pages: list[list[Line]], body: float) -> list[Block]:
     return _unhyphenated(blocks)
 
 
-def _block(lines: list[Line], body: float, place: Block) -> Block:
+def _block(lines: list[PageLine], body: float, place: Block) -> Block:
     joined = join_lines([line.text for line in lines])
     text = _legible(_BULLET.sub("", joined, 1) if _BULLET.match(joined) else joined)
     kind = "caption" if lines[0].in_figure else _kind(lines, text, body)
@@ -256,13 +256,13 @@ def _lengthened(block: Block, text: str) -> Block:
     return block if is_repeat else replace(block, text=join_lines([block.text, text]))
 
 
-def _table(lines: list[Line], place: Block) -> Iterator[Block]:
+def _table(lines: list[PageLine], place: Block) -> Iterator[Block]:
     """Yields the rows. Each gets the header only if every cell stands under a name of its own."""
 
-    def text(cell: Piece) -> str:
+    def text(cell: WordRun) -> str:
         return squeeze(_legible(cell.text).replace(HYPHEN, "-"))
 
-    def column(cell: Piece) -> int:
+    def column(cell: WordRun) -> int:
         shared = [min(cell.right, name.right) - max(cell.left, name.left) for name in names]
         return shared.index(max(shared)) if max(shared) > -2 * cell.size else -1
 
@@ -328,7 +328,7 @@ def details(pdf: pypdfium2.PdfDocument, shown: str, first_page: str) -> Content:
     )
 
 
-def shown_title(lines: list[Line], body: float) -> str:
+def shown_title(lines: list[PageLine], body: float) -> str:
     """Returns the first page's largest text. Large text in a figure is marked, and passed over."""
     worded = [line for line in lines if sum(map(str.isalpha, line.text)) > 3]
     title, size, end = "", 1.25 * body, 0
@@ -345,7 +345,7 @@ def shown_title(lines: list[Line], body: float) -> str:
     return title
 
 
-def _leads_to_caption(lines: list[Line]) -> bool:
+def _leads_to_caption(lines: list[PageLine]) -> bool:
     for line in lines:
         if is_numbered_caption(line.text) or len(line.text.split()) >= _PROSE_WORDS:
             return is_numbered_caption(line.text)

@@ -23,7 +23,7 @@ _COLUMN_WORDS = 4
 
 
 @dataclass
-class Piece:
+class WordRun:
     """Words that stand together. `y` is the baseline, and grows upwards."""
 
     text: str
@@ -35,7 +35,7 @@ class Piece:
 
 
 @dataclass
-class Line:
+class PageLine:
     text: str
     left: float
     right: float
@@ -46,11 +46,11 @@ class Line:
     bold: bool
     fixed_width: bool
     is_formula: bool
-    cells: list[Piece]  # Empty unless it is a table's row.
+    cells: list[WordRun]  # Empty unless it is a table's row.
     in_figure: bool = False
 
 
-def page_lines(page: pypdfium2.PdfPage, number: int) -> list[Line]:
+def page_lines(page: pypdfium2.PdfPage, number: int) -> list[PageLine]:
     glyphs = Glyphs(page)
     left, bottom, right, top = page.get_bbox()
     corners = (left + bottom * 1j, right + top * 1j)
@@ -74,7 +74,9 @@ def page_lines(page: pypdfium2.PdfPage, number: int) -> list[Line]:
         bold = all(word.type.bold for word in main.words)
         fixed_width = all(word.type.fixed_width for word in words)
         cells = row if is_row else []
-        lines.append(Line(text, *place, number, in_margin, bold, fixed_width, is_formula, cells))
+        lines.append(
+            PageLine(text, *place, number, in_margin, bold, fixed_width, is_formula, cells)
+        )
     return lines
 
 
@@ -84,7 +86,7 @@ def _is_formula(words: list[Word]) -> bool:
     return not any(_PLAIN_WORD.search(word.text) for word in words if not word.type.maths)
 
 
-def _is_row(rows: list[list[Piece]], index: int) -> bool:
+def _is_row(rows: list[list[WordRun]], index: int) -> bool:
     """Says whether a line is three short pieces, or two that line up with their neighbours'."""
     row = rows[index]
     if len(row) < 2 or any(len(piece.text.split()) >= 2 * _COLUMN_WORDS for piece in row):
@@ -96,11 +98,11 @@ def _is_row(rows: list[list[Piece]], index: int) -> bool:
     return len(row) > 2 or (sum(alike) >= 3 and any(map(str.isalpha, row[0].text[1:])))
 
 
-def _rows(glyphs: Glyphs) -> list[list[Piece]]:
+def _rows(glyphs: Glyphs) -> list[list[WordRun]]:
     """Gathers the words by baseline, and parts them at wide gaps."""
-    rows: list[list[Piece]] = []
+    rows: list[list[WordRun]] = []
     for word in glyphs.words():
-        piece = Piece(word.text, word.left, word.right, word.y, word.type.size, [word])
+        piece = WordRun(word.text, word.left, word.right, word.y, word.type.size, [word])
         last = rows[-1][-1] if rows else piece
         size = max(piece.size, last.size)
         turns_back = word.left <= last.left and not (word.joined or glyphs.has_both_directions)
@@ -116,7 +118,7 @@ def _rows(glyphs: Glyphs) -> list[list[Piece]]:
     return rows
 
 
-def _extend(piece: Piece, word: Word) -> None:
+def _extend(piece: WordRun, word: Word) -> None:
     # A line's size is not that of a drop cap, a footnote's number or small capitals.
     is_drop_cap = len(piece.text) < 3 and piece.size > 1.7 * word.type.size
     if is_drop_cap or (word.type.size > piece.size and (len(word.text) > 1 or len(piece.text) < 3)):
@@ -126,14 +128,14 @@ def _extend(piece: Piece, word: Word) -> None:
     piece.words.append(word)
 
 
-def _baseline(piece: Piece) -> float:
+def _baseline(piece: WordRun) -> float:
     letters: Counter[float] = Counter()
     for word in piece.words:
         letters[round(word.y, 1)] += len(word.text) * (word.type.size > 0.8 * piece.size)
     return max(letters, key=letters.__getitem__)
 
 
-def _spelled(piece: Piece, by_gaps: bool) -> str:
+def _spelled(piece: WordRun, by_gaps: bool) -> str:
     """Writes the words out, with exponents and subscripts, and without the marks of footnotes."""
 
     def height(word: Word) -> int:
@@ -180,10 +182,10 @@ def _is_note_mark(text: str, before: str) -> bool:
     )
 
 
-def _columns_apart(rows: list[list[Piece]]) -> list[list[Piece]]:
+def _columns_apart(rows: list[list[WordRun]]) -> list[list[WordRun]]:
     """Puts each column together again, where a program drew them line by line across the page."""
 
-    def spans_columns(row: list[Piece]) -> bool:
+    def spans_columns(row: list[WordRun]) -> bool:
         return len(row) > 1 and all(len(piece.text.split()) >= _COLUMN_WORDS for piece in row)
 
     starts = Counter(round(piece.left) for row in rows if spans_columns(row) for piece in row[1:])
@@ -193,12 +195,12 @@ def _columns_apart(rows: list[list[Piece]]) -> list[list[Piece]]:
     def column(x: float) -> int:
         return sum(x >= gutter for gutter in gutters)
 
-    def fits(row: list[Piece]) -> bool:
+    def fits(row: list[WordRun]) -> bool:
         columns = [column(piece.left) for piece in row]
         within = columns == [column(piece.right - 2) for piece in row]
         return within and len(set(columns)) == len(row)
 
-    ordered: list[list[Piece]] = []
+    ordered: list[list[WordRun]] = []
     for in_columns, group in groupby(rows, fits):
         run = list(group)
         if in_columns and sum(map(spans_columns, run)) >= 3:

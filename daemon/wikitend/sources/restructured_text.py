@@ -6,7 +6,7 @@ from docutils.core import publish_parts
 from docutils.parsers.rst.languages import en
 
 from wikitend.sources.block_builder import BlockBuilder
-from wikitend.sources.content import Content, read_typed, with_properties
+from wikitend.sources.content import Content, fill_from_properties, read_typed
 
 _SETTINGS = {
     "_disable_config": True,
@@ -36,7 +36,7 @@ def _read_body(body: str) -> Content:
     page = publish_parts(source, writer="html5", settings_overrides=_SETTINGS)["body"]
     builder = BlockBuilder(keeps_images=True)
     builder.feed(page.replace('<pre class="code ', '<pre class="language-'))
-    return with_properties(Content(builder.blocks()), dict(_FIELD.findall(body[:2000])))
+    return fill_from_properties(Content(builder.blocks()), dict(_FIELD.findall(body[:2000])))
 
 
 def _known_role(role: re.Match[str]) -> str:

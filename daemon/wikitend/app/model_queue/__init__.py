@@ -18,7 +18,7 @@ from wikitend.app.model_queue.waiting_sources import (
     WaitingSource,
     WaitingSources,
     by_stage,
-    read_offline,
+    worth_rereading,
 )
 from wikitend.app.workspace import Workspace
 from wikitend.core.background import in_thread
@@ -126,7 +126,7 @@ class ModelQueue:
 
     def _sources(self, paths: Sequence[str]) -> list[WaitingSource]:
         if self._offline[0] != (generation := self._ws.catalog.generation):
-            self._offline = (generation, read_offline(self._ws))
+            self._offline = (generation, worth_rereading(self._ws))
         return self._waiting.update(self._ws, paths, self._offline[1])
 
     def _follow_settings(self) -> None:

@@ -60,14 +60,14 @@ class WaitingSources:
         self._waited_at_upgrade.delete(source.path)
 
     def update(
-        self, ws: Workspace, paths: Iterable[str], read_offline: Mapping[str, str]
+        self, ws: Workspace, paths: Iterable[str], to_reread: Mapping[str, str]
     ) -> list[WaitingSource]:
         """Records that these sources wait, and returns them. Many new at once become an offer."""
         raws = filter(None, map(ws.catalog.raw_file, paths))
         waiting: dict[str, str] = {}
         for raw in raws:
             waiting.setdefault(raw.digest, raw.path)
-        again = {d: path for d, path in read_offline.items() if d not in waiting}
+        again = {d: path for d, path in to_reread.items() if d not in waiting}
         present = waiting | again
         sources = self.all()
 
@@ -123,7 +123,7 @@ def by_stage(ws: Workspace, sources: Iterable[WaitingSource]) -> dict[Stage, lis
     return staged
 
 
-def read_offline(ws: Workspace) -> dict[str, str]:
+def worth_rereading(ws: Workspace) -> dict[str, str]:
     """Returns the files that a model could read again, by digest: read offline, or misread."""
     declined, misread = ws.decisions.all(READ_OFFLINE), ws.decisions.all(READ_DIFFERENTLY)
     digests = {
