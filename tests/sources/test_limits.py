@@ -69,9 +69,10 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path):
         read_source(tmp_path, "a.docx")
 
 
-def test_a_reader_that_runs_too_long_is_stopped():
+def test_a_reader_that_runs_too_long_is_stopped(monkeypatch):
+    monkeypatch.setattr("wikitend.sources.MAX_SECONDS", 1)
     with pytest.raises(Unreadable, match="too long"):
-        isolated(read_document, "a.md", b"- *a*\n" * 3_000_000, seconds=1)
+        isolated(read_document, "a.md", b"- *a*\n" * 3_000_000)
 
 
 def test_a_pipe_and_a_link_out_of_the_vault_are_not_opened(tmp_path):

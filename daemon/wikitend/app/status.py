@@ -7,7 +7,7 @@ from wikitend.app.review import source_findings
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import standing_changes
 from wikitend.core import layout
-from wikitend.core.results import Contents, Daemon, Growth, Spent, Status
+from wikitend.core.results import Contents, Daemon, Growth, Status
 from wikitend.llm.ledger import spending
 from wikitend.pages.page_kinds import ANSWER, SOURCE, is_topic_page, kind_of
 
@@ -30,7 +30,7 @@ def status(ws: TendedVault, daemon: Daemon | None) -> Status:
         contents=contents(ws),
         growth=_growth(ws) if history else (),
         searches=ws.catalog.usage.searches(),
-        spending=_spent(ws),
+        spending=spending(ws.root, ws.user.claude.daily_cap_dollars),
         last_change=next(iter(standing_changes(ws.view, history)), None),
         agent_work=agent_tasks.waiting_work(ws),
     )
@@ -56,9 +56,3 @@ def _growth(ws: TendedVault) -> tuple[Growth, ...]:
         then = pages_at(days)
         growth.append(Growth(days, *(a - b for a, b in zip(now, then, strict=True))))
     return tuple(growth)
-
-
-def _spent(ws: TendedVault) -> Spent:
-    spent, cap = spending(ws.root), ws.user.claude.daily_cap_dollars
-    breakdowns = spent.by_day, spent.by_purpose, spent.by_source
-    return Spent(spent.today, spent.today_all_vaults, cap, spent.total, *breakdowns)

@@ -1,7 +1,5 @@
 """The commands that run a tool from the agents' table, and `mcp` and `setup`."""
 
-from __future__ import annotations
-
 from argparse import SUPPRESS, Namespace
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -11,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from wikitend.api import tools
+from wikitend.api.vaults import find_vault
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki
 from wikitend.cli.terminal import say, say_json, text_or_input, warn
 from wikitend.core.results import Briefing, Listing, Memory, PageText, Remembered, Written
@@ -210,7 +209,6 @@ def setup(args: Namespace) -> None:
     It adds a short memo to each agent's instructions in the working folder, and registers the
     server. All else in those files stays, and it can be repeated.
     """
-    from wikitend.api.vaults import find_vault
     from wikitend.mcp.setup import set_up_agents
 
     agents = [name.strip().lower() for name in args.agents.split(",")]

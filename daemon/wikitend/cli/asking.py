@@ -1,7 +1,5 @@
 """Defines the commands `ask` and `chat`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import BooleanOptionalAction, Namespace
 from contextlib import suppress

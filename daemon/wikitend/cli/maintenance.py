@@ -1,19 +1,14 @@
 """Defines the commands `lint`, `review`, `page`, `rename`, `merge`, `history` and `undo`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 
+from wikitend.api.wiki import Wiki
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki, show_commit
 from wikitend.cli.terminal import prompt, say, say_json, to_the_minute, warn
+from wikitend.core.results import Moved, ReviewItem
 from wikitend.core.wording import counted
 from wikitend.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from wikitend.api.wiki import Wiki
-    from wikitend.core.results import Moved, ReviewItem
 
 
 @command("lint", example="wikitend lint\nwikitend lint --json")

@@ -1,21 +1,23 @@
 """The commands that give the wiki a model: `connect`, and `task` for the user's own agent."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from wikitend.cli.command import argument, command, count, open_wiki
 from wikitend.cli.terminal import prompt, say, say_json, text_or_input, warn
+from wikitend.core.config import load_user_config
+from wikitend.core.results import NextTask
 from wikitend.errors import ModelUnavailable, UsageError
+from wikitend.llm.keys import checked_key
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wikitend.app.connect import Connection
-    from wikitend.core.results import NextTask
 
 MODELS_LISTED = 20
 _AGENT = (
@@ -64,7 +66,6 @@ def connect(args: Namespace) -> None:
     It asks for what you leave out. Options alone change the model that is in use. Nothing is saved
     unless the call works.
     """
-    from msgspec.structs import replace
 
     from wikitend.app.connect import Connection
 
@@ -109,7 +110,6 @@ def _keeps_service(args: Namespace) -> bool:
 def _service_url(args: Namespace) -> str | None:
     """Returns the service's address: empty for Claude, and None for the user's own agent."""
     from wikitend.app.connect import SERVICES, current_url
-    from wikitend.core.config import load_user_config
 
     if args.url:
         return str(args.url)
@@ -126,14 +126,12 @@ def _service_url(args: Namespace) -> str | None:
     return SERVICES[name][1] if name in SERVICES else None
 
 
-def _take_key(connection: Connection, args: Namespace) -> None:
+def _take_key(connection: "Connection", args: Namespace) -> None:
     """Gives the connection its key, and asks the user for one if need be.
 
     A key from the environment is stored too, since a service does not get the shell's variables.
     """
     from getpass import getpass
-
-    from wikitend.llm.keys import checked_key
 
     key, at_terminal = connection.known_key(), sys.stdin.isatty()
     needs_key = connection.needs_key(ask_server=not args.no_test)
@@ -148,7 +146,7 @@ def _take_key(connection: Connection, args: Namespace) -> None:
         raise UsageError("There is no key; type it when asked, or pipe it in with --key-stdin.")
 
 
-def _ask_model(connection: Connection, args: Namespace) -> str:
+def _ask_model(connection: "Connection", args: Namespace) -> str:
     names = [] if args.no_test else [x for x in connection.models() if "embed" not in x]
     if len(names) == 1:
         return names[0]
@@ -158,7 +156,7 @@ def _ask_model(connection: Connection, args: Namespace) -> str:
     return _answer("The model's name, as the service lists it:", "--model")
 
 
-def _ask_price(connection: Connection) -> None:
+def _ask_price(connection: "Connection") -> None:
     warn(f"The daily cap needs the price of {connection.model}, in dollars per million tokens.")
     try:
         connection.set_price(
@@ -184,7 +182,7 @@ def _missing(option: str) -> str:
     raise UsageError(f"Nothing was saved; answer the question, or give {option}.")
 
 
-def _show_connection(connection: Connection, args: Namespace) -> None:
+def _show_connection(connection: "Connection", args: Namespace) -> None:
     endpoint, cap = connection.endpoint, connection.claude.daily_cap_dollars
     if args.json:
         facts = {"model": endpoint.model, "url": endpoint.url, "tested": not args.no_test}

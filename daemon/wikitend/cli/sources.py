@@ -1,21 +1,17 @@
 """Defines the commands `add` and `forget`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from contextlib import closing
 
+from wikitend.api.wiki import Wiki
 from wikitend.cli.command import argument, command, in_vault, open_wiki, show_commit
 from wikitend.cli.terminal import ProgressBar, prompt, say, say_json, text_or_input, warn
+from wikitend.core.claim import Reading
+from wikitend.core.finding import awaiting
+from wikitend.core.results import Added
 from wikitend.core.wording import counted
 from wikitend.errors import Paused, UsageError, WikitendError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from wikitend.api.wiki import Wiki
-    from wikitend.core.claim import Reading
-    from wikitend.core.results import Added
 
 CLAIMS_DISCUSSED = 12
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -35,7 +31,6 @@ def add(args: Namespace) -> int:
 
     One that fails does not stop the rest; the exit code is then that of the first failure.
     """
-    from wikitend.core.finding import awaiting
 
     if args.discuss and "-" in args.sources:
         raise UsageError("--discuss needs standard input for your steer; save the text as a file.")

@@ -1,7 +1,5 @@
 """Defines the commands `run`, `init`, `deinit` and `demo`."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import sys
@@ -13,6 +11,8 @@ from pathlib import Path
 from wikitend.api.vaults import Vaults, find_vault, folder_for
 from wikitend.cli.command import argument, command, open_wiki
 from wikitend.cli.terminal import ProgressBar, say, say_json, warn
+from wikitend.core.config import LANGUAGE_CODE, change_vault_settings
+from wikitend.core.finding import awaiting
 from wikitend.core.places import MARKER, canonical, is_vault, vault_around
 from wikitend.core.wording import counted
 from wikitend.errors import ConfigError, Refused, UsageError
@@ -32,7 +32,6 @@ def run(args: Namespace) -> int:
 
     A new folder or an existing Obsidian vault is set up first. Nothing in it is overwritten.
     """
-    from wikitend.core.finding import awaiting
     from wikitend.service.daemon import Process
 
     def echo(line: str) -> None:
@@ -60,7 +59,6 @@ def run(args: Namespace) -> int:
 
 
 def language_code(text: str) -> str:
-    from wikitend.core.config import LANGUAGE_CODE
 
     if not re.fullmatch(LANGUAGE_CODE, text):
         raise ArgumentTypeError(f"{text!r} is not a language's code, such as en, zh or pt-BR")
@@ -82,7 +80,6 @@ def init(args: Namespace) -> None:
     """
     from wikitend.app.vault_setup import begin, renew_page_types
     from wikitend.app.workspace import Workspace
-    from wikitend.core.config import change_vault_settings
     from wikitend.editors.model import WITHOUT_A_MODEL
     from wikitend.vault.setup import set_up
 

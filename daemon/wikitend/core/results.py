@@ -191,16 +191,18 @@ class Searches(Struct, frozen=True):
     p95_ms: float = 0.0
 
 
-class Spent(Struct, frozen=True):
-    """Dollars. The breakdowns cover the last 30 days."""
+class Spending(Struct, frozen=True):
+    """The dollars spent for one vault. The breakdowns cover the last 30 days."""
 
-    today: float
-    today_all_vaults: float  # What counts against the cap.
-    daily_cap: float
-    total: float
-    by_day: dict[str, float]
-    by_purpose: dict[str, float]
-    by_source: dict[str, float]
+    today: float = 0.0
+    today_all_vaults: float = 0.0  # What counts against the cap, with what is reserved.
+    daily_cap: float = 0.0
+    reserved: float = 0.0  # For today's calls and batches that have not ended.
+    total: float = 0.0
+    calls: int = 0
+    by_day: dict[str, float] = {}  # Oldest first.
+    by_purpose: dict[str, float] = {}  # Dearest first.
+    by_source: dict[str, float] = {}  # The ten dearest. It may name sources that are now private.
 
 
 class Status(Struct, frozen=True):
@@ -215,6 +217,6 @@ class Status(Struct, frozen=True):
     contents: Contents
     growth: tuple[Growth, ...]
     searches: Searches
-    spending: Spent
+    spending: Spending
     last_change: Commit | None
     agent_work: tuple[str, ...] = ()  # What an agent could do, as in "3 sources to read".

@@ -42,14 +42,9 @@ def server_key_file(url: str) -> Path:
 
 
 def read_server_key(url: str) -> str:
-    """Returns the key for an OpenAI-style server, or "" if it has none."""
+    """Returns the key for an OpenAI-style server: a stored one, else its service's variable."""
     if os.path.isfile(file := server_key_file(url)):
         return _key_in(file)
-    return server_key_in_environment(url)
-
-
-def server_key_in_environment(url: str) -> str:
-    """Returns the key in a service's usual variable, if `url` is that service's address."""
     # Whoever points OpenAI's clients at a gateway has the gateway's key in OpenAI's variable.
     gateway = os.environ.get("OPENAI_BASE_URL", "")
     variables = {

@@ -8,10 +8,9 @@ import sqlite3
 from datetime import date, timedelta
 from pathlib import Path
 
-from msgspec import Struct
-
 from wikitend.core import places
 from wikitend.core.durable_store import transaction
+from wikitend.core.results import Spending
 from wikitend.llm.faults import CapReached
 
 _SCHEMA = """
@@ -23,19 +22,6 @@ CREATE TABLE IF NOT EXISTS calls (
 CREATE INDEX IF NOT EXISTS calls_by_day ON calls (day);
 """
 RECENT_DAYS = 30
-
-
-class Spending(Struct, frozen=True):
-    """Dollars, for one vault unless said otherwise. The breakdowns cover the last 30 days."""
-
-    today: float = 0.0
-    today_all_vaults: float = 0.0  # What counts against the cap, with what is reserved.
-    reserved: float = 0.0  # For today's calls and batches that have not ended.
-    total: float = 0.0
-    calls: int = 0
-    by_day: dict[str, float] = {}  # Oldest first.
-    by_purpose: dict[str, float] = {}  # Dearest first.
-    by_source: dict[str, float] = {}  # The ten dearest. It may name sources that are now private.
 
 
 def _file() -> Path:
@@ -85,9 +71,10 @@ class Ledger:
             db.executemany(sql, [(entry,) for entry in entries])
 
 
-def spending(root: Path) -> Spending:
+def spending(root: Path, daily_cap: float = 0.0) -> Spending:
+    """Sums up what the ledger holds on a vault."""
     if not _file().exists():
-        return Spending()
+        return Spending(daily_cap=daily_cap)
     vault, day = places.vault_id(root), date.today().isoformat()
     since = (date.today() - timedelta(days=RECENT_DAYS)).isoformat()
     with transaction(_file(), _SCHEMA) as db:
@@ -108,6 +95,7 @@ def spending(root: Path) -> Spending:
         return Spending(
             today=days.get(day, 0.0),
             today_all_vaults=round(_counted(db), 6),
+            daily_cap=daily_cap,
             reserved=round(reserved, 6),
             total=round(total, 6),
             calls=int(calls),

@@ -91,14 +91,12 @@ def _bytes(root: Path, path: str) -> bytes:
     return data
 
 
-def isolated(
-    read: Callable[[str, bytes], Result], name: str, data: bytes, seconds: int = MAX_SECONDS
-) -> Result:
+def isolated(read: Callable[[str, bytes], Result], name: str, data: bytes) -> Result:
     """Returns `read(name, data)`. The name is a file's path in the vault, or a page's address."""
     from wikitend.core.background import ChildDied, Limits, call_in_child
 
     try:
-        limits = Limits(seconds, MAX_MEMORY, MAX_WAIT_SECONDS)
+        limits = Limits(MAX_SECONDS, MAX_MEMORY, MAX_WAIT_SECONDS)
         return call_in_child(_naming_failures, read, name, data, limits=limits)
     except ChildDied as died:
         if died.signal in (signal.SIGINT, signal.SIGTERM):

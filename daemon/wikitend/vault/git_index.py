@@ -16,6 +16,7 @@ from wikitend.core.waiting import wait_until
 from wikitend.errors import Paused
 from wikitend.vault.atomic import move_new
 from wikitend.vault.blobs import Blob
+from wikitend.vault.files import evicted, is_clutter
 from wikitend.vault.git_program import fields
 from wikitend.vault.lock import is_still_at
 from wikitend.vault.repository import Repository
@@ -96,9 +97,12 @@ def prepare(repo: Repository, files: dict[str, Blob | None]) -> Path:
     return _edited_copy(repo, "-z", "--index-info", stdin=os.fsencode("".join(lines)))
 
 
-def prepare_refreshed(repo: Repository) -> Path:
-    """Makes a copy of the index with file times, so that git need not read our files again."""
-    return _edited_copy(repo, "-q", "--unmerged", "--ignore-submodules", "--refresh")
+def refresh_times(repo: Repository) -> None:
+    """Writes the files' times into the index, so that git need not read our files again."""
+    with locked(repo):
+        prepared = _edited_copy(repo, "-q", "--unmerged", "--ignore-submodules", "--refresh")
+        system.flush_to_disk([prepared])
+        install(repo, prepared)
 
 
 def _edited_copy(repo: Repository, *arguments: str, stdin: bytes = b"") -> Path:
@@ -130,7 +134,7 @@ def entries(repo: Repository, paths: list[str]) -> dict[str, Blob]:
     return found
 
 
-def unstaged(repo: Repository, places: list[str]) -> list[str]:
+def _unstaged(repo: Repository, places: list[str]) -> list[str]:
     """Lists the files in or near `places` that are changed and have nothing staged."""
     listing = repo.git(
         *("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"),
@@ -147,3 +151,26 @@ def _pathspecs(repo: Repository, paths: list[str]) -> list[str]:
     if len(paths) > _MOST_PATHSPECS:
         paths = [""]
     return [repo.git_path(path) or "." for path in paths]
+
+
+def uncommitted(repo: Repository, folders: list[str], paths: list[str] | None) -> list[str]:
+    """Lists the changed files in `folders` that have nothing staged, among any `paths`."""
+    places = folders
+    if paths is not None:
+        places = [path for path in paths if _is_under(path, set(folders))]
+        places += [folder for folder in folders if _is_under(folder, set(paths))]
+    wanted = set(places)
+    return sorted(
+        path
+        for path in (_unstaged(repo, places) if places else [])
+        if _is_under(path, wanted)
+        and (path in folders or not is_clutter(path))
+        and not evicted(repo.root, path)
+    )
+
+
+def _is_under(path: str, places: set[str]) -> bool:
+    """Says whether the path is one of `places` or inside one."""
+    while path not in places and path.strip("/"):
+        path = os.path.dirname(path)
+    return path in places

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pygit2
 from pygit2.enums import RepositoryState
 
 from wikitend.core import layout, places, system
+from wikitend.core.system import explain_os_error
 from wikitend.errors import Paused
 from wikitend.vault.files import passes_symlink
 from wikitend.vault.git_program import fields, run_git
@@ -27,6 +30,11 @@ _OPERATIONS = {
     RepositoryState.BISECT: "bisect",
 }
 _LOOSE_OBJECTS_WORTH_PACKING = 1000
+# libgit2 names an index that it cannot read only by the code of its extension.
+_UNREADABLE_INDEXES = {
+    "'link'": ("split", "`git config core.splitIndex false && git update-index --no-split-index`"),
+    "'sdir'": ("sparse", "`git sparse-checkout reapply --no-sparse-index`"),
+}
 
 
 class Repository:
@@ -58,9 +66,10 @@ class Repository:
             return False
         return len(self.ignored([places.MARKER, layout.INDEX])) == 2
 
-    @staticmethod
-    def create(root: Path) -> None:
+    @classmethod
+    def create(cls, root: Path) -> "Repository":
         pygit2.init_repository(root, initial_head="main")
+        return cls(root)
 
     def _current_identity(self) -> tuple[int, ...]:
         dot_gits = (self.git_dir, self.root / ".git")
@@ -178,3 +187,22 @@ def _refuse_stray_pointer(root: Path) -> None:
                 "is not on this machine; mount it or, if the file came by sync, exclude .git "
                 "from syncing on every machine and then delete it here."
             )
+
+
+@contextmanager
+def pausing_on_failure(root: Path) -> Iterator[None]:
+    """Turns a failure of the disk or of git into a pause that names its cause and remedy."""
+    try:
+        yield
+    except (OSError, pygit2.GitError, KeyError) as error:  # The last is a missing git object.
+        raise Paused(f"The vault {root} cannot be updated {_explain(error)}.") from error
+
+
+def _explain(error: Exception) -> str:
+    for code, (kind, command) in _UNREADABLE_INDEXES.items():
+        if f"extension: {code}" in str(error):
+            return f"(git keeps a {kind} index there, which libgit2 cannot read); run {command}"
+    remedy = "check its disk, permissions and `git fsck`"
+    if isinstance(error, OSError):
+        return explain_os_error(error, remedy)
+    return f"({error}); {remedy}"

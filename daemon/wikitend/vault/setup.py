@@ -29,8 +29,8 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
     A vault whose settings have gone may be unmounted, or a copy that a sync made. Nothing is
     written there unless `afresh`.
     """
-    from wikitend.vault.git_store import GitStore, pausing_on_failure
-    from wikitend.vault.repository import Repository
+    from wikitend.vault import writer
+    from wikitend.vault.repository import Repository, pausing_on_failure
 
     root = places.canonical(root)
     known = places.vault_data(root) / "known"
@@ -44,12 +44,11 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
         _make_root(root)
     made = []
     with Vault(root).lock(), pausing_on_failure(root):
-        if Repository.around(root) is None:
-            Repository.create(root)
+        repo = Repository.around(root) or Repository.create(root)
         if not places.has_settings(root):
             edits = _lost_files(root) if places.is_vault(root) else _missing_files(root)
             _make_folders(root)
-            GitStore.open(root).apply(Change("init", "Set up the vault", tuple(edits)))
+            writer.apply(repo, Change("init", "Set up the vault", tuple(edits)))
             made = [edit.path for edit in edits]
         if not known.exists():
             known.touch(mode=0o600)

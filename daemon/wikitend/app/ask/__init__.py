@@ -1,7 +1,6 @@
 """Answers a question from the wiki and its sources, and files the answer."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from wikitend.app.ask.evidence import EvidencePassage, gather
 from wikitend.app.ask.lines import Lines, line_of, page_pieces, slide_pieces
@@ -27,10 +26,11 @@ from wikitend.pages.citations import Citing
 from wikitend.pages.draft import Draft
 from wikitend.plans.links import link_answers, link_pages, mend_pages
 from wikitend.plans.placement import new_page_path
+from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
 
-__all__ = ["ask"]
+__all__ = ["ask", "Statement"]
 
 LONGEST_QUESTION = 2_000
 UNKNOWN = "The wiki does not know: nothing found in it or its sources answers this."
@@ -66,17 +66,22 @@ def ask(
         if on_text:
             on_text(text)
     cites = list({each.said: each for line in lines for each in line.cites}.values())
+    standing = _page_of_question(ws.view, question, format)
     if file is None and topic:
         file = False  # One page a question could not hold each topic's answer.
     elif file is None and kind == "answer":
         file = sum(bool(line.cites) for line in lines) > dropped
     elif file is None:
-        file = not client and _holds_passages(ws, page_for(ws, question, format))
+        file = not client and _holds_passages(ws.view, standing)
     page = ""
-    if file and cites:
+    if file and cites and (not (agent and standing) or ws.gate.visible(standing)):
         editor = client.endpoint.model if client and kind == "answer" else OfflineEditor.name
-        filing = Filing(question, format, editor, lines, [each.said for each in cites])
-        page = file_answer(ws, filing, agent)
+        try:
+            page = ws.run(
+                lambda draft: _plan_page(ws.view, draft, question, format, editor, lines), agent
+            ).result
+        except Paused as pause:
+            ws.report(f"The answer was not filed. {pause}")
     citations = tuple(each.citation for each in cites)
     return Answer(question, kind, text, citations, any(e.rivals for e in cites), dropped, page)
 
@@ -121,49 +126,33 @@ def _checked(question: str) -> str:
     return mask_secrets(" ".join(well_formed(question).split()))
 
 
-def _holds_passages(ws: Workspace, page: str) -> bool:
+def _holds_passages(view: WikiView, page: str) -> bool:
     """Tells whether a filed answer only quotes passages, so that newer ones may replace it."""
-    text = ws.vault.text(page) if page else ""
+    text = view.text(page) if page else ""
     return read_properties(text)[0].get("editor") == OfflineEditor.name
 
 
-class Filing(NamedTuple):
-    question: str
-    format: AnswerFormat
-    editor: str
-    lines: Lines
-    cited: Sequence[Statement]
-
-
-def page_for(ws: Workspace, question: str, format: AnswerFormat) -> str:
+def _page_of_question(view: WikiView, question: str, format: AnswerFormat) -> str:
     """Returns the page on which this question was filed before, or ""."""
     key = name_key(label(question).lower())
     same = (
         note.path
-        for note in ws.catalog.notes(layout.SYNTHESES)
+        for note in view.catalog.notes(layout.SYNTHESES)
         if note.type == TYPES[format] and name_key(note.title.lower()) == key
     )
     return next(same, "")
 
 
-def file_answer(ws: Workspace, filing: Filing, agent: str) -> str:
-    """Files an answer and returns its page, or "" if it cannot be filed."""
-    standing = page_for(ws, filing.question, filing.format)
-    if agent and standing and not ws.gate.visible(standing):
-        return ""
-    try:
-        return ws.run(lambda draft: _plan(ws, draft, filing), agent).result
-    except Paused as pause:
-        ws.report(f"The answer was not filed. {pause}")
-        return ""
-
-
-def _plan(ws: Workspace, draft: Draft, filing: Filing) -> str:
-    question, format, editor, lines, cited = filing
+def _plan_page(
+    view: WikiView, draft: Draft, question: str, format: AnswerFormat, editor: str, lines: Lines
+) -> str:
+    """Files an answer in `wiki/syntheses/`, in place of the last one, and returns its page."""
+    cited = list(dict.fromkeys(each.said for line in lines for each in line.cites))
     name = shortened(question, LONGEST_NAME).removesuffix("…")
     if format == "marp":
         name += " (slides)"
-    path = page_for(ws, question, format) or new_page_path(ws.view, draft, layout.SYNTHESES, name)
+    path = _page_of_question(view, question, format)
+    path = path or new_page_path(view, draft, layout.SYNTHESES, name)
     what: dict[str, Value] = {"type": TYPES[format], "title": label(question)}
     now: dict[str, Value] = {"editor": editor, "updated": draft.now.date()}
     was = draft.read(path) or with_properties("", what | now | {"marp": format == "marp" or None})
@@ -171,14 +160,14 @@ def _plan(ws: Workspace, draft: Draft, filing: Filing) -> str:
     def write(footnotes: Footnotes) -> Iterator[Piece]:
         if format == "marp":
             return slide_pieces(question, lines)
-        return page_pieces(lines, Citing(footnotes, ws.view.language))
+        return page_pieces(lines, Citing(footnotes, view.language))
 
-    draft.write(path, answer_page.revised(was, write, evidence_marks(ws.view, cited)))
-    mend_pages(ws.view, draft, [path])  # Evidence may have gone while the model was writing.
-    link_pages(ws.view, draft, [path], ())
+    draft.write(path, answer_page.revised(was, write, evidence_marks(view, cited)))
+    mend_pages(view, draft, [path])  # Evidence may have gone while the model was writing.
+    link_pages(view, draft, [path], ())
     if text := draft.changed.get(path):
         draft.write(path, with_properties(text, now, only_present=True))
-    link_answers(ws.view, draft, [path])
+    link_answers(view, draft, [path])
     sources = counted(len({said.path for said in cited}), "source")
     draft.describe(actions.ASK, layout.stem(path), f"Filed an answer from {sources}.")
     return path
