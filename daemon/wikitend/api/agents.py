@@ -31,6 +31,8 @@ T = TypeVar("T")
 
 
 class AgentOperations(Caller):
+    """The half of `Wiki` that agents' tools call."""
+
     @operation(shared=True)
     def ask(
         self,
@@ -83,7 +85,7 @@ class AgentOperations(Caller):
         from wikitend.app.remember import forget_memory
 
         commit = self._reviewed(forget_memory(self._ws, memory_id, agent or "agent"))
-        return commit and shown_commit(self._ws, commit)
+        return commit and shown_commit(self._ws.gate, commit)
 
     @operation()
     def shared_undo(self, commit: str, agent: str) -> Commit | None:

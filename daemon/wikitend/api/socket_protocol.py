@@ -1,4 +1,4 @@
-"""The daemon's socket: one request a connection, one JSON object a line.
+"""Speaks the protocol of the daemon's socket: one request a connection, one JSON object a line.
 
     → {"version", "operation", "arguments", "callbacks": [name, ...]}
     ← {"callback", "arguments", "reply": bool}    any number; → {"result"} where a reply is wanted
@@ -44,6 +44,8 @@ def socket_path(root: Path) -> Path:
 
 
 class Channel:
+    """Sends and receives JSON messages on a connection. Raises EOFError once it is gone."""
+
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._lines = connection.makefile("rb")

@@ -42,6 +42,7 @@ class AddOptions:
 
 
 def add_file(ws: TendedVault, file: Path, options: AddOptions) -> Added:
+    """Ingests a file, after copying it into the vault unless it is in a source folder."""
     if not file.is_file():
         problem = (
             "is a folder; name the files in it"

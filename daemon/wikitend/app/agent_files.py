@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from posixpath import basename, dirname
 
 from wikitend.app.workspace import Workspace
@@ -29,6 +30,7 @@ from wikitend.pages.page_kinds import PAGE_KINDS, kind_of
 from wikitend.plans.memories import drop_verdicts
 from wikitend.plans.placement import free_path
 from wikitend.plans.topic_pages import sync_topic_pages
+from wikitend.plans.view import WikiView
 from wikitend.privacy.request_cache import one_request
 from wikitend.text.filenames import safe_name
 from wikitend.text.names import name_key
@@ -128,12 +130,12 @@ def _change(
     agent: str,
     revise: Callable[[str, str | None, str], str],
 ) -> Written:
-    path, given = _writable(ws, path), given_text(text, action)
+    path, given = _writable(ws.root, path), given_text(text, action)
 
     def plan(draft: Draft) -> str:
         ws.catalog.refresh([path])
         if (was := draft.read(path)) is None:
-            _require_free(ws, draft, path)
+            _require_free(ws.view, draft, path)
         elif not ws.gate.visible(path):
             raise Refused(f"{path} is not open to agents; choose another name.")
         draft.write(path, revise(path, was, given))
@@ -160,20 +162,20 @@ def given_text(text: str, action: str) -> str:
     return mask_secrets(well_formed(text).removeprefix("\ufeff"))
 
 
-def _writable(ws: Workspace, path: str) -> str:
-    path = checked_path(ws.root, path)
+def _writable(root: Path, path: str) -> str:
+    path = checked_path(root, path)
     if not layout.within(path, *WRITABLE):
         raise Refused(f"{path} cannot be written; name a page in {'/ or '.join(WRITABLE)}/.")
-    return checked_path(ws.root, path if path.endswith(".md") else f"{path}.md")
+    return checked_path(root, path if path.endswith(".md") else f"{path}.md")
 
 
-def _require_free(ws: Workspace, draft: Draft, path: str) -> None:
+def _require_free(view: WikiView, draft: Draft, path: str) -> None:
     names = path.removesuffix(".md").split("/")
     if any(safe_name(name) != name for name in names) or is_clutter(path) or not linkable(path):
         raise UsageError(f"{basename(path)} would not work on every system; use a plainer path.")
     if mask_secrets(path) != path:
         raise UsageError("That path holds a secret; choose another.")
-    free = free_path(ws.view, draft, dirname(path), layout.stem(path))
+    free = free_path(view, draft, dirname(path), layout.stem(path))
     if fold(free) != fold(path):
         raise UsageError(f"{path} would be mistaken for another note; use {free}.")
 

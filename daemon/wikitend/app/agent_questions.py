@@ -1,6 +1,7 @@
 """Lets the user's agent answer the questions in the review note that got only quoted passages."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Self
 
 from wikitend.app.ask import ask
@@ -19,16 +20,18 @@ from wikitend.pages.draft import Draft
 
 def keep_for_agent(ws: Workspace, question: str, line: str) -> None:
     """Remembers a question that no model has answered. Deleting its line withdraws it."""
-    _questions(ws).put(question, line)
+    _questions(ws.root).put(question, line)
 
 
 class AnswerQuestion(Job, frozen=True):
+    """The job of answering one question from the review note, and filing the answer."""
+
     question: str
     line: str
 
     @classmethod
     def due(cls, ws: Workspace) -> Iterable[Self]:
-        kept = _questions(ws).all()
+        kept = _questions(ws.root).all()
         note = ws.view.text(REVIEW) if kept else ""
         return [cls((REVIEW,), *each) for each in kept.items() if is_answered(note, each[1])]
 
@@ -57,9 +60,9 @@ class AnswerQuestion(Job, frozen=True):
 
         if page:
             ws.commit(plan, agent)
-        _questions(ws).delete(self.question)
+        _questions(ws.root).delete(self.question)
         return page and f"Filed the answer as {page}"
 
 
-def _questions(ws: Workspace) -> Records[str]:
-    return Records(ws.root, "questions for an agent", str)
+def _questions(root: Path) -> Records[str]:
+    return Records(root, "questions for an agent", str)

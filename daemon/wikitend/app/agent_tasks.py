@@ -74,7 +74,7 @@ class ReadSource(Job, frozen=True):
             if suits_model(file, decisions)
             and not (decisions.has(RETRACTED, file.digest) or ws.intake.is_left_over(file))
         }
-        sources = unread | worth_rereading(ws)
+        sources = unread | worth_rereading(ws.view)
         if ws.model:  # What the model is about to read, or has been paid for, is left to it.
             staged = by_stage(ws, WaitingSources(ws.root).present())
             stalled = [source for source in staged[Stage.LIVE] if source.reason]
@@ -146,7 +146,7 @@ def next_task(ws: Workspace, agent: str, finish: bool = False, take_over: bool =
         while True:
             ws.catalog.refresh()
             due = _due(ws)
-            out = [] if take_over else _loans_out(ws, due)
+            out = [] if take_over else _loans_out(ws.root, due)
             reading = [job for job in due if isinstance(job, ReadSource)]
             taken = {path for loan in out for path in loan.paths}
             # Other jobs wait for the reading, which would change their evidence.
@@ -159,9 +159,9 @@ def next_task(ws: Workspace, agent: str, finish: bool = False, take_over: bool =
                         break  # Its commit may have made other work due.
                 except AwaitingAgent as awaited:
                     if not (finish and awaited.purpose == "read"):
-                        return _lend(ws, job, awaited, _counted(due))
+                        return _lend(ws.root, job, awaited, _counted(due))
                 except (Unanswered, Unreadable, Refused, Stale):
-                    job_kinds.rest(ws, job, AGENT.model)
+                    job_kinds.rest(ws.root, job, AGENT.model)
                     break
             else:
                 if not (due or is_summed_up):  # No daemon need be running to ask for that.
@@ -178,19 +178,19 @@ def submit(ws: Workspace, task_id: str, reply: str, agent: str, skip: bool = Fal
         raise UsageError(f"A reply can hold {LONGEST_REPLY:,} characters; shorten it.")
     with ws.vault.lock():
         ws.catalog.refresh()
-        loan = _loans(ws).get(task_id := task_id.strip())
+        loan = _loans(ws.root).get(task_id := task_id.strip())
         if loan is None or ws.config.editor == "offline":
             return Submitted("stale", f"No task {task_id[:40]} is open. {_STALE}")
         job = _job_of(loan)
         if skip and job:
-            job_kinds.rest(ws, job, AGENT.model)
+            job_kinds.rest(ws.root, job, AGENT.model)
             outcome = Submitted("skipped", "It is put off for some days. Take the next task.")
         elif job and (not isinstance(job, ReadSource) or job in ReadSource.due(ws)):
             outcome = _take_reply(ws, job, loan, reply, agent)
         else:
             outcome = Submitted("stale", _STALE)
         if outcome.outcome != "rejected":
-            _end_loans(ws, [task_id])
+            _end_loans(ws.root, [task_id])
         return outcome
 
 
@@ -198,7 +198,7 @@ def _take_reply(ws: Workspace, job: Job, loan: _Loan, reply: str, agent: str) ->
     if not reply.strip():
         return Submitted("rejected", "The reply is empty; submit it again.")
     client = AgentClient(ws.root, {loan.request_key: reply})
-    others = [each for each in _loans_out(ws, _due(ws)) if each != loan]
+    others = [each for each in _loans_out(ws.root, _due(ws)) if each != loan]
     said = None
     try:
         said = _advance(ws, job, client, agent, others)
@@ -255,29 +255,29 @@ def _job_of(loan: _Loan) -> Job | None:
         return None
 
 
-def _loans(ws: Workspace) -> Records[_Loan]:
-    return Records(ws.root, "agent tasks", _Loan)
+def _loans(root: Path) -> Records[_Loan]:
+    return Records(root, "agent tasks", _Loan)
 
 
-def _loans_out(ws: Workspace, due: list[Job]) -> list[_Loan]:
+def _loans_out(root: Path, due: list[Job]) -> list[_Loan]:
     """Returns the tasks that other agents are taken to be working on."""
-    loans, now = _loans(ws).all(), time.time()
-    _end_loans(ws, [key for key, loan in loans.items() if now - loan.since > KEPT_SECONDS])
+    loans, now = _loans(root).all(), time.time()
+    _end_loans(root, [key for key, loan in loans.items() if now - loan.since > KEPT_SECONDS])
     paths = {path for job in due for path in job.paths}
     return [x for x in loans.values() if now - x.since < LOAN_SECONDS and paths & {*x.paths}]
 
 
-def _lend(ws: Workspace, job: Job, awaited: AwaitingAgent, waiting: tuple[str, ...]) -> NextTask:
+def _lend(root: Path, job: Job, awaited: AwaitingAgent, waiting: tuple[str, ...]) -> NextTask:
     task_id, request = awaited.key[:12], awaited.request
     [turn] = request.turns
     files = []
     for number, picture in enumerate(turn.pictures, 1):
         name = f"page-{picture.page or number}{mimetypes.guess_extension(picture.media_type) or ''}"
-        files.append(places.private_folder(_picture_folder(ws, task_id)) / name)
+        files.append(places.private_folder(_picture_folder(root, task_id)) / name)
         places.replace_file(files[-1], picture.data)
-    loans = _loans(ws)
+    loans = _loans(root)
     # A task that this one replaces must hold up nothing.
-    _end_loans(ws, [k for k, x in loans.all().items() if k != task_id and x.paths == job.paths])
+    _end_loans(root, [k for k, x in loans.all().items() if k != task_id and x.paths == job.paths])
     encoded = msgspec.Raw(msgspec.json.encode(job))
     loan = _Loan(type(job).__name__, encoded, job.paths, awaited.key, awaited.purpose, time.time())
     loans.put(task_id, loan)
@@ -287,11 +287,11 @@ def _lend(ws: Workspace, job: Job, awaited: AwaitingAgent, waiting: tuple[str, .
     return NextTask(task, waiting, _ANSWER.format(form=form))
 
 
-def _end_loans(ws: Workspace, task_ids: list[str]) -> None:
-    _loans(ws).delete(*task_ids)
+def _end_loans(root: Path, task_ids: list[str]) -> None:
+    _loans(root).delete(*task_ids)
     for task_id in task_ids:
-        shutil.rmtree(_picture_folder(ws, task_id), ignore_errors=True)
+        shutil.rmtree(_picture_folder(root, task_id), ignore_errors=True)
 
 
-def _picture_folder(ws: Workspace, task_id: str) -> Path:
-    return places.vault_cache(ws.root) / "tasks" / task_id
+def _picture_folder(root: Path, task_id: str) -> Path:
+    return places.vault_cache(root) / "tasks" / task_id

@@ -23,6 +23,7 @@ from wikitend.markdown.inert import label
 from wikitend.markdown.links import links_in
 from wikitend.markdown.properties import is_private, read_properties, strings
 from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.privacy.gate import Gate
 from wikitend.privacy.request_cache import one_request
 from wikitend.text.secrets import mask_secrets
 
@@ -126,10 +127,10 @@ def history(ws: Workspace, path: str, limit: int) -> list[Commit]:
 
 
 @one_request()
-def shown_commit(ws: Workspace, commit: Commit) -> Commit:
+def shown_commit(gate: Gate, commit: Commit) -> Commit:
     """Leaves out of an agent's own commit the files that it may not see."""
     paths = (path for path in commit.paths if not layout.is_bookkeeping(path))
-    return replace(commit, paths=tuple(filter(ws.gate.visible, paths))[:MOST_PATHS])
+    return replace(commit, paths=tuple(filter(gate.visible, paths))[:MOST_PATHS])
 
 
 def undo_own(ws: Workspace, commit_id: str, agent: str) -> Commit | None:
@@ -147,7 +148,7 @@ def undo_own(ws: Workspace, commit_id: str, agent: str) -> Commit | None:
             "ask the user to run `wikitend undo`."
         )
     commit = ws.commit(lambda draft: plan_undo(ws, draft, commit_id), agent)
-    return commit and shown_commit(ws, commit)
+    return commit and shown_commit(ws.gate, commit)
 
 
 def add(ws: TendedVault, text: str, title: str, agent: str) -> Added:

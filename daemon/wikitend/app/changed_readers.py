@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from wikitend.app.workspace import Workspace
+from wikitend.catalog import Catalog
 from wikitend.core import actions, layout
 from wikitend.core.change import Commit
 from wikitend.core.decision import IGNORED, PRIVATE, READ_DIFFERENTLY, with_digests_replaced
@@ -27,6 +28,8 @@ _REVISIONS_SEARCHED = 5_000
 
 @dataclass
 class Renewal:
+    """The digests that have changed, and the pages that hold the old ones."""
+
     digests: dict[str, str] = field(default_factory=dict)  # Today's, by the one written down.
     pages: list[Source] = field(default_factory=list)  # Those that hold one of the old digests.
     misquoted: set[str] = field(default_factory=set)  # Pages with a quote that no longer stands.
@@ -40,7 +43,7 @@ class Renewal:
 
 
 def plan_renewal(draft: Draft, renewal: Renewal) -> None:
-    """Has offline pages read again, which is free, and has a model's misquoted pages offered."""
+    """Writes the new digests. Offline pages are then read again, and a model's offered for that."""
     if decisions := draft.read(layout.DECISIONS):
         draft.write(layout.DECISIONS, with_digests_replaced(decisions, renewal.digests))
     for source in renewal.pages:
@@ -72,7 +75,7 @@ def renew_digests(ws: Workspace) -> bool:
             today = past.digest_today(source.digest, source.path, source.raw)
             if renewal.note(source.digest, today):
                 renewal.pages.append(source)
-                if not _quotes_stand(ws, source, today):
+                if not _quotes_stand(ws.catalog, source, today):
                     renewal.misquoted.add(source.path)
     own = {renewal.digests.get(source.digest, source.digest) for source in sources}
     for source in sources:
@@ -86,11 +89,11 @@ def renew_digests(ws: Workspace) -> bool:
     return ws.commit(lambda draft: plan_renewal(draft, renewal)) is not None
 
 
-def _quotes_stand(ws: Workspace, source: Source, digest: str) -> bool:
-    if not (files := ws.catalog.raw_files_like(digest)):
+def _quotes_stand(catalog: Catalog, source: Source, digest: str) -> bool:
+    if not (files := catalog.raw_files_like(digest)):
         return True
-    quotes = Quotes(ws.catalog.document(files[0].path))
-    claims = (said.claim for said in ws.catalog.knowledge.statements_on(source.path))
+    quotes = Quotes(catalog.document(files[0].path))
+    claims = (said.claim for said in catalog.knowledge.statements_on(source.path))
     return all(quotes.find(claim.quote) for claim in claims if claim.verified and claim.quote)
 
 

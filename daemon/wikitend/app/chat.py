@@ -1,4 +1,4 @@
-"""One turn of a conversation in which a model works on the wiki through tools."""
+"""Runs one turn of a conversation in which a model works on the wiki through tools."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ def chat(
     tools: Sequence[Tool[Any]],
     on_text: Callable[[str], object] | None = None,
 ) -> Conversation:
-    """Answer one message. With no model, it is remembered if it says so, and else looked up."""
+    """Answers one message. With no model, it is remembered if it says so, and else looked up."""
     if not message.strip():
         raise UsageError("There is no message; type one.")
     conversation = conversation or Conversation()

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from msgspec.structs import replace
 
 from wikitend.app.workspace import Workspace
+from wikitend.catalog import Catalog
 from wikitend.core.claim import MOST_TOPICS, Reading
 from wikitend.core.document import Document
 from wikitend.core.plain_text import exact_text
@@ -24,6 +25,7 @@ from wikitend.plans.rereading import linked_claims, outlasts, what_matters
 from wikitend.plans.surroundings import surroundings_of
 from wikitend.plans.survey import source_page_of
 from wikitend.plans.user_deletions import removed_blocks
+from wikitend.privacy.gate import Gate
 from wikitend.privacy.request_cache import one_request
 
 NEW_PAGE = "wiki/sources/\0"  # With its digest, a source's page until that has a name.
@@ -31,7 +33,9 @@ NEW_PAGE = "wiki/sources/\0"  # With its digest, a source's page until that has 
 
 def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") -> Consultation:
     """Has an editor read a source and compare it with the wiki, and checks both answers."""
-    reading = _with_found_images(ws, checked(editor.read(document, steer), document), document)
+    reading = _with_found_images(
+        ws.catalog, checked(editor.read(document, steer), document), document
+    )
     source = source_page_of(ws.view, document)
     standing = Evidence()
     if source and (text := exact_text(ws.vault.read(source.path))):
@@ -55,7 +59,7 @@ def consult(ws: Workspace, document: Document, editor: Editor, steer: str = "") 
     reconciled = _checked_result(editor.reconcile(request), request, page)
     if editor.is_model:
         unseen = _unseen(
-            ws, reconcile_request_for(ws.view, ws.gate, reading, statements, judged, None)
+            ws.gate, reconcile_request_for(ws.view, ws.gate, reading, statements, judged, None)
         )
         by_rule = _checked_result(OfflineEditor().reconcile(unseen), unseen, page)
         reconciled = replace(reconciled, verdicts=reconciled.verdicts + by_rule.verdicts)
@@ -74,10 +78,10 @@ def offline_editor(ws: Workspace) -> OfflineEditor:
     return OfflineEditor(surroundings)
 
 
-def _with_found_images(ws: Workspace, reading: Reading, document: Document) -> Reading:
+def _with_found_images(catalog: Catalog, reading: Reading, document: Document) -> Reading:
     """Gives each image its path in the vault. One that is not there is left out."""
     claims = (
-        replace(claim, image=ws.catalog.resolve(claim.image, document.path) or "")
+        replace(claim, image=catalog.resolve(claim.image, document.path) or "")
         if claim.image
         else claim
         for claim in reading.claims
@@ -86,10 +90,10 @@ def _with_found_images(ws: Workspace, reading: Reading, document: Document) -> R
 
 
 @one_request()
-def _unseen(ws: Workspace, request: ReconcileRequest) -> ReconcileRequest:
+def _unseen(gate: Gate, request: ReconcileRequest) -> ReconcileRequest:
     """Keeps the comparisons that no model is shown: with private sources and short notes."""
     comparisons = (
-        replace(each, candidates=tuple(filterfalse(ws.gate.allows, each.candidates)))
+        replace(each, candidates=tuple(filterfalse(gate.allows, each.candidates)))
         for each in request.comparisons
     )
     return replace(request, comparisons=tuple(comparisons))

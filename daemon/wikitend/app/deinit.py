@@ -1,6 +1,7 @@
-"""The `deinit` command: turns a vault back into a folder of the user's own notes."""
+"""Turns a vault back into a folder of the user's own notes, for the command `deinit`."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout, places
@@ -31,11 +32,12 @@ def deinit(ws: Workspace, dry_run: bool) -> Removal:
             commit = ws.vault.apply(change)
         except Stale as error:
             raise Paused("A note changed meanwhile, so nothing was done; try again.") from error
-    _remove_empty_folders(ws)
+    _remove_empty_folders(ws.root)
     return Removal(removed, edited, linking, commit)
 
 
 def _planned(ws: Workspace) -> Draft:
+    """Drafts the removal, after asking git which files and headings are the user's."""
     draft, typed = ws.draft(), Typed()
     set_up_files = {places.MARKER}
     written = {note.path for note in ws.catalog.notes(layout.WIKI)}
@@ -78,13 +80,13 @@ def _is_page_type(path: str) -> bool:
     return path == layout.TYPES_BASE or layout.within(path, layout.TYPES)
 
 
-def _remove_empty_folders(ws: Workspace) -> None:
-    inner = sorted((ws.root / layout.WIKI).glob("**/"), reverse=True)
+def _remove_empty_folders(root: Path) -> None:
+    inner = sorted((root / layout.WIKI).glob("**/"), reverse=True)
     for folder in (
         *inner,
-        ws.root / layout.RAW,
-        (ws.root / places.MARKER).parent,
-        ws.root / ".obsidian",
+        root / layout.RAW,
+        (root / places.MARKER).parent,
+        root / ".obsidian",
     ):
         with suppress(OSError):  # It holds something of the user's.
             folder.rmdir()

@@ -17,6 +17,8 @@ from wikitend.pages.evidence import evidence_in
 from wikitend.pages.page_names import has_our_blocks
 from wikitend.plans.follow import pages_gone, plan_follow
 from wikitend.plans.moves import plan_move_repair
+from wikitend.plans.view import WikiView
+from wikitend.vault import Vault
 
 MOST_GONE_UNASKED = 10
 _COMMITS_SEARCHED = 30
@@ -37,7 +39,7 @@ def follow(ws: Workspace, rows: Collection[Unfollowed]) -> list[str]:
     paths = [row.path for row in rows]
     gone = pages_gone(ws.view, ws.draft(), paths)
     # A new catalog has not seen these go, and would have their sources read again.
-    unseen = [path for path in gone if path not in paths and not _was_removed_by_us(ws, path)]
+    unseen = [path for path in gone if path not in paths and not _was_removed_by_us(ws.vault, path)]
     gone = sorted({*gone} & {*paths, *unseen})
     texts = ((path, exact_text(ws.vault.last_version(path)) or "") for path in unseen)
     sources = {path: evidence_in(path, text).source for path, text in texts}
@@ -55,10 +57,10 @@ def follow(ws: Workspace, rows: Collection[Unfollowed]) -> list[str]:
     return []
 
 
-def _was_removed_by_us(ws: Workspace, path: str) -> bool:
+def _was_removed_by_us(vault: Vault, path: str) -> bool:
     """Tells whether wikitend removed a page. One that returns may still link to such a page."""
-    is_absent = ws.vault.committed(path) is None
-    return is_absent and any(c.action not in actions.BY_HAND for c in ws.vault.history(1, path))
+    is_absent = vault.committed(path) is None
+    return is_absent and any(c.action not in actions.BY_HAND for c in vault.history(1, path))
 
 
 def repair_moves(ws: Workspace) -> Commit | None:
@@ -79,7 +81,7 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
     """Maps each page that is gone but still linked to the note that it has become."""
     notes = {path for path in touched if path.endswith(".md") and not layout.is_bookkeeping(path)}
     absent = ws.catalog.absent(notes)
-    gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws, path))
+    gone = sorted(path for path in absent if layout.is_page(path) and _is_missed(ws.view, path))
     if not gone:
         return {}
     namesakes = {path for old in gone for path in ws.catalog.files_named(name_of(old))}
@@ -102,7 +104,7 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
             for path in {path for holding in rarest for path in holding}
             if _is_alike(had, parts[path], ws.vault.text(path))
         ]
-        alike = _newer_than(ws, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
+        alike = _newer_than(ws.vault, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
         # With two copies there is no telling; lint then offers each as the likely target.
         alike = [path for path in alike if name_of(path) == name_of(old)] or alike
         if len(alike) == 1 and alike[0] not in moves.values():
@@ -117,19 +119,19 @@ def _is_alike(had: set[str], has: set[str], text: str) -> bool:
     return len(had & has) >= _SHARED_TO_BE_SAME * size
 
 
-def _newer_than(ws: Workspace, old: str, paths: list[str]) -> list[str]:
+def _newer_than(vault: Vault, old: str, paths: list[str]) -> list[str]:
     """Returns the notes that came after `old` went. An older one is only a look-alike."""
-    is_deletion_committed = ws.vault.committed(old) is None
-    last_alive = {commit.id for commit in ws.vault.history(2, old)[is_deletion_committed:]}
-    recent = (commit.id for commit in ws.vault.history(_COMMITS_SEARCHED))
+    is_deletion_committed = vault.committed(old) is None
+    last_alive = {commit.id for commit in vault.history(2, old)[is_deletion_committed:]}
+    recent = (commit.id for commit in vault.history(_COMMITS_SEARCHED))
     since = set(takewhile(lambda id: id not in last_alive, recent))
-    return [p for p in paths if {c.id for c in ws.vault.history(len(since) + 1, p)} <= since]
+    return [p for p in paths if {c.id for c in vault.history(len(since) + 1, p)} <= since]
 
 
-def _is_missed(ws: Workspace, path: str) -> bool:
+def _is_missed(view: WikiView, path: str) -> bool:
     return any(
-        found.target is None and not ws.in_sources(found.source)
-        for found in ws.catalog.links_named(name_of(path))
+        found.target is None and not view.in_sources(found.source)
+        for found in view.catalog.links_named(name_of(path))
     )
 
 

@@ -11,6 +11,7 @@ from wikitend.errors import UsageError
 from wikitend.plans.adopt import awaits_adoption
 from wikitend.plans.gather import asks_for_page, gather_page, is_blank
 from wikitend.text.names import name_key
+from wikitend.vault import Vault
 
 _LARGEST_BLANK = 1000  # Bytes, for properties and a template's headings.
 _COMMITS_SEARCHED = 10
@@ -39,7 +40,7 @@ def fill_empty_notes(ws: Workspace) -> bool:
     notes = [
         path
         for path in ws.catalog.small_notes(layout.WIKI, _LARGEST_BLANK)
-        if asks_for_page(view, path) and not _was_emptied(ws, path)
+        if asks_for_page(view, path) and not _was_emptied(ws.vault, path)
     ]
     filled = False
     for path in notes if notes and not awaits_adoption(ws.view) else ():
@@ -50,10 +51,10 @@ def fill_empty_notes(ws: Workspace) -> bool:
     return filled
 
 
-def _was_emptied(ws: Workspace, path: str) -> bool:
+def _was_emptied(vault: Vault, path: str) -> bool:
     """Tells whether the note has had text, which the user deleted or took back with `undo`."""
-    for commit in ws.vault.history(_COMMITS_SEARCHED, path):
-        before, after = ws.vault.change_to(commit.id, path)
+    for commit in vault.history(_COMMITS_SEARCHED, path):
+        before, after = vault.change_to(commit.id, path)
         if after is None:
             return False
         if not (is_blank(decoded(before)) and is_blank(decoded(after))):

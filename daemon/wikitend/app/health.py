@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from wikitend.app.status import contents
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import standing_changes, summary_of
+from wikitend.catalog import Catalog
 from wikitend.checks import conflicts
 from wikitend.core import actions, layout
 from wikitend.core.change import Commit
@@ -23,8 +24,9 @@ _COMMITS_READ = 2000
 
 
 def refresh_health(ws: TendedVault) -> Commit | None:
+    """Rewrites the health note, if the wiki has changed since an earlier day's."""
     today, draft = ws.now().date(), ws.draft()
-    path = _place(ws, draft)
+    path = _place(ws.catalog, draft)
     old = draft.read(path)
     if old is None and ws.vault.last_version(path) is not None:
         return None  # The user deleted it.
@@ -40,14 +42,14 @@ def refresh_health(ws: TendedVault) -> Commit | None:
     return ws.commit(plan)
 
 
-def _place(ws: TendedVault, draft: Draft) -> str:
+def _place(catalog: Catalog, draft: Draft) -> str:
     if (text := draft.read(layout.HEALTH)) is not None:
         return layout.HEALTH if is_sealed(text) else SPARE_PATH
-    namesakes = [*ws.catalog.files_named(layout.HEALTH), layout.HEALTH]
+    namesakes = [*catalog.files_named(layout.HEALTH), layout.HEALTH]
     captures = any(
         found.target
         and resolve(found.link.target, found.source, lambda _: namesakes) != found.target
-        for found in ws.catalog.links_named(layout.HEALTH)
+        for found in catalog.links_named(layout.HEALTH)
     )
     return SPARE_PATH if captures or draft.read(SPARE_PATH) is not None else layout.HEALTH
 
@@ -66,7 +68,7 @@ def _has_news(ws: TendedVault, path: str, old: str | None) -> bool:
 
 def _measure(ws: TendedVault, draft: Draft, today: date) -> Health:
     sources = ws.catalog.knowledge.sources()
-    held = contents(ws)
+    held = contents(ws.catalog)
     counts = {n: getattr(held, n) for n in ("sources", "topics", "claims", "answers", "memories")}
     since = (today - timedelta(days=6)).isoformat()
     changes = standing_changes(ws.view, ws.vault.history(_COMMITS_READ))

@@ -1,4 +1,4 @@
-"""One machine tends a vault. It is known by an id in its user data, as host names change."""
+"""Records which machine tends a vault, by an id in its user data, since host names change."""
 
 import os
 import platform

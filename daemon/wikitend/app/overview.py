@@ -1,6 +1,7 @@
 """Keeps `wiki/overview.md` and the themes' pages up to date. It is run once a burst has drained."""
 
 from itertools import takewhile
+from pathlib import Path
 
 from msgspec import msgpack
 
@@ -12,6 +13,7 @@ from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import decoded
 from wikitend.plans.adopt import awaits_adoption
 from wikitend.plans.overview_prose import Extent, commissions
+from wikitend.vault import Vault
 
 COMMISSIONS = "overview prose"  # The catalog's memos of the pages that wait for a model.
 _COMMITS_SEARCHED = (50, 5_000)
@@ -41,22 +43,22 @@ def refresh_overview(ws: Workspace) -> Commit | None:
     wiki, moves = outline_wiki(ws.view, ws.draft(), ws.gate, last_texts, ingests)
     by_hand = ByHand(edited, deleted)
     commit = ws.commit(lambda draft: plan_overview(ws.view, draft, wiki, moves, by_hand))
-    written = written_extents(ws).all()
+    written = written_extents(ws.root).all()
     due = {path: msgpack.encode(each) for path, each in commissions(ws.view, wiki, written)}
-    written_extents(ws).put_many(written)
+    written_extents(ws.root).put_many(written)
     memos = ws.catalog.lint
     memos.keep_memos(COMMISSIONS, dict.fromkeys(memos.memos(COMMISSIONS)) | due)
     return commit
 
 
-def written_extents(ws: Workspace) -> Records[Extent]:
+def written_extents(root: Path) -> Records[Extent]:
     """Opens the record of how much each page's prose rested on when it was written."""
-    return Records(ws.root, "overview prose", Extent)
+    return Records(root, "overview prose", Extent)
 
 
-def pages_changed_since(ws: Workspace, commit_id: str) -> bool:
+def pages_changed_since(vault: Vault, commit_id: str) -> bool:
     """Tells whether any commit after that one may bear on the overview."""
-    history = ws.vault.history(_COMMITS_SEARCHED[0])
+    history = vault.history(_COMMITS_SEARCHED[0])
     since = list(takewhile(lambda commit: commit.id != commit_id, history))
     return since == history or any(commit.action not in _WITHOUT_NEWS for commit in since)
 

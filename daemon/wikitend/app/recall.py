@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from wikitend.app.ask.items import citation_of
 from wikitend.app.workspace import Workspace
+from wikitend.catalog import Catalog
 from wikitend.core import kinds, layout
 from wikitend.core.claim import Statement, address_of
 from wikitend.core.hit import Filters, Hit, obsidian_url
@@ -80,7 +82,7 @@ class Recall:
         return [replace(memory, conflicts=conflicts(memory)) for memory in listed]
 
     def is_overtaken(self, memory: Memory) -> bool:
-        """Whether a later memory conflicts with it."""
+        """Tells whether a later memory conflicts with it."""
         rivals = self.by_id(self.with_conflicts([memory])[0].conflicts).values()
         return any(age_key(rival) > age_key(memory) for rival in rivals)
 
@@ -130,14 +132,14 @@ def current_first(
         elif memory := memories.get(hit.block_id):
             later = sorted((m for m in found if overtakes(m, memory)), key=age_key, reverse=True)
             for each in (*later, memory):
-                own = by_id.get(each.block_id) or _hit_for(ws, each)
+                own = by_id.get(each.block_id) or _hit_for(ws.root, each)
                 facts = {"date": each.date, "topic": each.topic, "conflicts": each.conflicts}
                 ordered.setdefault(each.block_id, replace(own, score=hit.score, **facts))
     return list(ordered.values())
 
 
-def _hit_for(ws: Workspace, memory: Memory) -> Hit:
-    url = obsidian_url(ws.root, f"{memory.path}#^{memory.block_id}")
+def _hit_for(root: Path, memory: Memory) -> Hit:
+    url = obsidian_url(root, f"{memory.path}#^{memory.block_id}")
     title = mask_secrets(layout.stem(memory.path))
     return Hit(memory.path, title, 0, memory.text, memory.date, url, memory.block_id)
 
@@ -158,14 +160,14 @@ def briefing(ws: Workspace, topic: str = "") -> Briefing:
         topic,
         tuple(preferences),
         tuple(decisions),
-        tuple(islice(_disputes(ws, recall, memories, not topic), MOST_DISPUTES)),
+        tuple(islice(_disputes(ws.catalog, recall, memories, not topic), MOST_DISPUTES)),
         tuple(memory.topic for memory in islice(topics, MOST_TOPICS)),
     )
     return replace(made, text=_in_markdown(made))
 
 
 def _disputes(
-    ws: Workspace, recall: Recall, memories: Sequence[Memory], with_sources: bool
+    catalog: Catalog, recall: Recall, memories: Sequence[Memory], with_sources: bool
 ) -> Iterator[Dispute]:
     """Yields those over the latest memories first, each with its later side first."""
     ranks = {memory.block_id: rank for rank, memory in enumerate(memories)}
@@ -173,7 +175,7 @@ def _disputes(
     def rank(said: Statement) -> int:
         return ranks.get(said.id, len(ranks))
 
-    pairs = (sorted((a, b), key=rank) for a, _, b in ws.catalog.knowledge.disputes())
+    pairs = (sorted((a, b), key=rank) for a, _, b in catalog.knowledge.disputes())
     for pair in sorted(pairs, key=lambda pair: rank(pair[0])):
         applies = all(said.id in ranks or said.id[0] != kinds.MEMORY for said in pair)
         if applies and (with_sources or pair[0].id in ranks) and all(map(recall.allows, pair)):

@@ -25,6 +25,7 @@ from wikitend.markdown.inert import label
 from wikitend.pages.draft import Draft
 from wikitend.pages.memory_page import topic_key
 from wikitend.plans import memories
+from wikitend.plans.view import WikiView
 from wikitend.text.secrets import mask_secrets
 from wikitend.text.terms import term_overlap, terms_in
 
@@ -60,7 +61,7 @@ def remember(
     def plan(draft: Draft) -> Statement:
         # Another client may have said the same while this one waited for its turn.
         known = _known(ws, new, topic)
-        if known and all(_is_settled(ws, each, known) for each in ids):
+        if known and all(_is_settled(ws.view, each, known) for each in ids):
             return known
         replaced = [memories.find_current(ws.view, each, ws.gate) for each in ids]
         kept = known or memories.plan_memory(ws.view, draft, ws.gate, memory)
@@ -140,14 +141,14 @@ def _known(ws: Workspace, new: Statement, topic: str) -> Statement | None:
     return None
 
 
-def _is_settled(ws: Workspace, memory_id: str, current: Statement) -> bool:
-    """Whether there is nothing left to replace, as when a client repeats its call."""
-    old = memories.find_memory(ws.view, memory_id, None)
+def _is_settled(view: WikiView, memory_id: str, current: Statement) -> bool:
+    """Tells whether a memory needs no replacing any more, as when a client repeats its call."""
+    old = memories.find_memory(view, memory_id, None)
     return old.superseded or old.address == current.address
 
 
 def _verdicts(ws: Workspace, new: Statement, alike: Sequence[Memory]) -> list[Verdict]:
-    """Has a model judge if there is one and it can, and rules otherwise. No memory waits."""
+    """Compares a new memory with the like ones: by a model if one answers now, else by rule."""
     knowledge = ws.catalog.knowledge
     claims = [s for s in knowledge.similar([new], 2 * MOST_COMPARED)[0] if s.id[0] != kinds.MEMORY]
     others = [*knowledge.statements(address_of(m.block_id) for m in alike).values()]

@@ -14,6 +14,7 @@ from wikitend.markdown.note import is_note
 from wikitend.pages.draft import Draft
 from wikitend.pages.merging import with_aliases
 from wikitend.plans.moves import plan_merge, plan_move
+from wikitend.plans.view import WikiView
 from wikitend.text.filenames import safe_name
 from wikitend.vault.files import checked_path
 
@@ -24,7 +25,7 @@ def rename(ws: Workspace, old: str, new: str) -> Moved:
     `old` is a path or a name. A bare `new` stays in the folder; one ending in / is a folder.
     """
     repair_moves(ws)  # Links that are still cut would not follow.
-    path = _find_file(ws, old)
+    path = _find_file(ws.view, old)
     destination = _destination(ws, path, new)
 
     def plan(draft: Draft) -> list[str]:
@@ -43,22 +44,22 @@ def rename(ws: Workspace, old: str, new: str) -> Moved:
 
 def merge(ws: Workspace, old: str, into: str) -> Moved:
     repair_moves(ws)
-    path, destination = _find_file(ws, old), _find_file(ws, into)
+    path, destination = _find_file(ws.view, old), _find_file(ws.view, into)
     done = ws.run(lambda draft: plan_merge(ws.view, draft, path, destination))
     return Moved(path, destination, done.commit, tuple(done.result))
 
 
-def _find_file(ws: Workspace, name: str) -> str:
+def _find_file(view: WikiView, name: str) -> str:
     """Finds a file that we may move, by its path, file name, title or alias."""
     name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
     is_path, name = "/" in name, name.removeprefix("./")
     wanted = (f"/{fold(name)}", f"/{fold(name)}.md")
-    found = [path for path in ws.catalog.files_named(name) if f"/{fold(path)}".endswith(wanted)]
+    found = [path for path in view.catalog.files_named(name) if f"/{fold(path)}".endswith(wanted)]
     exact = [path for path in found if is_path and name in (path, path.removesuffix(".md"))]
     found = exact or [path for path in found if path == name] or found
-    found = found or sorted({known.path for known in ws.catalog.knowledge.named(name)})
+    found = found or sorted({known.path for known in view.catalog.knowledge.named(name)})
     # A clip and its page often share their name with the topic's page, which is the one meant.
-    for unlikely in (ws.source_folders, [layout.SOURCES]):
+    for unlikely in (view.source_folders, [layout.SOURCES]):
         found = [path for path in found if not layout.within(path, *unlikely)] or found
     # "Claude" means the page of that name, since the vault's CLAUDE.md cannot be moved.
     found = [path for path in found if not _has_fixed_name(path)] or found
@@ -66,11 +67,11 @@ def _find_file(ws: Workspace, name: str) -> str:
         raise UsageError(f"The vault has no note {name}; check its name or give its path.")
     if len(found) > 1:
         raise UsageError(f"{name} could be {' or '.join(found[:3])}; give the path.")
-    return _movable(ws, found[0])
+    return _movable(view, found[0])
 
 
-def _movable(ws: Workspace, path: str) -> str:
-    if layout.within(fold(path), *map(fold, ws.source_folders)):
+def _movable(view: WikiView, path: str) -> str:
+    if layout.within(fold(path), *map(fold, view.source_folders)):
         raise UsageError(
             f"{path} is among the sources, which wikitend never changes; move it yourself."
         )
@@ -96,7 +97,7 @@ def _destination(ws: Workspace, old: str, new: str) -> str:
     path = (
         new.removeprefix("./") if "/" in new else f"{dirname(old)}/{new}".lstrip("/")
     ) + extension
-    path = _movable(ws, checked_path(ws.root, path))
+    path = _movable(ws.view, checked_path(ws.root, path))
     if path == old:
         raise UsageError(f"{old} has that name already; give a new one.")
     taken = [other for other in ws.catalog.files_named(name_of(path)) if fold(other) == fold(path)]

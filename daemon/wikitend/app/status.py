@@ -1,4 +1,4 @@
-"""How a vault is doing: its size and growth, what waits and why, searches and spending."""
+"""Gathers what `status` reports: a vault's size and growth, waiting work, searches and spending."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ from wikitend.app import agent_tasks, review
 from wikitend.app.review import source_findings
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import standing_changes
+from wikitend.catalog import Catalog
 from wikitend.core import layout
 from wikitend.core.results import Contents, Daemon, Growth, Status
 from wikitend.llm.ledger import spending
@@ -27,7 +28,7 @@ def status(ws: TendedVault, daemon: Daemon | None) -> Status:
         notices=tuple(source_findings.notices(ws)),
         waiting=len(ws.intake.survey.unread),
         findings=review.open_counts(ws).total(),
-        contents=contents(ws),
+        contents=contents(ws.catalog),
         growth=_growth(ws) if history else (),
         searches=ws.catalog.usage.searches(),
         spending=spending(ws.root, ws.user.claude.daily_cap_dollars),
@@ -36,10 +37,10 @@ def status(ws: TendedVault, daemon: Daemon | None) -> Status:
     )
 
 
-def contents(ws: TendedVault) -> Contents:
-    topics = sum(not layout.within(p, layout.ARCHIVE) for p in ws.catalog.lint.topic_pages())
-    sources, claims, memories, notes, links = ws.catalog.totals()
-    answers = len(ws.catalog.notes(layout.SYNTHESES))
+def contents(catalog: Catalog) -> Contents:
+    topics = sum(not layout.within(p, layout.ARCHIVE) for p in catalog.lint.topic_pages())
+    sources, claims, memories, notes, links = catalog.totals()
+    answers = len(catalog.notes(layout.SYNTHESES))
     return Contents(sources, topics, claims, answers, memories, notes, links)
 
 

@@ -12,6 +12,7 @@ from wikitend.pages.draft import Draft
 from wikitend.plans.articles import plan_undo_articles
 from wikitend.plans.undo import is_revertible, plan_reversal
 from wikitend.plans.view import WikiView
+from wikitend.vault import Vault
 
 _NOT_OFFERED = {*actions.BY_HAND, *actions.REPORTS, actions.INIT, actions.TAKEOVER, actions.MIGRATE}
 # These only follow something that the user did.
@@ -78,7 +79,7 @@ def plan_undo(ws: Workspace, draft: Draft, commit_id: str) -> None:
         path: (exact_text(before), exact_text(after))
         for path, (before, after) in ws.vault.versions(commit_id).items()
     }
-    commit = _find(ws, commit_id.lower())
+    commit = _find(ws.vault, commit_id.lower())
     if commit.action == actions.INIT:
         raise UsageError("That commit set the vault up; choose a later one to undo.")
     if commit.action == actions.MIGRATE:
@@ -94,9 +95,9 @@ def plan_undo(ws: Workspace, draft: Draft, commit_id: str) -> None:
     draft.describe(actions.UNDO, f"{summary_of(commit)} ({commit.id[:7]})")
 
 
-def _find(ws: Workspace, commit_id: str) -> Commit:
+def _find(vault: Vault, commit_id: str) -> Commit:
     for limit in _SEARCHED:
-        for commit in ws.vault.history(limit):
+        for commit in vault.history(limit):
             if commit.id.startswith(commit_id):
                 return commit
     raise UsageError(f"{commit_id} is not in this branch's history; see `wikitend history`.")

@@ -28,6 +28,8 @@ _BYTES_A_TOKEN = 3.5
 
 
 class Searcher:
+    """Finds hits for a search, and passages for a question or a topic."""
+
     def __init__(self, root: Path, refresher: Refresher, models: SearchModels) -> None:
         self._root = root
         self._refresher = refresher

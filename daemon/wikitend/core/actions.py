@@ -1,4 +1,4 @@
-"""The first word of a commit's subject. History is read back by these, so they never change."""
+"""Names the actions that open a commit's subject. History is read by them, so they never change."""
 
 FOREIGN = ""  # A commit that we did not make.
 EDIT = "edit"  # The user's edits, as we commit them.

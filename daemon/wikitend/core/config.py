@@ -1,6 +1,6 @@
-"""Settings. A vault's own can neither redirect the key nor raise the cap: those are the user's.
+"""Defines and loads the settings of a vault and of the user. `config/` explains each one.
 
-The commented files in `config/` explain each one.
+A vault's own settings are synced, so they can neither redirect the key nor raise the cap.
 """
 
 import os
@@ -57,6 +57,8 @@ class Git(Table, frozen=True):
 
 
 class VaultConfig(Table, frozen=True):
+    """The settings of one vault."""
+
     format: int = 1
     editor: Literal["auto", "offline"] = "auto"
     language: Annotated[str, Meta(pattern=LANGUAGE_CODE)] = ""
@@ -117,6 +119,8 @@ class Agents(Table, frozen=True):
 
 
 class UserConfig(Table, frozen=True):
+    """The user's settings, which hold for all their vaults."""
+
     claude: Claude = field(default_factory=Claude)
     openai: OpenAIServer = field(default_factory=OpenAIServer)
     local: LocalModel = field(default_factory=LocalModel)
@@ -160,6 +164,7 @@ def load_user_config() -> UserConfig:
 
 
 def load_vault_config(root: Path) -> VaultConfig:
+    """Reads a vault's settings, or raises ConfigError with the remedy."""
     file = root / places.MARKER
     if not places.is_vault(root):
         raise ConfigError(f"{root} is not a wikitend vault; set it up with `wikitend init`.")

@@ -31,7 +31,7 @@ _RECORD = re.compile(r"(?<!\\)%%([a-z-]+) ([^\s%]\S*|%[0-9A-F]\S*)(?: (\S+))?%%[
 
 
 def record(verb: str, key: str, value: str = "") -> str:
-    """The comment that ends a decision's line."""
+    """Returns the hidden comment that ends a decision's line."""
     parts = [quote(part, errors="surrogateescape") for part in (verb, key, value) if part]
     return f"%%{' '.join(parts)}%%"
 
@@ -67,6 +67,8 @@ class SourceFile(Protocol):
 
 
 class Decisions:
+    """The decisions in the text of `wiki/decisions.md`, by verb and key."""
+
     def __init__(self, text: str | None) -> None:
         self._made: dict[str, dict[str, str]] = defaultdict(dict)
         for found in _RECORD.findall(text or ""):
@@ -75,11 +77,11 @@ class Decisions:
         self._paths = {verb: set(self.all(verb).values()) for verb in (IGNORED, PRIVATE)}
 
     def leaves_out(self, file: SourceFile) -> bool:
-        """Whether this text, or an earlier one at its path, was forgotten."""
+        """Tells whether this text, or an earlier one at its path, was forgotten."""
         return self.has(IGNORED, file.digest) or file.path in self._paths[IGNORED]
 
     def keeps_private(self, file: SourceFile) -> bool:
-        """Whether this source, in any version, was private when its page went."""
+        """Tells whether this source, in any version, was private when its page went."""
         known = self.has(PRIVATE, file.digest) or self.has(PRIVATE, address_key(file.url))
         return known or file.path in self._paths[PRIVATE]
 

@@ -64,6 +64,8 @@ class Picture(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
+    """A source's text in blocks, with its title, author and date."""
+
     path: str
     title: str  # Without the site's suffix.
     digest: str  # Twelve hex digits, of the text as read: properties and images do not count.

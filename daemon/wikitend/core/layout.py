@@ -69,7 +69,7 @@ def is_schema(path: str) -> bool:
 
 
 def archived(path: str) -> str:
-    """Where a page or folder of the wiki stands once it is in the archive."""
+    """Returns where a page or folder of the wiki stands once it is in the archive."""
     return ARCHIVE + path.removeprefix(WIKI)
 
 

@@ -91,7 +91,7 @@ def vault_data(root: Path) -> Path:
 
 
 def private_folder(folder: Path) -> Path:
-    """Make `folder`, and each missing parent, readable by its owner alone."""
+    """Makes `folder` and each missing parent, readable by the owner alone."""
     if not folder.is_dir():
         private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The two ways to wait: for longer after each failure, and until something is true."""
+"""Waits: for longer after each failure, or until something is true."""
 
 import time
 from collections.abc import Callable

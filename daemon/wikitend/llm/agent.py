@@ -36,6 +36,8 @@ class Rejected(Exception):
 
 
 class AgentClient(Client):
+    """A client that calls no model, and knows only the replies that an agent has given."""
+
     def __init__(self, root: Path, replies: dict[str, str] | None = None) -> None:
         """`replies` are the agent's new ones, by key. Each is taken out when it is used."""
         super().__init__(root, AGENT, daily_cap=0)

@@ -54,6 +54,8 @@ class _Batch(Struct):
 
 
 class Batches:
+    """Sends and collects a vault's one running batch."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._stored = Records(client.root, "batches", _Batch)

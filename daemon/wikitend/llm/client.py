@@ -60,6 +60,8 @@ def _ignore(_: object) -> None:
 
 
 class Client:
+    """Asks one model on behalf of one vault, and stores the answers."""
+
     def __init__(self, root: Path, endpoint: Endpoint, daily_cap: float) -> None:
         self.root = root
         self.endpoint = endpoint

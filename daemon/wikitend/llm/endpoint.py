@@ -32,6 +32,8 @@ _PRIVATE_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".home.arpa", "
 
 
 class Endpoint(Struct, frozen=True):
+    """A model, with all that is needed to call it and to price the call."""
+
     model: str
     url: str  # Empty for Anthropic's own.
     local: bool  # It costs nothing, has a small context, and takes one call at a time.

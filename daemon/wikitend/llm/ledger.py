@@ -34,6 +34,8 @@ def _counted(db: sqlite3.Connection) -> float:
 
 
 class Ledger:
+    """Enters one vault's calls to one model, and refuses those that could pass the cap."""
+
     def __init__(self, root: Path, model: str, cap: float) -> None:
         self._vault = places.vault_id(root)
         self._model = model

@@ -88,7 +88,7 @@ class Request(Struct, frozen=True):
 
     @property
     def text_bytes(self) -> int:
-        """The size of all that the model must read, apart from pictures."""
+        """Counts the bytes that the model must read, apart from pictures."""
         turns = [turn.original or (turn.text, turn.results) for turn in self.turns]
         return size(self.system_with_schema) + len(msgspec.json.encode((turns, self.tools)))
 

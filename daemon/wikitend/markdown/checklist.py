@@ -1,4 +1,4 @@
-"""Notes that we rewrite while the user ticks and types in them.
+"""Rewrites the notes in which the user ticks and types, such as the review note.
 
 Such a note holds a seal: an element that renders as nothing and lists a checksum of each line
 that we wrote. Every other line is the user's, and keeps its place when ours are replaced.
@@ -36,7 +36,7 @@ class Tick(Struct, frozen=True):
     label: str  # As it stands in the note, with anything that the user added.
 
     def shows(self, label: str) -> bool:
-        """Whether the user saw these words beside the box."""
+        """Tells whether the user saw these words beside the box."""
         return _essence(label) in _essence(self.label)
 
 
@@ -74,7 +74,7 @@ def lines_under(text: str, heading: str, *, ours: bool) -> list[str]:
 
 
 def has_typing(text: str) -> bool:
-    """Whether deleting the note would lose words or a tick."""
+    """Tells whether deleting the note would lose words or a tick."""
     own = _sealed_marks(text)
     return bool(ticks_in(text)) or any(
         line.strip() and _mark(line) not in own for line in _lines(text)
@@ -133,7 +133,7 @@ class _Typed:
         self.is_current = is_sealed(old) and all(_reference(m) in self._boxes for m in missing)
 
     def _touched_boxes(self, lines: list[str]) -> dict[str, str]:
-        """The boxes that stay as the user left them: ticked, or marked and still on offer."""
+        """Finds the boxes that stay as the user left them: ticked, or marked and still on offer."""
         offered = {_reference(line): found for line in self._marks if (found := _BOX.match(line))}
         kept: dict[str, str] = {}
         for line in lines:
@@ -149,6 +149,7 @@ class _Typed:
         return kept
 
     def _sort(self, lines: list[str]) -> None:
+        """Files each run of the user's lines under the line of ours that it follows."""
         passages = [_Passage("")]
         run, follows_ours = self.top, False
         for line in lines:
@@ -174,6 +175,7 @@ class _Typed:
             self._passages[passage.item or _mark(passage.heading)].append(passage)
 
     def around(self, section: Section) -> list[str]:
+        """Returns a section's new lines, with what the user had typed among the old ones."""
         heading = section[0]
         references = [reference for reference in map(_reference, section) if reference]
         is_item = references and heading.startswith("### ")
@@ -189,10 +191,11 @@ class _Typed:
         return woven + _all_runs(passages)
 
     def waiting(self) -> list[str]:
-        """Ticked boxes that are no longer on offer. They stay until the tick is answered."""
+        """Returns the ticked boxes that are no longer on offer, and are yet to be answered."""
         return list(self._boxes.values())
 
     def leftovers(self) -> list[str]:
+        """Returns what the user typed under headings that have gone, as a section of its own."""
         kept = _all_runs(self._passages.pop(_mark(KEPT_HEADING), []))
         for passages in self._passages.values():
             if lines := _all_runs(passages):
@@ -206,7 +209,7 @@ def _all_runs(passages: list[_Passage]) -> list[str]:
 
 
 def _trimmed(run: list[str]) -> list[str]:
-    """The run with at most one blank line after it; nothing if it is all blank."""
+    """Leaves at most one blank line after typed lines, and nothing if all are blank."""
     end = len(run)
     while end and not run[end - 1].strip():
         end -= 1
@@ -223,6 +226,7 @@ def _ticked(found: re.Match[str]) -> bool:
 
 
 def _reference(line: str) -> str:
+    """Returns the id and letter of the box on a line, or nothing if it has none."""
     found = "^r-" in line and _BOX.match(line)
     return f"{found['item']}-{found['letter']}" if found else ""
 
@@ -232,11 +236,13 @@ def _item_of(reference: str) -> str:
 
 
 def _essence(line: str) -> str:
+    """Returns a line without what Obsidian or a plugin may have changed in it."""
     return _INCIDENTAL.sub("", _WIKILINK.sub("§", line))
 
 
 @cached(4096)
 def _mark(line: str) -> str:
+    """Returns the checksum of a line, as the seal lists it."""
     digest = hashlib.blake2s(_essence(line).encode(errors="replace")).digest()
     return base64.urlsafe_b64encode(digest)[:_MARK_LENGTH].decode()
 

@@ -12,6 +12,8 @@ from wikitend.markdown.syntax import marks_in
 
 
 class Footnotes:
+    """Finds a page's footnotes by their labels, and adds new ones."""
+
     def __init__(self, pieces: Iterable[Piece], newline: str = "\n") -> None:
         self._newline = newline
         self._notes: dict[str, Piece] = {}

@@ -13,6 +13,8 @@ __all__ = ["Heading", "Note", "Passage", "is_note", "parse_note"]
 
 
 class Note(Struct, frozen=True):
+    """A note's properties, links, headings and plain passages."""
+
     path: str
     text: str
     properties: dict[str, object]

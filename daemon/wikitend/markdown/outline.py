@@ -64,7 +64,7 @@ class LinkSpan(Struct, frozen=True, gc=False):
 
 
 class Outline:
-    """What `text` holds from offset `start` on. Offsets count characters of `text`."""
+    """Parses `text` from offset `start` on. The offsets in its lists count characters of `text`."""
 
     def __init__(self, text: str, start: int = 0) -> None:
         self.passages: list[Passage] = []
@@ -161,7 +161,7 @@ class Outline:
                 parts.append(value)
 
     def _comment_end(self, byte: int) -> int:
-        """Where a `%%` comment of several lines ends, or 0 if none opens here."""
+        """Returns where a `%%` comment of several lines ends, or 0 if none opens here."""
         if not _OPENS_COMMENT.match(self._bytes, byte):
             return 0
         closing = self._bytes.find(b"%%", byte + 2)
@@ -196,7 +196,7 @@ class Outline:
             )
 
     def _plain(self, parts: list[str]) -> str:
-        """Join and empty `parts`, taking note of a block id at their end."""
+        """Joins and empties `parts`, and takes note of a block id at their end."""
         text = "".join(parts).replace(_DOLLAR, "$")
         parts.clear()
         if "%%" in text:
@@ -226,7 +226,7 @@ def _prose_kind(items: int) -> PassageKind:
 
 
 def is_internal(destination: str) -> bool:
-    """Whether Obsidian looks for a Markdown link's destination in the vault."""
+    """Tells whether Obsidian looks for a Markdown link's destination in the vault."""
     if destination.startswith(("./", "../")):
         return True
     return bool(destination) and ":" not in destination and not destination.startswith("//")

@@ -25,7 +25,7 @@ def with_question(text: str, question: str) -> str:
 
 
 def with_answer(text: str, line: str, answer: str) -> str:
-    """Add Markdown below a question's line, and mark the line so that it is not asked again."""
+    """Adds Markdown below a question's line, and marks the line so that it is not asked again."""
     newline = newline_of(text)
     above, heading, below = re.split(_ASK_LINE, text, maxsplit=1)
     quoted = "".join(f"{newline}> {part}".rstrip(" ") for part in answer.strip().splitlines())

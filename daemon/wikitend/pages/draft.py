@@ -1,4 +1,4 @@
-"""The vault as a plan would leave it. Reads pass through; writes become one `Change`."""
+"""Defines the draft, in which a plan collects its changes to the vault."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -10,6 +10,8 @@ from wikitend.text.secrets import mask_secrets
 
 
 class Draft:
+    """Reads the vault's files as a plan would leave them. Its writes become one `Change`."""
+
     def __init__(
         self, read: Callable[[str], bytes | None], now: datetime, language: Language | None = None
     ) -> None:
@@ -67,12 +69,12 @@ class Draft:
         self.write(new, text)
 
     def carry(self, path: str) -> None:
-        """Have a file of the user's join the commit as it is, or as gone."""
+        """Has a file of the user's join the commit as it is, or as gone."""
         self._carried.append(path)
 
     @property
     def changed(self) -> dict[str, str | None]:
-        """Each path that differs, with its new text. Not to be altered."""
+        """Maps each path that differs to its new text. Callers must not alter the map."""
         return self._written
 
     @property

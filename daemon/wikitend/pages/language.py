@@ -16,18 +16,20 @@ ENGLISH = "en"
 
 @dataclass(frozen=True)
 class Language:
+    """The language in which a vault's pages are written."""
+
     code: str = ""  # Such as "en", "zh" or "pt-BR". With none, prose follows its sources.
     own_wording: Mapping[str, str] = field(default_factory=dict, hash=False)  # The user's.
 
     @property
     def shipped(self) -> str:
-        """The code of the shipped language that is nearest to this one."""
+        """Returns the code of the shipped language that is nearest to this one."""
         code = self.code.lower().replace("_", "-").partition("-")[0]
         return code if code in _translations() else ENGLISH
 
     @property
     def readable(self) -> "Language":
-        """The same without the user's own wording, for phrases that are read back from pages."""
+        """Leaves out the user's own wording, for phrases that are read back from pages."""
         return Language(self.shipped)
 
     def say(self, english: str, **values: object) -> str:

@@ -39,7 +39,7 @@ def topic_key(topic: str) -> str:
 
 
 def topics_overlap(first: str, second: str) -> bool:
-    """Whether memories of these two topics ever apply together. General ones apply everywhere."""
+    """Tells whether memories of two topics ever apply together. General ones always do."""
     return len({topic_key(first), topic_key(second)} - {""}) < 2
 
 
@@ -105,7 +105,7 @@ def without_memory(text: str, address: str) -> str | None:
 
 
 def struck_for_good(text: str, replacement: str) -> str:
-    """Unties the memories that `replacement` replaced from it, so they stay struck when it goes."""
+    """Removes the links to `replacement` from the memories it replaced, which stay struck."""
     page = Page(text)
     for piece in page.blocks(kinds.MEMORY):
         if piece.struck and replacement in piece.body:

@@ -16,6 +16,8 @@ SHARE_FOR_REVISION = 8  # A long article waits for one new fact in so many.
 
 
 class PageRecord(Struct, frozen=True):
+    """The contents of the hidden comment `%%kept: … %%` on a topic page."""
+
     # A checksum of where we put the facts. While it holds, the user has moved none.
     layout: str = ""
     # The claims that the page's writer was shown and left out, each by `short_address`.

@@ -95,6 +95,7 @@ def page_types_in(notes: Mapping[str, str], language: Language) -> PageTypes:
 
 @cached(64)
 def read_page_type(path: str, text: str) -> PageType:
+    """Reads a template note as a page type."""
     settings, start = read_properties(text := mask_secrets("\n".join(text.splitlines())))
     label = layout.stem(path)
     name = " ".join(re.findall(r"[^\W_]+", first_string(settings.get("name")) or label)).casefold()

@@ -1,4 +1,4 @@
-"""A source page: everything that an editor said of one source."""
+"""Writes a source page, which holds everything that an editor said of one source."""
 
 import re
 from collections import Counter
@@ -167,7 +167,7 @@ def relinked_topic(piece: Piece, topic: Topic, page: str | None) -> Piece:
 
 
 def headings_over(statements: Iterable[Statement]) -> set[str]:
-    """The headings that we give a page with these statements."""
+    """Returns the headings that we give a page with these statements."""
     claims = [said.claim for said in statements]
     # In a page that was migrated from format 1, a verbatim claim too stands under its topic.
     topics = {f"### {inert(claim.topic or 'Other points')}" for claim in claims}

@@ -29,7 +29,7 @@ _ADDRESS = re.compile(r"https?://(?:www\.)?([^\s\]>]+)")
 
 
 def awaits_adoption(view: WikiView, draft: Draft | None = None) -> bool:
-    """Whether the vault holds someone else's wiki, and the user has not said what to do with it."""
+    """Tells whether the vault holds another tool's wiki that the user has yet to decide on."""
     original = draft.original if draft else view.text
     if view.catalog.knowledge.has_sources() or _decisions(view, draft).has(ADOPTED, WHOLE_WIKI):
         return False
@@ -151,7 +151,7 @@ def adopt_wiki(view: WikiView, draft: Draft, link_only: bool) -> None:
 
 
 def may_extend(view: WikiView, draft: Draft, path: str) -> bool:
-    """Whether the user has agreed to facts being added to this note of theirs."""
+    """Tells whether the user has agreed to facts being added to this note of theirs."""
     adopted = _decisions(view, draft).all(ADOPTED)
     in_adopted_wiki = layout.is_page(path) and adopted.get(WHOLE_WIKI) == ""
     return in_adopted_wiki or path in adopted or f"{dirname(path)}/" in adopted

@@ -73,7 +73,7 @@ def may_rename(view: WikiView, path: str, text: str) -> bool:
 
 
 def _is_adopted(view: WikiView, text: str) -> bool:
-    """Whether it may be another tool's note on a source, which keeps the name that it had."""
+    """Tells whether a source page may be another tool's note, which keeps its name."""
     foreign = read_properties(text)[0].keys() - source_page.OUR_PROPERTIES
     return bool(foreign and view.decisions.all(ADOPTED))
 

@@ -1,4 +1,4 @@
-"""Changes to pages that other jobs and ticks ask for. Each leaves the whole wiki consistent."""
+"""Plans the small changes to pages that ingests, commands and ticks share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -63,7 +63,7 @@ def bind(draft: Draft, contributions: Iterable[Contribution], page: str | None) 
 
 
 def bind_newcomers(view: WikiView, draft: Draft, pages: Iterable[str]) -> bool:
-    """Sources that were read while a topic had no page join it, now that it is back."""
+    """Links to these pages the sources that were read while their topics had no page."""
     view, bound = view.with_pages(draft.changed), False
     for page in pages:
         names = [name.name for name in view.names_of(page)[:1]]
@@ -76,6 +76,7 @@ def bind_newcomers(view: WikiView, draft: Draft, pages: Iterable[str]) -> bool:
 
 
 def ban(draft: Draft, names: Iterable[str]) -> None:
+    """Records that no page is to be made for these topics."""
     for key, name in {name_key(name): name for name in names}.items():
         revoke(draft, WANTED_PAGE, key)
         decide(draft, NEVER_PAGE, key, f"Never make a page for {name}.")
@@ -128,6 +129,7 @@ def supersede(view: WikiView, draft: Draft, loser: Statement, winner: Statement)
 
 
 def strike(draft: Draft, loser: Statement, winner: Statement) -> None:
+    """Strikes a claim or memory through on its page, with a link to what replaces it."""
     page = Page(draft.read(loser.path) or "")
     for piece in page.blocks(kinds.EVIDENCE):
         if piece.address == loser.address:

@@ -1,4 +1,7 @@
-"""Picks the short lists that an editor rules on, so that its work does not grow with the wiki."""
+"""Chooses the names and claims of the wiki that an editor compares a new source with.
+
+The lists are short, so that the editor's work does not grow with the wiki.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
@@ -51,7 +54,7 @@ def reconcile_request_for(
     judged: Container[str],
     source_length: int | None,
 ) -> ReconcileRequest:
-    """A model, for which `source_length` is given, gets as much as its share of text allows."""
+    """Builds the request. For a model, `source_length` is given, and limits the request's size."""
     if not statements:
         return ReconcileRequest(reading.title)
     view = view.with_pages({statements[0].path: None})
@@ -113,7 +116,7 @@ def _subject(view: WikiView, topic: Topic, statements: Sequence[Statement]) -> _
 def _comparisons(
     view: WikiView, subjects: Sequence[_Subject], statements: Sequence[Statement]
 ) -> list[Comparison]:
-    """A candidate that is bound for the same page is given the same name for its topic."""
+    """Pairs each new statement with the like ones in the wiki, under the same topic names."""
     found = view.catalog.knowledge.similar(statements, CANDIDATES)
     linked: dict[str | None, list[Contribution]] = defaultdict(list)
     for said in view.linked_topics(old.path for alike in found for old in alike):

@@ -51,7 +51,7 @@ def relink(view: WikiView, draft: Draft, moves: Mapping[str, str]) -> list[str]:
 
 
 def mend_after(view: WikiView, draft: Draft, moves: Mapping[str, str]) -> None:
-    """Repair the links that these moves, which are already made, have cut."""
+    """Repairs the links that these moves, which are already made, have cut."""
     before = _files(view, moves.values(), moves)
     after = _files(view, moves, moves.values())
     origins = {new: old for old, new in moves.items()}

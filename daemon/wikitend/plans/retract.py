@@ -59,6 +59,7 @@ def _sources_on(draft: Draft, pages: Iterable[str]) -> list[Source]:
 
 
 def ignore(view: WikiView, draft: Draft, source: Source) -> None:
+    """Records that a source is to be left out of the wiki."""
     path = file_of(view, source) or source.raw
     _carry_mark(view, draft, source)
     for digest in (source.digest, *source.earlier):
@@ -90,6 +91,7 @@ def _carry_mark(view: WikiView, draft: Draft, source: Source) -> None:
 
 
 def _withdraw(draft: Draft, source: Source) -> None:
+    """Takes our blocks off a source page, and deletes it unless the user has added to it."""
     text = draft.read(source.path) or ""
     page = Page(text)
     page.remove(lambda piece: piece.kind in kinds.ON_SOURCE_PAGE)
@@ -112,7 +114,7 @@ def keep_private(draft: Draft, source: Source, path: str) -> None:
 
 
 def hand_mark_to_page(draft: Draft, decisions: Decisions, document: Document) -> bool:
-    """Says whether a source's page must be marked. The mark then stands there alone."""
+    """Moves a source's private mark from the decisions to its page. True if it had one."""
     if not decisions.keeps_private(document):
         return False
     kept = Decisions(draft.read(DECISIONS)).all(PRIVATE)

@@ -97,13 +97,13 @@ class Gate:
 
     @one_request()
     def is_whole(self, path: str) -> bool:
-        """Whether `note` shows all of it. If not, writing that text back would lose the rest."""
+        """Tells whether `note` shows all of it. If not, writing it back would lose the rest."""
         note = self._marks.note(path)
         return note is not None and self.visible(path) and self.note(path) == note.text
 
     @one_request()
     def withholds_from(self, path: str) -> bool:
-        """Whether any of the file's words are kept back."""
+        """Tells whether any of the file's words are kept back."""
         return not self.visible(path) or self._shown_words(path) is not None
 
     @one_request()
@@ -113,7 +113,7 @@ class Gate:
 
     @one_request()
     def allows(self, statement: Statement) -> bool:
-        """Whether a statement may be sent to a model unasked. One from a short note may not."""
+        """Tells whether a statement may go to a model unasked. One from a short note may not."""
         path = statement.path
         if statement.private:
             return False

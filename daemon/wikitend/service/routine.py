@@ -286,7 +286,7 @@ class Routine:
 
     def _refresh_overview(self) -> None:
         newest = self._ws.vault.history(1)
-        if self._overview_saw is None or pages_changed_since(self._ws, self._overview_saw):
+        if self._overview_saw is None or pages_changed_since(self._ws.vault, self._overview_saw):
             self.changed.index_now()
             run_slow_work(self._ws, refresh_overview)
             self.queue.plan(self._tidy, FIRST_TIDY_SECONDS)

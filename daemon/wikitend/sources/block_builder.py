@@ -142,6 +142,7 @@ class BlockBuilder(HTMLParser):
             self._pieces.append(protected(text) if in_code else text)
 
     def start(self, tag: str, attributes: Attributes = _NONE) -> None:
+        """Opens an element, named by its HTML tag."""
         tag = tag.rpartition(":")[2] if self._math or tag.endswith(":math") else tag
         if self._hiding and tag != "body":
             self._hiding_depth += tag == self._hiding
@@ -177,6 +178,7 @@ class BlockBuilder(HTMLParser):
             self.write(EDGE)
 
     def end(self, tag: str) -> None:
+        """Closes an element, named by its HTML tag."""
         if self._hiding:
             self._hiding_depth -= tag == self._hiding
             self._hiding = self._hiding if self._hiding_depth else ""
@@ -215,6 +217,7 @@ class BlockBuilder(HTMLParser):
             self.write(f"{EDGE}{protected(formulas.in_line(latex))}{EDGE}")
 
     def image(self, target: str = "", description: str = "", classes: str = "") -> None:
+        """Adds an image, or the formula or emoji that its description says it shows."""
         if latex := formulas.latex_in_image(description, classes):
             self.formula(latex)
         elif 0 < len(description) < 5 and not (description.isascii() or description[0].isalnum()):

@@ -20,6 +20,7 @@ def read_image(data: bytes) -> Content:
 
 
 def pictures_in(data: bytes, is_pdf: bool) -> list[Picture]:
+    """Returns each page of a scan or an image, scaled down and without its metadata."""
     if is_pdf:
         from wikitend.sources.pdf import open_pdf
 

@@ -51,6 +51,7 @@ class PageLine:
 
 
 def page_lines(page: pypdfium2.PdfPage, number: int) -> list[PageLine]:
+    """Returns a page's lines in reading order, each with its place and type."""
     glyphs = Glyphs(page)
     left, bottom, right, top = page.get_bbox()
     corners = (left + bottom * 1j, right + top * 1j)

@@ -30,6 +30,7 @@ def _read_body(body: str) -> Content:
 
 
 def write_plain_text(builder: BlockBuilder, text: str) -> None:
+    """Writes plain text as the headings, lists, tables and paragraphs that its layout shows."""
     lists = OpenLists(builder)
     for lines in _paragraphs(without_colour_codes(text)):
         if len(lines) > 1 and (rule := _RULE.fullmatch(lines[1])) and not _ITEM.match(lines[0]):

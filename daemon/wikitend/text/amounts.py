@@ -108,6 +108,7 @@ class Amount(NamedTuple):
 
 
 def amounts_in(text: str) -> list[Amount]:
+    """Returns the quantities, ranges and dates in a text, in order."""
     figures = read_figures(text)
     if not figures:
         return []

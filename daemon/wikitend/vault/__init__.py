@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class Vault:
+    """Reads a vault's files and history, and writes each change as one commit."""
+
     def __init__(self, root: Path) -> None:
         self.root = places.canonical(root)
         self.recovered = False  # Files may have changed under a catalog. Its owner clears this.

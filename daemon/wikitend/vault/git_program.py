@@ -13,6 +13,7 @@ _TIMEOUT_SECONDS = 900
 
 
 def run_git(*arguments: str, cwd: Path, stdin: bytes = b"", **variables: str) -> Finished:
+    """Runs git without hooks or prompts. `variables` are added to its environment."""
     # Under a git hook or alias, inherited variables would point git at another repository.
     inherited = {
         name: value

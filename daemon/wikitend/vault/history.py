@@ -31,6 +31,8 @@ class _Deletions(Struct):
 
 
 class History:
+    """Lists commits and reads old versions of files, and caches what git is slow to tell."""
+
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self._commits_file = places.vault_cache(repo.root) / "commits.json"

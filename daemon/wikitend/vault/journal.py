@@ -50,6 +50,8 @@ class Record(Struct, frozen=True):
 
 
 class Journal:
+    """The folder of one change, from which it is carried out or taken back."""
+
     def __init__(self, root: Path, folder: Path, record: Record) -> None:
         self.root = root
         self.folder = folder

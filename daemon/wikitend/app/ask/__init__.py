@@ -9,7 +9,6 @@ from wikitend.app.workspace import Workspace
 from wikitend.checks.stale_answers import evidence_marks
 from wikitend.core import actions, layout
 from wikitend.core.answer import Answer, AnswerFormat, AnswerKind
-from wikitend.core.claim import Statement
 from wikitend.core.plain_text import well_formed
 from wikitend.core.wording import counted, shortened
 from wikitend.editors.offline import OfflineEditor
@@ -29,8 +28,6 @@ from wikitend.plans.placement import new_page_path
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
-
-__all__ = ["ask", "Statement"]
 
 LONGEST_QUESTION = 2_000
 UNKNOWN = "The wiki does not know: nothing found in it or its sources answers this."

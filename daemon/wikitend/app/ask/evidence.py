@@ -7,6 +7,7 @@ from itertools import zip_longest
 from wikitend.app.ask.items import EvidenceItem, ItemReader
 from wikitend.app.ask.subjects import joined_subjects, on_main_subject
 from wikitend.app.workspace import Workspace
+from wikitend.catalog import Catalog
 from wikitend.catalog.passage_ranking import RERANKED
 from wikitend.core import layout
 from wikitend.core.hit import Filters, FoundPassage
@@ -40,7 +41,7 @@ def gather(ws: Workspace, question: str, gated: bool, topic: str = "") -> list[E
     reader = ItemReader(ws, gated)
     evidence: dict[tuple[object, ...], EvidencePassage] = {}
     room = _MOST_BYTES
-    for found in _ranked(ws, question, Filters(topic=topic), reader.may_use):
+    for found in _ranked(ws.catalog, question, Filters(topic=topic), reader.may_use):
         passage = reader.shown(found.passage)
         if not passage or _only_its_title_matches(question, passage):
             continue
@@ -53,13 +54,13 @@ def gather(ws: Workspace, question: str, gated: bool, topic: str = "") -> list[E
 
 
 def _ranked(
-    ws: Workspace, question: str, filters: Filters, visible: Callable[[str], bool]
+    catalog: Catalog, question: str, filters: Filters, visible: Callable[[str], bool]
 ) -> list[EvidencePassage]:
     """Searches for the question, or for each of its subjects and takes their passages in turn."""
 
     def search(text: str, reranked: int) -> list[FoundPassage]:
-        names = _other_names(ws, text, visible)
-        return ws.catalog.passages(
+        names = _other_names(catalog, text, visible)
+        return catalog.passages(
             text, _CANDIDATES, filters, visible, other_names=names, reranked=reranked
         )
 
@@ -88,9 +89,9 @@ def _only_its_title_matches(question: str, passage: FoundPassage) -> bool:
     return is_remark and set(terms_in(question)).isdisjoint(terms_in(passage.text))
 
 
-def _other_names(ws: Workspace, question: str, visible: Callable[[str], bool]) -> list[str]:
+def _other_names(catalog: Catalog, question: str, visible: Callable[[str], bool]) -> list[str]:
     """Returns the titles of the pages that the question calls by an alias."""
-    knowledge, keys = ws.catalog.knowledge, set(word_keys(question))
+    knowledge, keys = catalog.knowledge, set(word_keys(question))
     names = {name.key: name for name in knowledge.names_among(keys) if name.is_alias}
     pages = dict.fromkeys(names[found.key].path for found in mentions_in(question, names, keys))
     titles = (

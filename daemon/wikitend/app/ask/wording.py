@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -51,7 +52,9 @@ def word_with_model(
         system += f"\n\n{instructions('slides')}"
     system = with_conventions(system, ws.gate.schema())
     room = client.room - size(system + question)
-    given = _in_reading_order(_as_before(ws, question, for_a_model(evidence, room), evidence, room))
+    given = _in_reading_order(
+        _as_before(ws.root, question, for_a_model(evidence, room), evidence, room)
+    )
     text = f"{tagged('evidence', _listed(given))}\n\n{tagged('question', question)}"
     checker = Checker(question, [item for each in given for item in each.items], lines)
     client.text(Prompt("ask", system, text), checker.feed)
@@ -80,7 +83,7 @@ def for_a_model(evidence: Sequence[EvidencePassage], room: int) -> list[Evidence
 
 
 def _as_before(
-    ws: Workspace,
+    root: Path,
     question: str,
     chosen: list[EvidencePassage],
     found: Sequence[EvidencePassage],
@@ -91,7 +94,7 @@ def _as_before(
     Any new page, the filed answer too, shifts the last few. The same evidence makes the same
     request, whose reply is stored, so that it is not paid for twice.
     """
-    records, key = Records(ws.root, "asked", list[str]), digest_of(question, str(room))
+    records, key = Records(root, "asked", list[str]), digest_of(question, str(room))
     earlier = set(records.get(key) or ())
     standing = {_mark(each): each for each in _with_rivals(found)}
     if earlier <= standing.keys() and earlier.issuperset(map(_mark, chosen[:_TELLING_PASSAGES])):

@@ -44,6 +44,8 @@ class _Call:
 
 
 class ModelQueue:
+    """Starts model calls in threads, and hands back the sources whose reading is complete."""
+
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._waiting = WaitingSources(ws.root)
@@ -60,7 +62,7 @@ class ModelQueue:
 
     @property
     def busy(self) -> bool:
-        """Whether a call is under way or has just ended, so that we should be asked again soon."""
+        """Tells whether a call is under way, or has ended and is yet to be collected."""
         return bool(self._calls or self._jobs.running)
 
     def take(self, paths: Sequence[str], wait: bool = False) -> list[Consultation]:
@@ -126,7 +128,7 @@ class ModelQueue:
 
     def _sources(self, paths: Sequence[str]) -> list[WaitingSource]:
         if self._offline[0] != (generation := self._ws.catalog.generation):
-            self._offline = (generation, worth_rereading(self._ws))
+            self._offline = (generation, worth_rereading(self._ws.view))
         return self._waiting.update(self._ws, paths, self._offline[1])
 
     def _follow_settings(self) -> None:

@@ -13,6 +13,8 @@ MOST_FAILED_BATCHES = 2  # Then a source is read live, where its fault is put in
 
 
 class Backlog:
+    """Sends the sources that the user wants read in batches, and collects the results."""
+
     def __init__(self, ws: Workspace, model: ModelEditor, sources: list[WaitingSource]) -> None:
         self._ws = ws
         self._model = model

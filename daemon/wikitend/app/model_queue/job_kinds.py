@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from wikitend.app.model_queue.jobs import Job
@@ -19,7 +20,7 @@ REST_SECONDS = 3 * 86_400
 def due_jobs(ws: Workspace, model: str, kinds: Sequence[type[Job]] = ()) -> list[Job]:
     """Returns the jobs that are due, without those that are resting for this model."""
     jobs = [job for kind in kinds or JOB_KINDS for job in kind.due(ws)]
-    resting = _resting(ws).all() if jobs else {}
+    resting = _resting(ws.root).all() if jobs else {}
     return [job for job in jobs if resting.get(f"{model} {job.key}", 0) < time.time()]
 
 
@@ -27,16 +28,16 @@ def commit_job(ws: Workspace, job: Job, result: Any, model: str, agent: str = ""
     """Commits a job's result. A job that is then still due rests, or it would run without end."""
     said = job.commit(ws, result, agent)
     if job in job.due(ws):
-        rest(ws, job, model)
+        rest(ws.root, job, model)
     return said
 
 
-def rest(ws: Workspace, job: Job, model: str) -> None:
+def rest(root: Path, job: Job, model: str) -> None:
     """Keeps a job from this model for some days."""
-    resting, now = _resting(ws), time.time()
+    resting, now = _resting(root), time.time()
     resting.delete(*(key for key, until in resting.all().items() if until < now))
     resting.put(f"{model} {job.key}", now + REST_SECONDS)
 
 
-def _resting(ws: Workspace) -> Records[float]:
-    return Records(ws.root, "resting jobs", float)
+def _resting(root: Path) -> Records[float]:
+    return Records(root, "resting jobs", float)

@@ -29,7 +29,7 @@ def concerns_all(fault: BaseException) -> bool:
 
 
 class Pause:
-    """After each wait, a single call finds out whether the fault is gone."""
+    """Holds back all calls after a fault. After each wait, one call tests whether it is gone."""
 
     def __init__(self) -> None:
         self.since = 0.0  # The last fault, in monotonic time; 0 when there is no pause.
@@ -53,6 +53,8 @@ class Pause:
 
 
 class JobRunner:
+    """Starts the jobs that are due in threads, and commits each one as it ends."""
+
     def __init__(self, ws: Workspace, pause: Pause) -> None:
         self._ws = ws
         self._pause = pause
@@ -114,6 +116,6 @@ class JobRunner:
             self._tries[job] += 1
             if not isinstance(fault, Interrupted) or self._tries[job] >= MOST_TRIES:
                 del self._tries[job]
-                rest(self._ws, job, model)
+                rest(self._ws.root, job, model)
                 reason = explain(fault)
                 self._ws.report(f"Put off {job.counted([job])} for some days: {reason}")

@@ -45,7 +45,7 @@ class SumUp(Job, frozen=True):
         commit = ws.commit(lambda draft: plan_prose(ws.view, draft, result), agent)
         for path, due in waiting.items():
             citations = citations_in(ws.view, path, ws.vault.text(path))
-            written_extents(ws).put(path, Extent(due.sources, citations))
+            written_extents(ws.root).put(path, Extent(due.sources, citations))
         ws.catalog.lint.keep_memos(COMMISSIONS, dict.fromkeys(self.paths))
         for article in result:
             for fault in article.dropped:

@@ -13,6 +13,7 @@ from wikitend.core.plain_text import digest_of
 from wikitend.editors.model.earlier_readings import WAITED_AT_UPGRADE
 from wikitend.editors.model.estimate import Extent, extent_of
 from wikitend.errors import Unreadable
+from wikitend.plans.view import WikiView
 
 ACCEPTED = "read-with-model"  # A decision. Its key is an offer; its value is one of these two.
 NOW, IN_BATCHES = "now", "batches"
@@ -26,7 +27,7 @@ class Stage(StrEnum):
 
 
 class WaitingSource(Struct, omit_defaults=True):
-    """A source is known by its digest, so it keeps its place if it moves but not if it changes."""
+    """The state of one source, by its digest: it keeps its place if it moves, not if it changes."""
 
     digest: str
     path: str = ""  # Empty while it is not among those waiting.
@@ -41,6 +42,8 @@ class WaitingSource(Struct, omit_defaults=True):
 
 
 class WaitingSources:
+    """Stores the waiting sources of one vault."""
+
     def __init__(self, root: Path) -> None:
         self._stored = Records(root, "waiting sources", WaitingSource)
         self._waited_at_upgrade = Records(root, WAITED_AT_UPGRADE, bool)
@@ -78,9 +81,9 @@ class WaitingSources:
         free = ws.model is None or ws.model.client.endpoint.local
         is_backlog = not free and len(dropped) >= ws.user.claude.backlog_from
         changed = (
-            _offered(ws, dropped, present) if is_backlog else list(map(WaitingSource, dropped))
+            _offered(ws.view, dropped, present) if is_backlog else list(map(WaitingSource, dropped))
         )
-        changed += _offered(ws, list(filter(is_new, again)), present, again=True)
+        changed += _offered(ws.view, list(filter(is_new, again)), present, again=True)
         sources |= {source.digest: source for source in changed}
         for source in sources.values():
             if source.path != (path := present.get(source.digest, "")):
@@ -91,13 +94,13 @@ class WaitingSources:
 
 
 def _offered(
-    ws: Workspace, digests: list[str], paths: Mapping[str, str], again: bool = False
+    view: WikiView, digests: list[str], paths: Mapping[str, str], again: bool = False
 ) -> list[WaitingSource]:
     offer = digest_of(f"{again} {sorted(digests)}")[:10]
 
     def extent(digest: str) -> Extent | None:
         try:
-            return extent_of(ws.root, ws.catalog.document(paths[digest]))
+            return extent_of(view.root, view.catalog.document(paths[digest]))
         except Unreadable:
             return None
 
@@ -107,6 +110,7 @@ def _offered(
 
 
 def by_stage(ws: Workspace, sources: Iterable[WaitingSource]) -> dict[Stage, list[WaitingSource]]:
+    """Sorts waiting sources by what each is waiting for."""
     accepted = ws.decisions.all(ACCEPTED)
     has_batches = ws.model is not None and ws.model.client.endpoint.has_batches
     staged: dict[Stage, list[WaitingSource]] = {stage: [] for stage in Stage}
@@ -123,16 +127,16 @@ def by_stage(ws: Workspace, sources: Iterable[WaitingSource]) -> dict[Stage, lis
     return staged
 
 
-def worth_rereading(ws: Workspace) -> dict[str, str]:
+def worth_rereading(view: WikiView) -> dict[str, str]:
     """Returns the files that a model could read again, by digest: read offline, or misread."""
-    declined, misread = ws.decisions.all(READ_OFFLINE), ws.decisions.all(READ_DIFFERENTLY)
+    declined, misread = view.decisions.all(READ_OFFLINE), view.decisions.all(READ_DIFFERENTLY)
     digests = {
         source.digest
-        for source in ws.catalog.knowledge.sources()
+        for source in view.catalog.knowledge.sources()
         if (source.editor == "offline" or source.digest in misread)
         and not source.private
         and source.digest not in declined
     }
-    raws = ws.catalog.raw_files() if digests else ()
+    raws = view.catalog.raw_files() if digests else ()
     private = {raw.digest for raw in raws if raw.private}
     return {x.digest: x.path for x in raws if x.digest in digests - private and x.form != "note"}
