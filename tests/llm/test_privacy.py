@@ -130,3 +130,13 @@ def test_neither_a_hostile_source_nor_a_model_that_obeys_it_can_act(server, vaul
         html = pyromark.html(body.replace("`log`", ""), options=pyromark.Options.ENABLE_TASKLISTS)
         assert not re.search("<(img|input|code|pre|a) ?[ >]", html), path
         assert not re.search(r"<%|(?<!\\)\^r-|(?<!\\)::|!\[\[", text), path
+
+
+def test_a_source_in_a_private_folder_is_never_sent(server, vault):
+    vault.write("raw/Private/Cellars.csv", "Place,Cellar\nSkerry,hush cellar\nCape,hush loft\n")
+    vault.write("raw/Lights.md", town_clip("Lights", SKERRY.format(1866, "a red door")))
+    vault.ingest()
+    assert len(vault.editors()) == 2
+    assert "1866" in server.sent
+    assert "hush" not in server.sent
+    assert PRIVATE in (vault.root / "wiki/sources/Cellars.md").read_text()

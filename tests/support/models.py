@@ -89,10 +89,13 @@ def tiny_model(folder: Path, *meanings: str) -> Path:
 
 
 def _save(table, tokenizer, folder: Path) -> None:
-    from model2vec import StaticModel
+    from safetensors.numpy import save_file
 
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         built = Path(scratch) / "model"
-        StaticModel(table, tokenizer, normalize=True).save_pretrained(built)
+        built.mkdir()
+        save_file({"embeddings": table}, built / "model.safetensors")
+        tokenizer.save(str(built / "tokenizer.json"))
+        (built / "config.json").write_text(json.dumps({"normalize": True}))
         if not folder.exists():  # Another test process may have been quicker.
             built.rename(folder)

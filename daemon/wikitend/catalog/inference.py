@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from wikitend.core.caches import cached
 
 if TYPE_CHECKING:
-    from model2vec import StaticModel
+    from model2vec_rs import StaticModel
 
 _EMBEDDED_TOKENS = 2048
 _TRANSFORMER_TOKENS = 256
@@ -36,20 +36,10 @@ def download(name: str, files: Sequence[str], link: Path) -> None:
 
 @cached(1)
 def _static_model(files: ModelFiles) -> "StaticModel":
-    """Loads a model2vec folder. `from_pretrained` takes twice as long, as it imports the hub."""
-    from model2vec import StaticModel
-    from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
+    """Loads a model2vec folder with model2vec's own engine, without its tools for training."""
+    from model2vec_rs import StaticModel
 
-    tensors = load_file(files.folder / "model.safetensors")
-    return StaticModel(
-        tensors["embeddings"],
-        Tokenizer.from_file(str(files.folder / "tokenizer.json")),
-        normalize=True,
-        weights=tensors.get("weights"),
-        token_mapping=tensors.get("mapping"),
-        max_length=_EMBEDDED_TOKENS,
-    )
+    return StaticModel.from_pretrained(files.folder, normalize=True, max_length=_EMBEDDED_TOKENS)
 
 
 def load_static_model(files: ModelFiles) -> None:
@@ -58,14 +48,14 @@ def load_static_model(files: ModelFiles) -> None:
 
 def embed(files: ModelFiles, texts: list[str]) -> list[bytes]:
     """Returns a vector for each text, with one signed byte a number."""
-    vectors = _static_model(files).encode(texts).astype("float32")
+    vectors = _static_model(files).encode(texts)
     peaks = abs(vectors).max(axis=1, keepdims=True).clip(min=1e-9)
     return [row.tobytes() for row in (vectors * (127 / peaks)).round().astype("int8")]
 
 
 def embed_query(files: ModelFiles, query: str) -> tuple[bytes, int]:
     """Returns the query's vector, and the number of tokens that the model cuts it into."""
-    return embed(files, [query])[0], len(_static_model(files).tokenize([query])[0])
+    return embed(files, [query])[0], len(_static_model(files).tokenizer.tokenize(query)[0])
 
 
 def static_cosines(files: ModelFiles, query: str, texts: list[str]) -> list[float]:

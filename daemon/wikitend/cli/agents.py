@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from wikitend.api import tools
 from wikitend.api.vaults import find_vault
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki
@@ -21,12 +19,12 @@ Show = Callable[[Any], None]
 
 
 def tool_command(
-    tool: type[tools.Tool],
+    tool: tools.Tool,
     *positional: str,
     example: str,
     spelled: Mapping[str, Mapping[str, Any]] = {},
 ) -> Callable[[Show], Show]:
-    """Declare a command whose arguments are a tool's, and which prints the result as decorated.
+    """Declares a command whose arguments are a tool's, and which prints the result as decorated.
 
     The function's docstring is the help. `spelled` holds further argparse options by argument,
     and `flag` there gives an option another name.
@@ -64,22 +62,26 @@ def _argument(
     return argument(options.pop("flag", f"--{name}"), dest=name, **options)
 
 
-def _results(tool: type[tools.Tool], args: Namespace) -> Iterator[object]:
-    """Run the tool. A person gets all of a result that comes in parts, and a program one part."""
-    given = {name: value for name, value in vars(args).items() if name in tool.__struct_fields__}
+def _results(tool: tools.Tool, args: Namespace) -> Iterator[object]:
+    """Runs the tool. A person gets all of a result that comes in parts, and a program one."""
+    given = {
+        name: value
+        for name, value in vars(args).items()
+        if name in tool.arguments.__struct_fields__
+    }
     if text := given.get("text"):
         given["text"] = text_or_input(text if isinstance(text, str) else " ".join(text))
     with open_wiki(args) as wiki:
         if "path" in given:
             given["path"] = in_vault(wiki, given["path"])
-        agent, call = tools.Agent(wiki, getattr(args, "agent", "")), tool.from_arguments(given)
-        yield (result := call.run(agent))
+        agent = tools.Agent(wiki, getattr(args, "agent", ""))
+        yield (result := tool.run(agent, given))
         while not args.json and (offset := getattr(result, "next_offset", None)):
-            yield (result := replace(call, offset=offset).run(agent))
+            yield (result := tool.run(agent, given | {"offset": offset}))
 
 
 @tool_command(
-    tools.Remember,
+    tools.remember,
     "text",
     spelled={
         "text": {"nargs": "+", "help": "one fact; - is standard input"},
@@ -110,7 +112,7 @@ def remember(kept: Remembered) -> None:
 TOPIC = {"topic": {"help": "only this topic's memories, and the general ones"}}
 
 
-@tool_command(tools.Recent, spelled=TOPIC, example="wikitend recent --topic Billing --limit 5")
+@tool_command(tools.recent, spelled=TOPIC, example="wikitend recent --topic Billing --limit 5")
 def recent(memories: list[Memory]) -> None:
     """List the latest memories, newest first"""
     for memory in memories:
@@ -123,7 +125,7 @@ def recent(memories: list[Memory]) -> None:
         warn("Nothing has been remembered yet.")
 
 
-@tool_command(tools.Briefing, spelled=TOPIC, example="wikitend briefing --topic Billing")
+@tool_command(tools.briefing, spelled=TOPIC, example="wikitend briefing --topic Billing")
 def briefing(made: Briefing) -> None:
     """Show standing preferences, the latest decisions and open disputes
 
@@ -137,7 +139,7 @@ TEXT = {"text": {"nargs": "?", "default": "-", "help": "else standard input"}}
 
 
 @tool_command(
-    tools.Read,
+    tools.read,
     "path",
     spelled=OFFSET,
     example="wikitend read wiki/index.md\nwikitend read Titan --json",
@@ -151,7 +153,7 @@ def read(page: PageText) -> None:
 
 
 @tool_command(
-    tools.Write,
+    tools.write,
     "path",
     "text",
     spelled=TEXT | {"version": {"flag": "--replaces", "help": "as `read --json` gave it"}},
@@ -164,7 +166,7 @@ def write(written: Written) -> None:
 
 
 @tool_command(
-    tools.Append,
+    tools.append,
     "path",
     "text",
     spelled=TEXT,
@@ -175,7 +177,7 @@ def append(written: Written) -> None:
     write(written)
 
 
-@tool_command(tools.List, "folder", spelled=OFFSET, example="wikitend list wiki/entities")
+@tool_command(tools.list_folder, "folder", spelled=OFFSET, example="wikitend list wiki/entities")
 def list_folder(listing: Listing) -> None:
     """List a folder, as an agent may see it"""
     for path in (*(f"{folder}/" for folder in listing.folders), *listing.files):

@@ -1,6 +1,5 @@
 """What a search takes and gives. Socket clients import this, so it stays light."""
 
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -33,16 +32,7 @@ class Hit(Struct, frozen=True):
 
 def obsidian_url(root: Path, place: str) -> str:
     """Returns the address that opens a file in Obsidian, at a `#heading` or `#^block` if given."""
-    return _root_url(root) + _quoted(place)
-
-
-@cache
-def _root_url(root: Path) -> str:
-    return f"obsidian://open?path={_quoted(f'{root}/')}"
-
-
-def _quoted(path: str) -> str:
-    return quote(path, safe="", errors="surrogateescape")
+    return "obsidian://open?path=" + quote(f"{root}/{place}", safe="", errors="surrogateescape")
 
 
 class FoundPassage(Struct, frozen=True):

@@ -55,7 +55,7 @@ class WikiServer(MCPServer):
         return [
             types.Tool(
                 name=name,
-                description=tool.description(),
+                description=tool.description,
                 input_schema=tool.schema(),
                 annotations=types.ToolAnnotations(
                     read_only_hint=self._read_only or tool.effect == "reads",
@@ -75,8 +75,8 @@ class WikiServer(MCPServer):
         caller = self._agent_name or (client.client_info.name if client else "") or "agent"
         agent = Agent(self._wiki, caller[:LONGEST_NAME], self._read_only)
         try:
-            call = self._offered[name].from_arguments(arguments)
-            result = msgspec.to_builtins(await asyncio.to_thread(call.run, agent))
+            run = self._offered[name].run
+            result = msgspec.to_builtins(await asyncio.to_thread(run, agent, arguments))
         except Exception as error:
             raise ToolError(explain(error)) from error
         return types.CallToolResult(

@@ -20,6 +20,7 @@ from wikitend.vault.files import content_of
 
 AGENTS = ("claude", "cursor", "codex")
 SERVER = "wikitend"
+_HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 _START, _END = "<!-- wikitend: start -->", "<!-- wikitend: end -->"
 _MEMO = re.compile(rf"((?:\r?\n){{0,2}}){_START}(?:(?!{_START}).)*?{_END}(\r?\n)?", re.DOTALL)
 # The properties that a file of this name must open with.
@@ -72,10 +73,9 @@ def set_up_agents(
         )
     texts: dict[Path, str] = {}
     for agent in agents:
-        instructions, settings = _files(agent, project)
+        instructions, settings, skill_file = _files(agent, project)
         if instructions:
             texts[instructions] = _with_memo(instructions, memo)
-        skill_file = _skill_file(agent, project)
         texts[skill_file] = _with_memo(skill_file, skill)
         texts[settings] = _with_server(settings, server)
     changed = [file for file, text in texts.items() if text != _read(file)]
@@ -84,37 +84,22 @@ def set_up_agents(
     return changed
 
 
-def _files(agent: str, project: Path | None) -> tuple[Path | None, Path]:
-    """Gives an agent's files of instructions and settings. Cursor has no global instructions."""
+def _files(agent: str, project: Path | None) -> tuple[Path | None, Path, Path]:
+    """Gives an agent's files of instructions, settings and the skill "tend my wiki"."""
     if agent not in AGENTS:
         raise UsageError(f"{agent!r} is not an agent that can be set up; use {', '.join(AGENTS)}.")
-    if project:
-        # In a vault, CLAUDE.md is the schema, which is sent with every source.
-        claude = ".claude/CLAUDE.md" if places.is_vault(project) else "CLAUDE.md"
-        memo, settings = {
-            "claude": (claude, ".mcp.json"),
-            "cursor": (".cursor/rules/wikitend.mdc", ".cursor/mcp.json"),
-            "codex": ("AGENTS.md", ".codex/config.toml"),
-        }[agent]
-        return project / memo, project / settings
-    home, moved = Path.home(), os.environ.get("CLAUDE_CONFIG_DIR")
-    codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
-    return {
-        "claude": (
-            Path(moved or home / ".claude") / "CLAUDE.md",
-            Path(moved or home) / ".claude.json",
-        ),
-        "cursor": (None, home / ".cursor/mcp.json"),
-        "codex": (codex / "AGENTS.md", codex / "config.toml"),
-    }[agent]
-
-
-def _skill_file(agent: str, project: Path | None) -> Path:
-    """Gives the file of the skill that makes "tend my wiki" a command."""
-    folder = (project or Path.home()) / {"codex": ".agents"}.get(agent, f".{agent}")
-    if agent == "claude" and not project:
-        folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or folder)
-    return folder / "skills/tend-wiki/SKILL.md"
+    top, skill = project or Path.home(), "skills/tend-wiki/SKILL.md"
+    if agent == "cursor":  # It has no global instructions.
+        own = top / ".cursor"
+        return project and own / "rules/wikitend.mdc", own / "mcp.json", own / skill
+    moved = None if project else os.environ.get(_HOME_VARIABLES[agent])
+    own = Path(moved or top / f".{agent}")
+    if agent == "codex":
+        return (project or own) / "AGENTS.md", own / "config.toml", top / ".agents" / skill
+    # In a vault, CLAUDE.md is the schema, which is sent with every source.
+    memo = project if project and not places.is_vault(project) else own
+    settings = project / ".mcp.json" if project else Path(moved or top) / ".claude.json"
+    return memo / "CLAUDE.md", settings, own / skill
 
 
 def _server(vault: Path, read_only: bool) -> dict[str, object]:

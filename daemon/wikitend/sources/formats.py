@@ -101,7 +101,10 @@ def read_document(path: str, data: bytes) -> Document:
         kind = format_of("file.html")
     module, function = kind.reader.split(".")
     read: Callable[[bytes], Content] = getattr(import_module(f"{__package__}.{module}"), function)
-    return assemble(path, read(data), data)
+    content = read(data)
+    # A PDF has no place for the property, so a folder of this name in a source folder marks it.
+    content.private |= "private" in path.lower().split("/")[1:-1]
+    return assemble(path, content, data)
 
 
 def _is_web_page(data: bytes) -> bool:

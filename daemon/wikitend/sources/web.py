@@ -17,10 +17,12 @@ from lxml.html import tostring
 from trafilatura.xml import xmltotxt
 
 from wikitend.errors import Unreadable
+from wikitend.markdown.property_edits import with_properties
 from wikitend.sources.block_builder import BLOCK_TAGS, BlockBuilder
 from wikitend.sources.content import Content
 from wikitend.sources.credits import authors, date_of, given_name_first
 from wikitend.sources.kindle import read_exported_notes
+from wikitend.sources.running_text import squeeze
 from wikitend.sources.visibility import HIDDEN_TAGS, class_styles, look_of
 from wikitend.text.secrets import has_secret
 
@@ -97,12 +99,8 @@ def as_clip(data: bytes, url: str) -> str:
         "created": date.today().isoformat(),
         "description": content.description,
     }
-    lines = [
-        f"{name}: {json.dumps(' '.join(value.split()), ensure_ascii=False)}"
-        for name, value in properties.items()
-        if value
-    ]
-    return "\n".join(["---", *lines, "---", xmltotxt(article, include_formatting=True).strip(), ""])
+    head = with_properties("", {name: squeeze(value) for name, value in properties.items()})
+    return f"{head}{xmltotxt(article, include_formatting=True).strip()}\n"
 
 
 def _article(page: Element, url: str, images: bool = False) -> Any:
