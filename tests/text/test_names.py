@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wikitend.text.names import may_mention, mentions_in, name_key
+from wikitend.pages.linking import keys_of
+from wikitend.text.names import mentions_in, name_key, word_keys
 
 WORDS = (
     "The",
@@ -23,8 +24,9 @@ phrases = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join)
 @given(phrases, st.lists(phrases, max_size=3).map(", ".join))
 def test_the_quick_test_misses_no_mention(name, text):
     key = name_key(name)
-    assert may_mention(text, [key]) or not list(mentions_in(text, {key}, {key.split()[0]}))
+    assert f" {key} " in keys_of(text) or not list(mentions_in(text, {key}, {key.split()[0]}))
 
 
-def test_the_quick_test_passes_over_other_text():
-    assert not may_mention("The tide turns at noon.", [name_key("Tide mills")])
+@given(st.text(st.sampled_from("aZ9_ -+#’—…é青")))
+def test_plain_text_is_cut_into_the_same_words_as_any_other(text):
+    assert word_keys(f"{text} é") == [*word_keys(text), "e"]

@@ -22,7 +22,8 @@ Outcome = tuple[RawFile, Consultation | Exception]
 
 def read_offline(ws: Workspace, path: str) -> Consultation:
     document = ws.catalog.document(path)
-    return restored(ws, document) or consult(ws, document, offline_editor(ws))
+    with ws.catalog.one_state():
+        return restored(ws, document) or consult(ws, document, offline_editor(ws))
 
 
 class Backlog:

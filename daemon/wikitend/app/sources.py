@@ -56,7 +56,8 @@ def draft_ingest(
             former_claims(ws.vault, page) if page else (),
         )
 
-    return plan_ingest(view, draft, [(said, history(said)) for said in consultations], addresses)
+    with ws.catalog.one_state():
+        return plan_ingest(view, draft, [(s, history(s)) for s in consultations], addresses)
 
 
 def forget(ws: Workspace, name: str) -> Commit | None:

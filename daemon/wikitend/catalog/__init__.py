@@ -21,7 +21,7 @@ from wikitend.catalog.database import IN_FOLDER, Database, setting
 from wikitend.catalog.files import NoteRow, RawFile
 from wikitend.catalog.links import ResolvedLink
 from wikitend.catalog.once_private import OncePrivate
-from wikitend.catalog.refresh import Refresher
+from wikitend.catalog.refresh import Refresher, SetAside
 from wikitend.catalog.schema import SCHEMA
 from wikitend.catalog.search import Searcher
 from wikitend.catalog.search_models import SearchModels
@@ -77,13 +77,19 @@ class Catalog:
         self.lint = lint_queries.LintQueries(self)
 
     def refresh(
-        self, paths: Iterable[str] | None = None, progress: Progress | None = None
+        self,
+        paths: Iterable[str] | None = None,
+        progress: Progress | None = None,
+        set_aside: SetAside | None = None,
     ) -> list[str]:
-        """Indexes these paths, or the whole vault, and returns those that had changed."""
+        """Indexes these paths, or the whole vault, and returns those that had changed.
+
+        `set_aside` may pick from the changed paths those that the caller will index later.
+        """
         wanted = None if paths is None else [path for path in paths if not is_clutter(path)]
         if paths is None:
             self.models.reranker.start_download()  # So that it is there for the first question.
-        return self._refresher.refresh(wanted, progress)
+        return self._refresher.refresh(wanted, progress, set_aside)
 
     def _note_private_marks(self, changed: list[str]) -> None:
         with self._database.reading() as db:
@@ -102,6 +108,11 @@ class Catalog:
 
     def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return self._read(lambda db: db.execute(sql, params).fetchall())
+
+    def one_state(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Has this thread's queries share a transaction, which saves a third of each one's time."""
+        self._read(lambda db: None)
+        return self._database.reading()
 
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         """Begins to write. This thread's queries see what it has written so far."""

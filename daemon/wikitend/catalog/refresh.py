@@ -27,6 +27,7 @@ from wikitend.errors import WikitendError
 from wikitend.vault.files import Stamp, evicted, stamp, stamp_of, walk
 
 Result = TypeVar("Result")
+SetAside = Callable[[list[str]], Iterable[str]]
 _YIELD_SECONDS = 0.05
 
 
@@ -74,30 +75,36 @@ class Refresher:
                         return ask(db)
             except Damaged:
                 pass
-            self.refresh([], None)
+            self.refresh([], None, None)
         raise Damaged(f"The catalog cannot be rebuilt; delete {self._database.file.parent}.")
 
-    def refresh(self, paths: list[str] | None, progress: Progress | None) -> list[str]:
+    def refresh(
+        self, paths: list[str] | None, progress: Progress | None, set_aside: SetAside | None
+    ) -> list[str]:
         try:
-            return self._refresh(paths, progress)
+            return self._refresh(paths, progress, set_aside)
         except Damaged:
-            return self._refresh(None, progress)
+            return self._refresh(None, progress, None)
 
     def embed_latest(self) -> None:
         """Gives vectors to the chunks that small changes have left without."""
         self.read(lambda db: None)
         vectors.embed_some(self._database, self._embedder)
 
-    def _refresh(self, paths: list[str] | None, progress: Progress | None) -> list[str]:
+    def _refresh(
+        self, paths: list[str] | None, progress: Progress | None, set_aside: SetAside | None
+    ) -> list[str]:
         with self._database.reading() as db:
             complete = setting(db, "complete")
         with nullcontext() if complete else self._building:
-            changed = self._index_changes(paths, progress)
+            changed = self._index_changes(paths, progress, set_aside)
         if changed:
             self._on_change(changed)
         return changed
 
-    def _index_changes(self, paths: list[str] | None, progress: Progress | None) -> list[str]:
+    def _index_changes(
+        self, paths: list[str] | None, progress: Progress | None, set_aside: SetAside | None
+    ) -> list[str]:
         with self._database.reading() as db:
             complete, born = setting(db, "complete"), setting(db, "born")
             if paths is not None and (not complete or any(self._is_folder(db, p) for p in paths)):
@@ -109,9 +116,11 @@ class Refresher:
         else:
             found = {path: now for path in paths if (now := stamp(self._root, path))}
         gone = [path for path in known.keys() - found.keys() if not evicted(self._root, path)]
-        jobs = self._jobs(
-            {path: now for path, now in found.items() if known.get(path) != hash(now)}
-        )
+        found = {path: now for path, now in found.items() if known.get(path) != hash(now)}
+        # A first build leaves nothing out, or the sources that it lacks would look deleted.
+        later = set(set_aside([*gone, *found]) if set_aside and complete else ())
+        gone = [path for path in gone if path not in later]
+        jobs = self._jobs({path: now for path, now in found.items() if path not in later})
 
         if len(jobs) > vectors.FEW_MISSING:
             self._embedder.preload(inference.load_static_model)

@@ -20,6 +20,7 @@ from wikitend.markdown.syntax import (
     BLOCK_ID,
     CITATION,
     CITATIONS,
+    CITING_MARKS,
     FENCE,
     FOOTNOTE_LABEL,
     LIST_ITEM,
@@ -27,6 +28,7 @@ from wikitend.markdown.syntax import (
     RECORD,
     TO_BLOCK,
     marks_in,
+    record_in,
 )
 
 _CITED = re.compile(TO_BLOCK)
@@ -51,12 +53,13 @@ _INLINE = pyromark.Markdown(
 
 def uncited(markdown: str) -> str:
     """Returns a block's Markdown without its citations and our hidden record."""
-    if "%%" in markdown:
-        markdown = RECORD.sub("", markdown)
-    return CITATIONS.sub("", markdown) if "[" in markdown else markdown
+    if record := record_in(markdown):
+        markdown = markdown[: record.start()] + RECORD.sub("", markdown[record.end() :])
+    may_be_bracketed = "([" in markdown or "(superseded" in markdown  # Those are slow to find.
+    return (CITATIONS if may_be_bracketed else CITING_MARKS).sub("", markdown)
 
 
-@cached(4096)
+@cached(8192)
 def plain(markdown: str) -> str:
     """Returns a block's text as a reader sees it, without its citations."""
     markdown = " ".join(uncited(markdown).split())
@@ -85,7 +88,7 @@ def block_id(address: str, body: str, quote: str = "") -> str:
     return f"{address}-{_checksum(body, quote)}"
 
 
-@cached(4096)
+@cached(8192)
 def _checksum(body: str, quote: str) -> str:
     return digest_of(words(plain(body)), words(plain(quote)))[:4]
 
@@ -138,6 +141,8 @@ class Piece(Struct, frozen=True, gc=False):
 
     @property
     def struck(self) -> bool:
+        if "~~" not in self.body:
+            return False
         said = uncited(self.body.partition("\n")[0] if self.is_compound else self.body).strip()
         return said.startswith("~~") and said.endswith("~~")
 
@@ -200,7 +205,7 @@ def _pieces(text: str) -> list[Piece]:
     return _with_annotations(pieces) if "[^" in text else pieces
 
 
-_kept_pieces = cached(48)(_pieces)  # One change looks at each of its pages many times.
+_kept_pieces = cached(256)(_pieces)  # One change looks at each of its pages many times.
 
 
 def _fence_end(lines: list[str], start: int, fence: str) -> int:

@@ -12,6 +12,8 @@ from contextlib import suppress
 from textwrap import dedent
 from typing import NamedTuple
 
+from wikitend.core.caches import cached
+
 MAX_YAML_CHARACTERS = 65_536
 MAX_YAML_DEPTH = 20
 
@@ -60,7 +62,7 @@ def read_properties(text: str) -> tuple[dict[str, object], int]:
         is_marked = "---\r" in text[:5] and is_private(read_properties(text.replace("\r", "\n"))[0])
         return {"private": True} if is_marked else {}, properties_end(text)
     written = _written(text, head)
-    properties = _entries(written)
+    properties = dict(_entries(written))
     if _SAYS_PRIVATE.search(written) and not is_private(properties):
         properties["private"] = True  # A slip in indentation must not leak.
     return properties, head.body_start
@@ -71,6 +73,7 @@ def _written(text: str, head: Head) -> str:
     return dedent(written) if written.startswith((" ", "\t")) else written
 
 
+@cached(256)
 def _holds_entries(written: str) -> bool:
     if written.startswith("{"):
         return bool(_entries(written))
@@ -79,6 +82,7 @@ def _holds_entries(written: str) -> bool:
     return len(prose) <= len(entries) // 2
 
 
+@cached(256)
 def _entries(written: str) -> dict[str, object]:
     if written.startswith("{"):
         whole = _value(written.replace("\n", "\n "))

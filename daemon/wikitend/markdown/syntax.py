@@ -22,17 +22,19 @@ CITATION = (
 IN_THE_TEXT = ", in the text"
 PASSAGE_CITATION = rf"(?=\[\[?[^\[\]]*{IN_THE_TEXT}\]){LINK}"
 _LINKS = rf"{CITATION}(?:,\s+{CITATION})*"
-_MARKS = rf"(?:\[\^{FOOTNOTE_LABEL}\])+"
+_MARKS = rf"\[\^{FOOTNOTE_LABEL}\](?:\[\^{FOOTNOTE_LABEL}\])*"
 # These are strict, so that anything else that a user types between the brackets is their words.
 CITATION_GROUP = re.compile(  # Links in brackets, as in an answer or after a struck claim.
     rf"\s?\((?:superseded\s+by\s+{LINK}|{_LINKS}(?:\s+and\s+\d+\s+more)?"
     rf"(?:;\s+unverified)?(?:;\s+(?:\*\*|__)disputed(?:\*\*|__)\s+by\s+{_LINKS})?)\)"
 )
 DISPUTED = re.compile(rf"\s+\((?:\*\*|__)[^\W\d_]{{1,16}}(?:\*\*|__){_MARKS}\)")
-CITATIONS = re.compile(rf"{_MARKS}(?:{DISPUTED.pattern})?|{CITATION_GROUP.pattern}")  # Either form.
+CITING_MARKS = re.compile(rf"{_MARKS}(?:{DISPUTED.pattern})?")
+CITATIONS = re.compile(rf"{CITING_MARKS.pattern}|{CITATION_GROUP.pattern}")  # Either form.
 # A comment of ours that says what a block is about, or how far its page has been written.
 RECORD = re.compile(r"\s?%%(?:about|kept):((?:[^%]|%(?!%))*)%%")
 MARK = re.compile(rf"{CODE}|\[\^({FOOTNOTE_LABEL})\]", re.DOTALL)
+_BARE_MARK = re.compile(rf"\[\^({FOOTNOTE_LABEL})\]")
 
 FENCE = re.compile(rf"([ \t]*)({FENCE_MARK})[ \t]*(\S*)")  # Its indent, mark and language.
 LIST_ITEM = re.compile(rf"[ \t]*(?:{LIST_MARK})[ \t]+")
@@ -41,7 +43,15 @@ _CELL_WALL = re.compile(r"(?<!\\)\|")
 
 def marks_in(markdown: str) -> list[str]:
     """Returns the labels of the footnote marks that stand outside code."""
+    if "`" not in markdown:  # A pattern with a fixed start is found many times faster.
+        return _BARE_MARK.findall(markdown)
     return [label for label in MARK.findall(markdown) if label]
+
+
+def record_in(markdown: str) -> re.Match[str] | None:
+    """Finds our comment in a block, faster than the pattern alone would."""
+    comment = markdown.find("%%")
+    return RECORD.search(markdown, max(comment - 1, 0)) if comment >= 0 else None
 
 
 def cells_of(row: str) -> list[str]:

@@ -13,12 +13,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from wikitend.core.caches import cached
 from wikitend.core.claim import Claim, ClaimForm
 from wikitend.markdown.blocks import Piece, plain, uncited
 from wikitend.markdown.inert import NO_WIDTH, code_block, formula_block, inert, linkable
 from wikitend.markdown.links import read_link
 from wikitend.markdown.splice import Wanted
-from wikitend.markdown.syntax import FENCE, LINK, RECORD
+from wikitend.markdown.syntax import FENCE, LINK, RECORD, record_in
 
 _FORMS: tuple[ClaimForm, ...] = get_args(ClaimForm)
 _CONTEXT = re.compile(r"([*_])(?![*_])((?:\\.|[^\\])+?)\1(?:\s+|$)", re.DOTALL)
@@ -36,6 +37,7 @@ def shown(claim: Claim, after: str = "") -> str:
     return " ".join(filter(None, (context, image, inert(claim.text)))) + after
 
 
+@cached(256)
 def claim_block(address: str, claim: Claim, standing_id: str = "") -> Wanted:
     """Returns a claim's block. One that stands with its quote below it keeps that, and its id."""
     block = Wanted(address, shown(claim, _record(claim)), quote_line=_quote_line(claim))
@@ -62,7 +64,7 @@ def with_topics(piece: Piece, topics: Sequence[str], defines: bool | None = None
 
 
 def has_record(piece: Piece) -> bool:
-    return bool(RECORD.search(piece.body))
+    return bool(record_in(piece.body))
 
 
 def _record(claim: Claim) -> str:
@@ -77,9 +79,10 @@ def _record(claim: Claim) -> str:
     return f" %%about: {' | '.join([fields[0], *filter(None, fields[1:])])} %%"
 
 
+@cached(4096)  # Most claims stay as they are from one version of a page to the next.
 def read_claim(piece: Piece) -> Claim:
     """Reads a claim's block. Its section is not part of it."""
-    record = RECORD.search(piece.body)
+    record = record_in(piece.body)
     names, *rest = plain(record[1]).split("|") if record else [""]
     fields = dict(field.strip().partition(" ")[::2] for field in rest)
     form = next((form for form in _FORMS if form in fields), _FORMS[0])

@@ -127,7 +127,7 @@ def short_name(name: str, title: str, published: str) -> str:
     return name if year in name else f"{name} {year}"
 
 
-@cached(128)  # A plan asks often, and then the catalog asks.
+@cached(256)  # A plan asks often, and then the catalog asks.
 def evidence_in(path: str, text: str) -> Evidence:
     """Reads the claims, topics and verdicts of a source page or a page of memories."""
     properties = read_properties(text)[0]

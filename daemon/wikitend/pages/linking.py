@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from wikitend.core import kinds, layout
+from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, address_of
-from wikitend.markdown.blocks import Piece, cited_ids, plain
+from wikitend.markdown.blocks import Piece, cited_ids, plain, uncited
 from wikitend.markdown.inert import inert, label, link_to, linkable
 from wikitend.markdown.links import Link, Resolver, read_link, retarget
 from wikitend.markdown.splice import Page, Wanted
@@ -63,6 +64,9 @@ def link_mentions(
     heads = {head_of(key) for key in names}
     for piece in blocks:
         body, chosen, in_table = piece.body, [], piece.body.startswith("|")
+        said = keys_of(body)
+        if not any(key in said for key, name in names.items() if name.path not in linked):
+            continue
         for mention in linkable_mentions(body, names, heads):
             target = names[mention.key].path
             if target not in linked and is_due(piece, target) and piece.ours and not piece.struck:
@@ -81,8 +85,10 @@ def _free_text(body: str) -> str:
     return off_limits.sub(lambda found: "\0" * len(found[0]), body)
 
 
-def linkable_words(body: str) -> set[str]:
-    return set(word_keys(_free_text(body)))
+@cached(8192)
+def keys_of(body: str) -> str:
+    """Returns a block's words between spaces, as names have them. It is a quick first test."""
+    return f" {' '.join(word_keys(uncited(body)))} "
 
 
 def linkable_mentions(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from urllib.parse import unquote
 
 from wikitend.core import kinds, layout
@@ -14,12 +15,12 @@ from wikitend.markdown.splice import Page, Wanted
 from wikitend.pages import answer_page, index, linking
 from wikitend.pages.dossier import names_source
 from wikitend.pages.draft import Draft
-from wikitend.pages.linking import linkable_mentions, linkable_names, linkable_words
+from wikitend.pages.linking import linkable_mentions, linkable_names
 from wikitend.pages.page_names import has_guest_heading, is_tended
 from wikitend.pages.source_page import COMPARED_HEADINGS
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.plans.view import WikiView
-from wikitend.text.names import head_of, may_mention
+from wikitend.text.names import head_of
 
 MOST_TOPICS = 3
 MOST_ON_A_PAGE = 12
@@ -94,12 +95,24 @@ def _sparing(resolve: Resolver, is_away: Callable[[str], bool]) -> Resolver:
 def link_pages(view: WikiView, draft: Draft, paths: Iterable[str], new: Collection[str]) -> None:
     """Links every page in new blocks, and `new` pages in all. What the user unlinked stays so."""
     view = view.with_pages(draft.changed)
-    for path in sorted(paths):
-        if (text := draft.read(path)) and holds_our_blocks(path, text):
-            draft.write(path, _linked(view, path, text, draft.original(path) or "", new))
+    keys_of_page = cache(lambda page: [f" {name.key} " for name in view.names_of(page)])
+    texts = {
+        path: _linked(view, path, text, draft.original(path) or "", new, keys_of_page)
+        for path in sorted(paths)
+        if (text := draft.read(path)) and holds_our_blocks(path, text)
+    }
+    for path, text in texts.items():
+        draft.write(path, text)
 
 
-def _linked(view: WikiView, path: str, text: str, was: str, new: Collection[str]) -> str:
+def _linked(
+    view: WikiView,
+    path: str,
+    text: str,
+    was: str,
+    new: Collection[str],
+    keys_of_page: Callable[[str], list[str]],
+) -> str:
     def linked_in(blocks: list[Piece]) -> set[str]:
         targets = {target for piece in blocks for target in linking.link_targets(piece.body)}
         return set(filter(None, map(resolve, targets)))
@@ -109,9 +122,11 @@ def _linked(view: WikiView, path: str, text: str, was: str, new: Collection[str]
     old = {piece.id for piece in old_blocks}
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
     linked = {path, *linked_in(blocks)}
-    keys = [name.key for target in due - linked for name in view.names_of(target)]
-    blocks = [piece for piece in blocks if piece.id not in old or may_mention(piece.body, keys)]
-    words = {word for piece in blocks for word in linking.linkable_words(piece.body)}
+    said = {piece: linking.keys_of(piece.body) for piece in blocks}
+    everything = "".join(said.values())
+    keys = [key for target in due - linked for key in keys_of_page(target) if key in everything]
+    blocks = [b for b in blocks if b.id not in old or any(key in said[b] for key in keys)]
+    words = set("".join(said[piece] for piece in blocks).split())
     linking.link_mentions(
         page,
         blocks,
@@ -141,7 +156,7 @@ def question_of(path: str, text: str) -> str:
 def topics_of_answer(view: WikiView, path: str, text: str) -> list[str]:
     """Returns the pages that the question names, then those that the answer most draws on."""
     question = question_of(path, text)
-    names = linkable_names(view.names_among(linkable_words(question)))
+    names = linkable_names(view.names_among(set(linking.keys_of(question).split())))
     mentions = linkable_mentions(question, names, {head_of(key) for key in names})
     scores = Counter({names[mention.key].path: _NAMED_IN_QUESTION for mention in mentions})
     for said in view.statements(map(address_of, cited_ids(text))).values():

@@ -76,6 +76,7 @@ class WikiView:
         self._indexes: dict[int, DraftedPages] = {}  # Shared by the views that are made from this.
         self._knowledge = catalog.knowledge
         self._files_named = cache(catalog.files_named)
+        self._page_types = cache(self._read_page_types)
 
     @property
     def language(self) -> Language:
@@ -84,6 +85,9 @@ class WikiView:
     @property
     def page_types(self) -> PageTypes:
         """The types in `wiki/types/`, with the shipped ones until those have been put there."""
+        return self._page_types()
+
+    def _read_page_types(self) -> PageTypes:
         notes = {note.path: self.text(note.path) for note in self.catalog.notes(layout.TYPES)}
         shipped = {} if self.decisions.all(TYPES_WRITTEN) else shipped_notes(self.language)
         unwritten = page_types_in(dict(shipped.values()), self.language)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from wikitend.app.slow_work import run_slow_work
 from wikitend.app.workspace import Workspace
 from wikitend.core import layout
+from wikitend.core.background import in_daemon
 from wikitend.core.results import Progress
 from wikitend.markdown.note import is_note
 from wikitend.vault.files import is_clutter
@@ -112,7 +113,7 @@ class ChangedFiles:
         with self._indexing:
             self.needs_scan = False
             try:
-                changed = self._ws.catalog.refresh(progress=progress)
+                changed = self._ws.catalog.refresh(None, progress, self._set_aside)
             except Exception:
                 self.needs_scan = True
                 raise
@@ -135,9 +136,16 @@ class ChangedFiles:
             # Not the latest, which may be a clip that was saved just behind a burst.
             self.slow_sources.put_back(self.sources.take(0.0, waiting - 1))
         paths = self.sources.take(self._ws.config.sources.settle_seconds, SOURCES_AT_ONCE)
-        self.slow_sources.put_back(slow := list(filter(self._is_slow, paths)))
+        slow = self._set_aside(paths)
         self._index(self.sources, quick := [path for path in paths if path not in slow])
         return quick
+
+    def _set_aside(self, paths: list[str]) -> list[str]:
+        """Leaves to a child the sources among these that would hold the daemon up."""
+        sources = list(filter(self._is_source, paths)) if in_daemon.is_set() else []
+        slow = sources if len(sources) > SOURCES_AT_ONCE else list(filter(self._is_slow, sources))
+        self.slow_sources.put_back(slow)
+        return slow
 
     def index_slow_sources(self) -> list[str]:
         """Has a child process index the sources that were set aside, but only a few slow ones."""
@@ -166,7 +174,7 @@ class ChangedFiles:
     def _is_slow(self, path: str) -> bool:
         with suppress(OSError):
             return os.stat(f"{self._ws.root}/{path}").st_size > QUICK_BYTES or not is_note(path)
-        return False
+        return self._ws.catalog.document_size(path) > QUICK_BYTES  # Its words are to be dropped.
 
     def wait_for_new_sources(self) -> None:
         """Waits once for the sources that a scan found to be new, where no watcher runs."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from wikitend.core.caches import cached
@@ -11,6 +11,8 @@ from wikitend.core.plain_text import UNSPACED, unaccented
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
 # Scripts without spaces are matched character by character.
 _WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?")
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")  # The same for most English, and far faster.
+_UNUSUAL = re.compile(r"[^\0-\x7f‐-…]")
 _JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
 _ACRONYM = re.compile(r"([A-Z]{2,5})s?")
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=ss|sh|ch)es$|(?<=\wx)es$|(?<=\w\w[^siu])s$")
@@ -23,7 +25,7 @@ class Mention(NamedTuple):
     end: int
 
 
-@cached(8192)
+@cached(32768)
 def _fold(word: str) -> str:
     if acronym := _ACRONYM.fullmatch(word):
         return acronym[1]  # CO is not Co, and AIDS is no plural of aid.
@@ -31,7 +33,11 @@ def _fold(word: str) -> str:
 
 
 def word_keys(text: str) -> list[str]:
-    return list(map(_fold, _WORD.findall(unicodedata.normalize("NFC", text))))
+    return list(map(_fold, _pattern_for(text).findall(unicodedata.normalize("NFC", text))))
+
+
+def _pattern_for(text: str) -> re.Pattern[str]:
+    return _WORD if _UNUSUAL.search(text) else _PLAIN_WORD
 
 
 @cached(2048)
@@ -52,23 +58,12 @@ def named_in(text: str) -> Callable[[str], bool]:
     return lambda name: f" {name_key(name)} " in words
 
 
-def may_mention(text: str, keys: Sequence[str]) -> bool:
-    """Tells quickly whether `mentions_in` could find any of these names. False is always right."""
-    if not keys:
-        return False
-    folded = text.lower() if text.isascii() else " ".join(word_keys(text)).lower()
-    # A key's "y" may stand for "ies".
-    return any(
-        all(word.removesuffix("y") in folded for word in key.lower().split()) for key in keys
-    )
-
-
 def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:
     """Finds the longest names among `keys`, left to right. `heads` holds their first words.
 
     If `heads` is a dictionary, it gives the most words that a name with each first word has.
     """
-    words = list(_WORD.finditer(text))
+    words = list(_pattern_for(text).finditer(text))
     taken = 0
     for at, first in enumerate(words):
         if (key := _fold(first[0])) not in heads or first.start() < taken:

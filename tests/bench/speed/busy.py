@@ -2,13 +2,13 @@
 
 import random
 import re
-import resource
 from contextlib import closing
 from functools import cache
 from itertools import cycle, islice
 from statistics import median
 
 from tests.bench.speed import corpus
+from tests.bench.speed.harness import own_processor_seconds
 from wikitend.app.add import AddOptions, add_text
 from wikitend.app.tended_vault import TendedVault
 from wikitend.core import kinds, layout
@@ -65,12 +65,7 @@ def one_more(root):
         ws.catalog.refresh()
         ws.catalog.knowledge.mark_followed(row.path for row in ws.catalog.knowledge.unfollowed())
         for _, text in islice(clips, 15):
-            before = _processor_seconds()
+            before = own_processor_seconds()
             add_text(ws, text, AddOptions(None, False))
-            times.append(_processor_seconds() - before)
+            times.append(own_processor_seconds() - before)
     return median(times)
-
-
-def _processor_seconds():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)

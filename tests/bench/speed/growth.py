@@ -1,10 +1,15 @@
 """Inputs that can grow in one way, to show that ten times the input takes ten times as long."""
 
-import resource
+from contextlib import closing
 from itertools import islice
 
 from tests.bench.speed import corpus
-from tests.bench.speed.harness import WIKITEND, run
+from tests.bench.speed.harness import own_processor_seconds
+from tests.support import formats
+from wikitend.app.tended_vault import TendedVault
+from wikitend.core.caches import clear_caches
+from wikitend.service.routine import catch_up
+from wikitend.vault.setup import set_up
 
 LEAST, SMALL = 20, 2000
 
@@ -34,6 +39,9 @@ INPUTS = {
     "rows in a spreadsheet": lambda n: {
         "raw/Depths.csv": "Name,Depth\n" + _lines(n, "{name},{n}\n")
     },
+    "paragraphs in an ODT file": lambda n: {
+        "raw/Wall.odt": formats.opendocument("text", _lines(n, "<text:p>{name} is {n}.</text:p>"))
+    },
     "sentences in one paragraph": lambda n: {
         "raw/Wall.md": _lines(n, "{name} exports {n} tonnes of salt to the north. ")
     },
@@ -44,11 +52,13 @@ INPUTS = {
 
 
 def processor_seconds(root, files):
-    """Returns what a first `run --once` takes for these files, with its children."""
-    run(*WIKITEND, "init", root)
-    for path, text in files.items():
-        (root / path).write_text(text)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*WIKITEND, "run", root, "--once")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    """Returns what the first run takes on a vault of these files, without Python's start."""
+    set_up(root)
+    for path, content in files.items():
+        (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+    clear_caches()
+    before = own_processor_seconds()
+    with closing(TendedVault(root, lambda _line: None)) as ws:
+        ws.catalog.refresh()
+        catch_up(ws)
+    return own_processor_seconds() - before

@@ -1,6 +1,7 @@
 """Timing, processes, and a vault of ours to time. Processes are read from /proc, as on Linux."""
 
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -79,6 +80,12 @@ def processor_seconds(pid):
     except OSError:
         return 0
     return running + sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def own_processor_seconds():
+    """Counts this process, and its children that have ended."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def children_of(pid):
