@@ -1,6 +1,7 @@
 """Many sources at once are read by a child, and share commits."""
 
 from itertools import islice
+from threading import Event
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
 from wikitend.app import intake, sources
 from wikitend.app.undo import undo
 from wikitend.core import layout
+from wikitend.service import changed_files
 
 MANY = intake.MOST_ONE_BY_ONE + 4
 
@@ -89,3 +91,19 @@ def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(t
     assert len(tended.ws.catalog.knowledge.sources()) == 3 * MANY
     assert "24 turbines" in tended.read(tended.source("Clip 9"))
     tended.assert_sound()
+
+
+def test_a_daemons_scan_leaves_large_sources_to_a_child_as_they_come_and_go(tended, monkeypatch):
+    monkeypatch.setattr(changed_files, "in_daemon", in_daemon := Event())
+    in_daemon.set()
+    changed = changed_files.ChangedFiles(tended.ws, lambda _paths: None)
+    tended.write("raw/Book.md", f"{BARRAGE}\n" * (changed_files.QUICK_BYTES // len(BARRAGE) + 1))
+    tended.write("raw/Haven.md", HAVEN)
+    changed.scan()
+    assert [file.path for file in tended.ws.catalog.raw_files()] == ["raw/Haven.md"]
+    assert changed.index_slow_sources() == ["raw/Book.md"]
+    (tended.root / "raw/Book.md").unlink()
+    changed.scan()
+    assert tended.ws.catalog.exists("raw/Book.md")
+    assert changed.index_slow_sources() == ["raw/Book.md"]
+    assert not tended.ws.catalog.exists("raw/Book.md")

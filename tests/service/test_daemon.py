@@ -8,10 +8,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from tests.bench.speed import corpus
 from tests.support.claude_server import ClaudeServer
 from tests.support.daemon import WIKITEND, Daemon, cli, configure, eventually, quick_vault
 from tests.support.vault import git
@@ -245,7 +247,7 @@ def stop_next_child(daemon):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the daemon's children in /proc")
-@pytest.mark.parametrize("work", ["a slow file", "a long text", "a lint"])
+@pytest.mark.parametrize("work", ["a slow file", "a long text", "a burst", "a lint"])
 def test_slow_work_holds_up_neither_a_drop_nor_a_command(tmp_path, work):
     root = quick_vault(tmp_path / "vault", lint={"schedule": "", "after_changed_lines": 0})
     with Daemon(root) as daemon, ThreadPoolExecutor() as pool:
@@ -258,6 +260,10 @@ def test_slow_work_holds_up_neither_a_drop_nor_a_command(tmp_path, work):
             done = lambda: "Ingested raw/Book.md" in daemon.said  # noqa: E731
             os.kill(indexer := stop_next_child(daemon), signal.SIGCONT)
             daemon.until(lambda: not Path(f"/proc/{indexer}").exists())
+        elif work == "a burst":
+            for name, content in islice(corpus.made_up_clips(600), 30):
+                (root / "raw" / name).write_text(content)
+            done = lambda: daemon.said.count("Ingested raw/Clip") == 30  # noqa: E731
         else:
             (root / "raw/Tides.html").write_text(f"<h1>Tides</h1><p>{BARRAGE}</p>")
             done = lambda: "Ingested raw/Tides.html" in daemon.said  # noqa: E731

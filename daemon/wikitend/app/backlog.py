@@ -1,6 +1,10 @@
-"""Has a child process read many or long sources, while the earlier ones are being committed."""
+"""Ingests many or long sources on two cores: one child reads ahead, and another commits.
+
+Outside a daemon, the caller's own process commits.
+"""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -9,13 +13,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wikitend.app.consult import consult, offline_editor
-from wikitend.app.sources import restored
+from wikitend.app.slow_work import run_slow_work
+from wikitend.app.sources import ingest_together, restored
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
 from wikitend.core.background import Child, in_thread
 from wikitend.plans.ingest import Consultation
 
 MOST_READ_AHEAD = 100
+_MOST_SECONDS_EACH = 0.13  # A smaller batch would be slower still for each source.
 
 Outcome = tuple[RawFile, Consultation | Exception]
 
@@ -27,15 +33,16 @@ def read_offline(ws: Workspace, path: str) -> Consultation:
 
 
 class Backlog:
-    """The sources that have been handed to the child, and not yet taken back."""
+    """The sources that have been handed to the reader, and not yet taken back."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, ws: Workspace) -> None:
         self.files: set[RawFile] = set()
-        # The child compares claims before they have a page. These are the addresses that they got.
-        self.addresses: dict[str, str] = {}
-        self.is_burst = False
-        self._root = root
-        self._child = Child()
+        self.is_burst = False  # Else each source gets a commit of its own.
+        self._ws = ws
+        self._reader, self._writer = Child(), Child()
+        self._seconds_each = _MOST_SECONDS_EACH  # To commit a source, in the last batch.
+        # The reader compares claims before they have a page. These are the addresses that they got.
+        self._addresses: dict[str, str] = {}
         self._unread: deque[RawFile] = deque()
         self._read: deque[Outcome] = deque()
         self._changed = threading.Condition()
@@ -48,8 +55,9 @@ class Backlog:
             if was_idle and new:
                 in_thread(self._read_on)
 
-    def take(self, count: int, wait: bool) -> list[Outcome]:
-        """Returns the next `count` sources, or all that are left, once they have been read."""
+    def take(self, seconds: float, wait: bool) -> list[Outcome]:
+        """Returns as many sources as can be committed in about that time, once all are read."""
+        count = max(1, int(seconds / self._seconds_each)) if self.is_burst else 1
 
         def are_read() -> bool:
             return len(self._read) >= min(count, MOST_READ_AHEAD, len(self.files))
@@ -62,18 +70,27 @@ class Backlog:
             self._changed.notify_all()
         return taken
 
+    def commit(self, batch: list[Consultation]) -> dict[str, str]:
+        """Commits readings as one change, and says by path what was done."""
+        done, self._addresses, seconds = run_slow_work(
+            self._ws, _commit, batch, self._addresses, child=self._writer
+        )
+        self._seconds_each = min(seconds / len(batch), _MOST_SECONDS_EACH)
+        return done
+
     def close(self) -> None:
-        """Ends the child for good."""
+        """Ends the children for good."""
         with self._changed:
             self._unread.clear()
             self._read.clear()
             self._changed.notify_all()
-        self._child.close()
+        self._reader.close()
+        self._writer.close()
 
     def _read_on(self) -> None:
         while paths := [file.path for file in self._unread.copy()]:
             try:
-                for said in self._child.stream(_read_each, self._root, paths):
+                for said in self._reader.stream(_read_each, self._ws.root, paths):
                     goes_on = self._keep(said)
             except Exception as error:
                 goes_on = self._keep(error)
@@ -88,6 +105,13 @@ class Backlog:
                 self._read.append((self._unread.popleft(), outcome))
             self._changed.notify_all()
             return bool(self._unread)
+
+
+def _commit(
+    ws: Workspace, batch: list[Consultation], addresses: dict[str, str]
+) -> tuple[dict[str, str], dict[str, str], float]:
+    started = time.thread_time()
+    return ingest_together(ws, batch, addresses), addresses, time.thread_time() - started
 
 
 @cache

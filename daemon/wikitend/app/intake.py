@@ -58,8 +58,7 @@ class Intake:
         self._ws = ws
         self._model_queue = model_queue  # Without a model, it is never loaded.
         self._survey: tuple[object, Survey] = (None, Survey())
-        self._backlog = Backlog(ws.root)
-        self._seconds_a_source = 0.1  # In the last batch.
+        self._backlog = Backlog(ws)
         self._missing_since: dict[str, float] = {}
         self._followed: object = None
         self._digests_renewed = False
@@ -134,7 +133,7 @@ class Intake:
     def close(self) -> None:
         """Stops reading ahead. What has been read but not committed will be read again."""
         self._backlog.close()
-        self._backlog = Backlog(self._ws.root)
+        self._backlog = Backlog(self._ws)
 
     def step(
         self, unsettled: Unsettled = lambda _: False, patient: bool = True, seconds: float = inf
@@ -190,42 +189,40 @@ class Intake:
     def _is_long(self, file: RawFile) -> bool:
         return self._ws.catalog.document_size(file.path) > LONG_SOURCE
 
-    def _ingest(
-        self, file: RawFile | Document, read: Consultation | Exception | None = None
-    ) -> bool:
+    def _ingest(self, file: RawFile | Document, read: Consultation | None = None) -> bool:
         """Commits one source, which is first read offline unless it has been `read`."""
 
         def work() -> None:
-            if isinstance(read, Exception):
-                raise read
-            self._commit([read or read_offline(self._ws, file.path)])
+            said = read or read_offline(self._ws, file.path)
+            self._report(ingest_together(self._ws, [said], {}))
 
         return self._attempt(file.digest, file.path, work)
 
     def _ingest_batch(self, due: set[RawFile], seconds: float, wait: bool) -> bool:
         """Commits as many sources of the backlog as will take about that long."""
-        count = int(seconds / self._seconds_a_source) if self._backlog.is_burst else 1
-        taken = self._backlog.take(max(1, count), wait)
-        current = [(file, read) for file, read in taken if file in due]
-        batch = [read for _, read in current if isinstance(read, Consultation)]
-        started, committed = time.thread_time(), {}
+
+        def alone(read: Consultation | Exception) -> None:
+            if isinstance(read, Exception):
+                raise read
+            self._report(self._backlog.commit([read]))
+
+        taken = self._backlog.take(seconds, wait)
+        current = {file: read for file, read in taken if file in due}
+        batch = [read for read in current.values() if isinstance(read, Consultation)]
+        done: dict[str, str] = {}
         if len(batch) > 1:
             with suppress(Exception):  # Taken one by one, the source that is at fault shows itself.
-                committed = self._commit(batch)
-                each = (time.thread_time() - started) / len(batch)
-                self._seconds_a_source = min(each, BATCH_SECONDS / MOST_ONE_BY_ONE)
-        for file, read in current:
-            if file.path not in committed:
-                self._ingest(file, read)
+                self._report(done := self._backlog.commit(batch))
+        for file, read in current.items():
+            if file.path not in done:
+                self._attempt(file.digest, file.path, partial(alone, read))
         if not self.has_backlog:
             self.close()
         return bool(taken)
 
-    def _commit(self, consultations: list[Consultation]) -> dict[str, str]:
-        done = ingest_together(self._ws, consultations, self._backlog.addresses)
-        for path, details in done.items():
+    def _report(self, ingested: dict[str, str]) -> None:
+        for path, details in ingested.items():
             self._ws.report(f"Ingested {path}: {details}")
-        return done
 
     def _move(self, source: Source, path: str) -> None:
         ws = self._ws

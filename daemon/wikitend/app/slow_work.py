@@ -10,29 +10,33 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from wikitend.app.workspace import Workspace
-from wikitend.core.background import call_in_child, in_daemon
+from wikitend.core.background import Child, call_in_child, in_daemon
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
 
 def run_slow_work(
-    ws: Workspace, work: Callable[[Workspace, *Arguments], Result], *arguments: *Arguments
+    ws: Workspace,
+    work: Callable[[Workspace, *Arguments], Result],
+    *arguments: *Arguments,
+    child: Child | None = None,
 ) -> Result:
     """Returns `work(ws, *arguments)`. In a daemon, a child does it on a workspace of its own.
 
     The work may commit, so the caller must not hold the vault's lock. It cannot see the queues.
+    A caller with many calls to make may bring its own `child`.
     """
     if not in_daemon.is_set():
         return work(ws, *arguments)
-    generation = ws.catalog.generation
+    generation, call = ws.catalog.generation, child.call if child else call_in_child
     try:
-        result, lines, problems = call_in_child(_on_own_workspace, ws.root, work, arguments)
+        result, lines, problems = call(_on_own_workspace, ws.root, work, arguments)
     except LookupError:
         if ws.catalog.generation == generation:
             raise
         # A page went between two of its queries.
-        result, lines, problems = call_in_child(_on_own_workspace, ws.root, work, arguments)
+        result, lines, problems = call(_on_own_workspace, ws.root, work, arguments)
     for line in lines:
         if line in problems:  # Each child finds a missing search model anew.
             ws.catalog.models.tell_once(line)

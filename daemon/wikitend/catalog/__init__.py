@@ -69,6 +69,7 @@ class Catalog:
             report,
         )
         self._read = self._refresher.read
+        self.embed_if_many_wait = self._refresher.embed_if_many_wait
         searcher = Searcher(root, self._refresher, self.models)
         self.search = searcher.hits
         self.passages = searcher.passages

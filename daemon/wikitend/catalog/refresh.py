@@ -122,15 +122,16 @@ class Refresher:
         gone = [path for path in gone if path not in later]
         jobs = self._jobs({path: now for path, now in found.items() if path not in later})
 
-        if len(jobs) > vectors.FEW_MISSING:
+        # Vectors are left to full scans, searches and idle moments, so that they delay no change.
+        if paths is None and len(jobs) > vectors.FEW_MISSING:
             self._embedder.preload(inference.load_static_model)
         changed = self._store([], gone) if gone else []
         done = 0
         for entries in read_in_batches(self._root, jobs, self._give_way):
             done += len(entries)
             changed += self._store(entries, [])
-            if done < len(jobs):  # While a second process reads on.
-                self._embed_if_many_wait(everything=False)
+            if paths is None and done < len(jobs):  # While a second process reads on.
+                self.embed_if_many_wait(everything=False)
             if progress:
                 progress(done, len(jobs))
         if not complete:
@@ -139,11 +140,11 @@ class Refresher:
                 if setting(db, "born") == born:
                     Resolver(db).reconsider(None)
                     store_setting(db, "complete", 1)
-        # A new model's backlog is left to full scans, so that it holds up no single change.
-        self._embed_if_many_wait(everything=paths is None)
+        if paths is None:
+            self.embed_if_many_wait()
         return sorted(changed)
 
-    def _embed_if_many_wait(self, everything: bool) -> None:
+    def embed_if_many_wait(self, everything: bool = True) -> None:
         """Embeds the chunks that lack a vector, unless they are few.
 
         Loading the model takes longer than a small change, so a few are left to the next search.

@@ -105,6 +105,12 @@ class Routine:
         self._lint = Task("lint", self._lint_if_due, in_background=True)
         # The note also says that we are paused, so this runs then too.
         self._review = Task("update the review note", self._refresh_review, writes=False)
+        self._vectors = Task(
+            "index meanings",
+            lambda: ws.catalog.embed_if_many_wait(),
+            writes=False,
+            in_background=True,
+        )
         self._types = Task("update the page types", lambda: renew_page_types(ws))
         self._health = Task("update the health note", lambda: refresh_health(ws))
         self._tidy = Task("pack the repository", self._tidy_up, in_background=True)
@@ -119,7 +125,7 @@ class Routine:
                 self._slow_sources,
             ),
             *(self._moves, self._intake),
-            *(self._questions, self._empty_notes, self._edits),
+            *(self._questions, self._empty_notes, self._edits, self._vectors),
             *(self._types, self._overview, self._lint, self._review, self._health, self._tidy),
         )
         self.queue = TaskQueue((*first, *in_order, *([self._rest] if patient else [])), ws.report)
@@ -166,6 +172,7 @@ class Routine:
         self._last_commit = time.monotonic()
         self.queue.plan(self._review)
         self.queue.plan(self._tidy, FIRST_TIDY_SECONDS)
+        self._plan_for_a_lull(self._vectors, LULL_SECONDS)
         self._plan_for_a_lull(self._overview, LULL_SECONDS)
         self._plan_for_a_lull(self._empty_notes, QUESTION_QUIET_SECONDS)
         self._plan_for_a_lull(self._lint, LULL_SECONDS)
@@ -176,6 +183,8 @@ class Routine:
         self.queue.plan(task)
 
     def _after_indexing(self, paths: list[str]) -> None:
+        if paths:
+            self._plan_for_a_lull(self._vectors, LULL_SECONDS)
         if any(layout.within(path, layout.TYPES) for path in paths):
             self.queue.plan(self._types, LULL_SECONDS)
         if any(layout.within(path, layout.WIKI, *self._ws.source_folders) for path in paths):

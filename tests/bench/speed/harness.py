@@ -164,6 +164,9 @@ class Tended:
     def commits(self, action):
         return (self.root / ".git/logs/HEAD").read_text().count(f"wikitend: {action}")
 
+    def ingested(self):
+        return self.log.read_text().count("Ingested raw/")
+
     def drop(self, clip):
         name, text = clip
         (self.root / "raw" / name).write_text(text)
@@ -177,5 +180,5 @@ class Tended:
     def drain(self):
         """Waits until every source is in the wiki, asking seldom so as not to slow that."""
         ingested = None
-        while ingested != (ingested := self.commits("ingest")) or self.wiki.status().waiting:
+        while ingested != (ingested := self.ingested()) or self.wiki.status().waiting:
             time.sleep(2)

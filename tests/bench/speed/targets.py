@@ -73,6 +73,7 @@ class Targets:
         self.queries = corpus.queries(self.vault.notes, 300)
         # Those nearest to 10 kB.
         self.few_clips = sorted(clips, key=lambda clip: abs(len(clip[1]) - 10_000))[: 3 * runs]
+        self.small_clips = corpus.made_up_clips(SHORT_CLIP, start=50_000)
         self.vault.command("search", "prepares the model, which is done once a machine")
 
     def print(self, rows):
@@ -177,35 +178,38 @@ class Targets:
             for query in self.queries:
                 self.vault.wiki.search(query)
             memory = _at_rest(daemon)
-            share = processor_share(daemon, IDLE_SECONDS)
             until(lambda: not children_of(daemon.pid), 600, every=1)
+            until_idle(daemon, REST_SECONDS)
+            share = processor_share(daemon, IDLE_SECONDS)
         _memory("Idle daemon after 300 searches", memory, theirs)
-        _at_most("Its share of a core", share, 0.001, "{:.2%}".format)
+        _at_most("Its share of a core, once those have ended", share, 0.001, "{:.2%}".format)
+
+    def _small_clip(self, vault):
+        name, _ = clip = next(self.small_clips)
+        vault.drop(clip)
+        return seconds(until, lambda: f"Ingested raw/{name}" in vault.log.read_text(), 120, 0.02)
 
     def behind(self):
-        vault, clips = self.in_wiki, corpus.made_up_clips(SHORT_CLIP, start=50_000)
-
-        def small_clip():
-            name, _ = clip = next(clips)
-            vault.drop(clip)
-            return seconds(until, lambda: f"Ingested raw/{name}" in vault.log.read_text(), 120)
-
+        vault = self.in_wiki
         vault.first_index()  # So that the lint finds nothing cached.
         with vault.daemon(), ThreadPoolExecutor() as pool:
             linting = pool.submit(vault.command, "lint")
             time.sleep(0.3)
-            behind_lint = small_clip()
+            behind_lint = self._small_clip(vault)
             linting.result()
         _at_most("A small clip behind a first `lint`", behind_lint, 3)
         with vault.daemon() as daemon:
             vault.drop(("A huge file.md", corpus.file_of_headings(7_000_000)))
             time.sleep(1.2)  # It is being read.
-            behind_file = [small_clip()]
+            behind_file = [self._small_clip(vault)]
             while "raw/A huge file.md" not in vault.log.read_text():
                 time.sleep(1)
-                behind_file.append(small_clip())
+                behind_file.append(self._small_clip(vault))
             memory = _at_rest(daemon)
+            (vault.root / "raw/A huge file.md").unlink()
+            behind_deletion = self._small_clip(vault)
         _at_most("A small clip behind a 7 MB file of headings, at worst", max(behind_file), 3)
+        _at_most("A small clip behind that file's deletion", behind_deletion, 3)
         _memory("Idle daemon after that file", memory)
 
     def busy(self):
@@ -222,19 +226,23 @@ class Targets:
         (vault.root / "wiki/To tick.md").write_text("A link that leads [[nowhere at all]].\n")
         vault.command("lint")
         with vault.daemon() as daemon:
-            before, start = vault.commits("ingest"), time.time()
+            start = time.time()
             for clip in clips:
                 vault.drop(clip)
-            until(lambda: vault.commits("ingest") > before + len(clips) // 4, every=0.2)
+            time.sleep(2)
+            behind = [self._small_clip(vault)]
+            until(lambda: vault.ingested() > len(clips) // 4, every=0.2)
             tick = self._tick()
+            behind.append(self._small_clip(vault))
             vault.drain()
             end = int(vault.git("log", "-1", "--grep=^ingest", "--format=%ct")) + 0.5
-            rate = (vault.commits("ingest") - before) / (end - start)
+            rate = (vault.ingested() - len(behind)) / (end - start)
             memory = _at_rest(daemon)
             questions = [f"What is {name.removesuffix('.md')}?" for name, _ in clips[:9]]
             asking = median(lambda question: vault.command("ask", question), questions)
         work = f"{len(clips):,} clips dropped at once, offline"
         row(work, f"{rate:.1f} a second", "", "", "15 a second", _verdict(rate >= 15))
+        _at_most("A small clip meanwhile, at worst", max(behind), 3)
         _at_most("A tick meanwhile, with 2 s of grace", tick, 3)
         _memory("Idle daemon after those clips and a lint", memory)
         _at_most("Offline `ask` of those clips, daemon running", asking, 0.5)
@@ -250,9 +258,10 @@ class Targets:
         """Processor time, less that of a vault with next to nothing in it."""
         (folder := self.scratch / "inputs").mkdir()
         for number, (name, files) in enumerate(growth.INPUTS.items()):
-            least, small, large = (
-                growth.processor_seconds(folder / f"{number}-{size}", files(size))
-                for size in (growth.LEAST, growth.SMALL, 10 * growth.SMALL)
+            # The first run only loads the code.
+            sizes = (growth.LEAST + 1, growth.LEAST, growth.SMALL, 10 * growth.SMALL)
+            _, least, small, large = (
+                growth.processor_seconds(folder / f"{number}-{size}", files(size)) for size in sizes
             )
             small, large = small - least, large - least
             figures = duration(large), "", f"{large / small:.1f}× {duration(small)}", "at most 12×"
