@@ -73,7 +73,7 @@ class Catalog:
         searcher = Searcher(root, self._refresher, self.models)
         self.search = searcher.hits
         self.passages = searcher.passages
-        self.usage = usage.Usage(self._database)
+        self.usage = usage.UsageLog(self._database)
         self.knowledge = knowledge.Knowledge(self)
         self.lint = lint_queries.LintQueries(self)
 

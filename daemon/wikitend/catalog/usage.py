@@ -17,7 +17,7 @@ CREATE TABLE page_uses (path TEXT PRIMARY KEY, time REAL) WITHOUT ROWID;
 _KEPT_SEARCHES = 5000
 
 
-class Usage:
+class UsageLog:
     """Stores the records. While the catalog is busy they are held back, so no search waits."""
 
     def __init__(self, database: Database) -> None:

@@ -88,7 +88,7 @@ class Row(NamedTuple):
     body: str
 
 
-def spelled(text: str) -> str:
+def as_indexed(text: str) -> str:
     """Returns text as the tokenizer should see it: without accents, and with words set apart."""
     if not text.isascii():
         text = _UNSPACED.sub(_paired, _folded(unicodedata.normalize("NFKC", text)))
@@ -114,7 +114,7 @@ def _pairs(characters: str) -> list[str]:
 
 def title_key(title: str) -> str:
     """Returns a key that is the same for a title and for any fair way of typing it."""
-    return " ".join(_WORD.findall(spelled(title).casefold())) or title.strip()
+    return " ".join(_WORD.findall(as_indexed(title).casefold())) or title.strip()
 
 
 def date_in_words(date: str) -> str:
@@ -149,7 +149,12 @@ def remove(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
 
 
 def _columns(row: Row) -> tuple[int, str, str, str]:
-    return row.id, spelled(row.names), spelled(f"{row.about} {row.labels}"), spelled(row.body)
+    return (
+        row.id,
+        as_indexed(row.names),
+        as_indexed(f"{row.about} {row.labels}"),
+        as_indexed(row.body),
+    )
 
 
 def words_of(query: str) -> list[str]:
@@ -157,7 +162,7 @@ def words_of(query: str) -> list[str]:
     text = _folded(unicodedata.normalize("NFKC", query)).lower()
     runs = _UNSPACED.findall(text)
     pairs = [pair for run in runs for pair in _pairs(run)] + [run for run in runs if len(run) == 1]
-    words = list(dict.fromkeys(_WORD.findall(spelled(_UNSPACED.sub(" ", text))) + pairs))
+    words = list(dict.fromkeys(_WORD.findall(as_indexed(_UNSPACED.sub(" ", text))) + pairs))
     # `e-mail` is also written `email`, and `gpt4` also `GPT-4`.
     others = [found.replace("-", "") for found in _HYPHENATED.findall(text)]
     others += [_BEFORE_NUMBER.sub(" ", word) for word in words]
@@ -215,7 +220,7 @@ class TermCounter:
         self._terms = terms
 
     def __call__(self, text: str) -> list[int]:
-        text = spelled(text).lower()
+        text = as_indexed(text).lower()
         if not any(term.start in text for term in self._terms):  # Far quicker than stemming.
             return self._none
         words = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
@@ -225,7 +230,7 @@ class TermCounter:
 
 def rough_weight(terms: Sequence[Term], text: str) -> float:
     """Weighs the terms whose starts a text holds. That is quick, and will do for a snippet."""
-    text = spelled(text).lower()
+    text = as_indexed(text).lower()
     return sum([term.weight for term in terms if term.start in text])
 
 

@@ -1,4 +1,4 @@
-"""Installing, starting and stopping a vault's service."""
+"""Installs, starts and stops a vault's service."""
 
 import os
 from pathlib import Path
@@ -31,7 +31,7 @@ def status(root: Path) -> Service:
 
 
 def install(root: Path) -> Service:
-    """Also restarts a service that is there, so that it runs this version."""
+    """Installs and starts the service. One that is there restarts, so that it runs this version."""
     check_settings(root)
     manager = manager_for(root)
     definition = manager.definition()
@@ -71,7 +71,7 @@ def stop(root: Path) -> Service:
 
 
 def advice() -> list[str]:
-    """What works in this shell but would not in the service."""
+    """Warns of what works in this shell but would not in the service."""
     if not os.environ.get("ANTHROPIC_API_KEY") or key_file():
         return []
     return [
@@ -81,6 +81,7 @@ def advice() -> list[str]:
 
 
 def answers(root: Path) -> bool:
+    """Tells whether a daemon answers on the vault's socket."""
     try:
         socket_protocol.request(socket_protocol.socket_path(root), "daemon_state", {})
     except socket_protocol.NoDaemon:

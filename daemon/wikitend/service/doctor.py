@@ -40,13 +40,13 @@ SYNC_FOLDERS = {
 }
 
 
-class Check(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
     name: str
     verdict: Verdict  # A note is worth knowing, and stops nothing.
     message: str
 
 
-def examine(vault: str | None) -> list[Check]:
+def examine(vault: str | None) -> list[Diagnosis]:
     name = "vault"
     try:
         root = find_vault(vault)
@@ -54,16 +54,16 @@ def examine(vault: str | None) -> list[Check]:
         check_settings(root)
         ws = TendedVault(root, lambda line: None)
     except WikitendError as error:
-        return [Check(name, "fail", str(error))]
+        return [Diagnosis(name, "fail", str(error))]
     with closing(ws):
         return [_run(name, check, ws) for name, check in CHECKS.items()]
 
 
-def _run(name: str, check: Callable[[TendedVault], Outcome], ws: TendedVault) -> Check:
+def _run(name: str, check: Callable[[TendedVault], Outcome], ws: TendedVault) -> Diagnosis:
     try:
-        return Check(name, *check(ws))
+        return Diagnosis(name, *check(ws))
     except Exception as error:
-        return Check(name, "fail", explain(error))
+        return Diagnosis(name, "fail", explain(error))
 
 
 def _vault(ws: TendedVault) -> Outcome:
@@ -146,7 +146,7 @@ def _search(ws: TendedVault) -> Outcome:
 
 def _model(ws: TendedVault) -> Outcome:
     if ws.config.editor == "offline":
-        return "ok", f"offline, as {places.MARKER} says"
+        return "ok", "offline, by your choice; `wikitend init --no-offline` ends that"
     if not (endpoint := configured_endpoint(ws.user)):
         return "ok", "offline; `wikitend connect` sets a model up"
     if endpoint.local:

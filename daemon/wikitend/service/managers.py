@@ -1,4 +1,4 @@
-"""The system's service managers, systemd and launchd, each for one vault."""
+"""Drives the system's service manager, systemd or launchd, for one vault."""
 
 import os
 import plistlib
@@ -15,6 +15,8 @@ from wikitend.errors import WikitendError
 
 
 class Manager(ABC):
+    """A service manager. Each subclass writes its kind of definition, and runs its program."""
+
     program: str
 
     def __init__(self, root: Path) -> None:
@@ -35,7 +37,7 @@ class Manager(ABC):
 
     @abstractmethod
     def enable(self) -> None:
-        """Take up the file, for this and every later login."""
+        """Takes up the file, for this and every later login."""
 
     @abstractmethod
     def disable(self) -> None: ...
@@ -118,7 +120,7 @@ class Systemd(Manager):
 
 
 def unit_word(text: str) -> str:
-    """One quoted word of a unit file, which systemd reads back as exactly `text`."""
+    """Quotes one word of a unit file, so that systemd reads back exactly `text`."""
 
     def escaped(special: re.Match[str]) -> str:
         return "".join(f"\\x{byte:02x}" for byte in os.fsencode(special[0]))

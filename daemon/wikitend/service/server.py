@@ -1,4 +1,4 @@
-"""The daemon's side of the socket."""
+"""Answers clients on the daemon's socket."""
 
 import os
 import socket
@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 30  # With a client that neither sends its request nor reads 
 SPARE_THREADS = 4
 
 
-class Request(msgspec.Struct):
+class SocketRequest(msgspec.Struct):
     version: str
     operation: str
     arguments: dict[str, Any] = {}
@@ -32,6 +32,8 @@ class Request(msgspec.Struct):
 
 
 class Server:
+    """Listens on the socket, and runs each request in a thread."""
+
     def __init__(
         self, path: Path, turns: Turns, perform: Callable[[Operation, dict[str, Any]], object]
     ) -> None:
@@ -119,9 +121,9 @@ class Server:
         return msgspec.convert(result, operation.callbacks[name][1])
 
 
-def _read_request(channel: Channel) -> tuple[Operation, Request]:
+def _read_request(channel: Channel) -> tuple[Operation, SocketRequest]:
     try:
-        request = msgspec.convert(channel.receive(), Request)
+        request = msgspec.convert(channel.receive(), SocketRequest)
     except ValueError as error:
         raise errors.UsageError(f"That is not a wikitend request: {error}.") from error
     if request.version != VERSION:

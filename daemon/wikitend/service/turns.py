@@ -9,6 +9,8 @@ LONGEST_YIELD_SECONDS = 0.05
 
 
 class Turns:
+    """A lock for the workspace that serves waiting commands before the daemon's tasks."""
+
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._taken = False

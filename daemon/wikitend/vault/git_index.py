@@ -27,13 +27,13 @@ _PATIENCE_SECONDS = 1.0  # An editor's `git status` holds the lock for a moment.
 _MOST_PATHSPECS = 100  # Git matches each against every file.
 
 
-def lock_file(repo: Repository) -> Path:
+def lock_path(repo: Repository) -> Path:
     return repo.git_dir / "index.lock"
 
 
 def foreign_lock(repo: Repository) -> str:
     """Says that another program holds git's index, or returns "" if none does."""
-    file = lock_file(repo)
+    file = lock_path(repo)
 
     def is_free() -> bool:
         with suppress(FileNotFoundError), file.open("rb") as handle:
@@ -53,7 +53,7 @@ def held_by_another(file: Path) -> str:
 
 def clear_own_lock(repo: Repository) -> None:
     """Removes a lock that a dead wikitend left. A living one is waited for."""
-    file = lock_file(repo)
+    file = lock_path(repo)
     with suppress(FileNotFoundError), file.open("rb") as handle:
         if handle.read(len(_MARK)) == _MARK:
             system.lock_file(handle)
@@ -65,7 +65,7 @@ def clear_own_lock(repo: Repository) -> None:
 def locked(repo: Repository) -> Iterator[None]:
     """Holds `index.lock`, so that no git command of the user's sees half a change."""
     repo.working_files.mkdir(parents=True, exist_ok=True)
-    draft, file = repo.working_files / "lock", lock_file(repo)
+    draft, file = repo.working_files / "lock", lock_path(repo)
     with draft.open("a+b", buffering=0) as handle:
         # Marked before it takes the name, so it can never be mistaken for another program's.
         if os.pread(handle.fileno(), len(_MARK), 0) != _MARK:

@@ -43,7 +43,7 @@ class Delta(Struct, frozen=True):
     after: Blob | None
 
 
-class Record(Struct, frozen=True):
+class ChangeRecord(Struct, frozen=True):
     swaps: list[Swap]
     deltas: dict[str, Delta]
     message: str
@@ -52,7 +52,7 @@ class Record(Struct, frozen=True):
 class Journal:
     """The folder of one change, from which it is carried out or taken back."""
 
-    def __init__(self, root: Path, folder: Path, record: Record) -> None:
+    def __init__(self, root: Path, folder: Path, record: ChangeRecord) -> None:
         self.root = root
         self.folder = folder
         self.record = record
@@ -66,7 +66,7 @@ class Journal:
         shutil.rmtree(draft, ignore_errors=True)
         places.private_folder(draft)
         swaps = [Swap(edit.path, edit.expected, version_of(edit.content)) for edit in edits]
-        record = Record(swaps, deltas, message)
+        record = ChangeRecord(swaps, deltas, message)
         try:
             for number, edit in enumerate(edits):
                 slot = draft / str(number)
@@ -84,7 +84,9 @@ class Journal:
     @classmethod
     def read(cls, root: Path, folder: Path) -> "Journal | None":
         content = content_of(folder / _RECORD)
-        return cls(root, folder, msgspec.json.decode(content, type=Record)) if content else None
+        return (
+            cls(root, folder, msgspec.json.decode(content, type=ChangeRecord)) if content else None
+        )
 
     @property
     def landed(self) -> bool:

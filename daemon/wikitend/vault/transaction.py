@@ -12,7 +12,7 @@ from wikitend.core.system import flush_to_disk
 from wikitend.errors import Paused, Stale
 from wikitend.vault import commit_message, git_index
 from wikitend.vault.blobs import Blob, is_encrypted
-from wikitend.vault.journal import Delta, Journal, Record
+from wikitend.vault.journal import ChangeRecord, Delta, Journal
 from wikitend.vault.repository import Repository
 from wikitend.vault.snapshot import Snapshot
 
@@ -97,7 +97,7 @@ def _finish(head: Snapshot, journal: Journal) -> Commit | None:
     return commit
 
 
-def _is_committed(head: Snapshot, record: Record) -> bool:
+def _is_committed(head: Snapshot, record: ChangeRecord) -> bool:
     return bool(record.deltas) and all(head.get(p) == d.after for p, d in record.deltas.items())
 
 

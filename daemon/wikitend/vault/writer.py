@@ -31,7 +31,7 @@ _RESERVED = re.compile(r"(^|/)(git~1|\.git)[. ]*([/:\\]|$)", re.IGNORECASE)
 def blocked(repo: Repository) -> str:
     if problem := repo.busy() or git_index.foreign_lock(repo):
         return problem
-    if not git_index.lock_file(repo).exists() and repo.branch_lock().exists():
+    if not git_index.lock_path(repo).exists() and repo.branch_lock().exists():
         return git_index.held_by_another(repo.branch_lock())
     return blobs.missing_filter(repo, layout.INDEX)
 

@@ -29,7 +29,7 @@ _ITEM = re.compile(r"(?:[-*+]|\d{1,2}[.)])\s+")
 
 
 @dataclass(frozen=True)
-class Span:
+class CitedSpan:
     text: str  # Plain.
     cites: tuple[EvidenceItem, ...] = ()
 
@@ -44,7 +44,7 @@ class Span:
 @dataclass(frozen=True)
 class Line:
     kind: Kind
-    cells: tuple[tuple[Span, ...], ...]  # One, but in a table.
+    cells: tuple[tuple[CitedSpan, ...], ...]  # One, but in a table.
 
     @property
     def cites(self) -> list[EvidenceItem]:
@@ -59,7 +59,7 @@ class Line:
 
 
 def line_of(kind: Kind, text: str, *cites: EvidenceItem) -> Line:
-    return Line(kind, ((Span(text, cites),),))
+    return Line(kind, ((CitedSpan(text, cites),),))
 
 
 def _links(cited: Sequence[Statement], rivals: Sequence[Statement]) -> str:
@@ -172,8 +172,8 @@ class Checker:
         return None
 
     def _read_row(self, cells: list[str]) -> None:
-        def uncited(cell: str) -> tuple[Span, ...]:
-            return (Span(self._uncited(cell, LONGEST_LABEL)),)
+        def uncited(cell: str) -> tuple[CitedSpan, ...]:
+            return (CitedSpan(self._uncited(cell, LONGEST_LABEL)),)
 
         if not any(map(words, cells)):
             return
@@ -204,7 +204,7 @@ class Checker:
         support = " . ".join(item.support for item in cites)
         return bool(words(text)) and not fault_in(text, support, self._names, is_label=in_table)
 
-    def _spans(self, markdown: str, in_table: bool = False) -> tuple[Span, ...]:
+    def _spans(self, markdown: str, in_table: bool = False) -> tuple[CitedSpan, ...]:
         *parts, rest = _LABELS.split(markdown)
         if words(rest):  # It cites nothing.
             self.dropped += 1
@@ -214,7 +214,7 @@ class Checker:
             cites = tuple(self._evidence[n - 1] for n in numbers if 0 < n <= len(self._evidence))
             text = plain(text)
             if len(cites) == len(numbers) and self._is_borne_out(text, cites, in_table):
-                spans.append(Span(text + stop if text[-1].isalnum() else text, cites))
+                spans.append(CitedSpan(text + stop if text[-1].isalnum() else text, cites))
             else:
                 self.dropped += 1
         # Half a sentence may mean something else.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wikitend.app.ask.evidence import EvidencePassage
 from wikitend.app.ask.items import EvidenceItem
-from wikitend.app.ask.lines import Checker, Line, Lines, Span, line_of
+from wikitend.app.ask.lines import Checker, CitedSpan, Line, Lines, line_of
 from wikitend.app.ask.subjects import COMPARING
 from wikitend.app.workspace import Workspace
 from wikitend.core import kinds, layout
@@ -126,9 +126,13 @@ def best_passages(question: str, evidence: Sequence[EvidencePassage]) -> list[Li
     if not any(rows.values()):
         return lines
     if COMPARING.search(question):
-        head = Line("head", ((Span("Topic"),), (Span("What the sources say"),)))
-        cells = {name: tuple(spans) or (Span("—"),) for name, spans in rows.items()}
-        return [*lines, head, *(Line("row", ((Span(name),), cell)) for name, cell in cells.items())]
+        head = Line("head", ((CitedSpan("Topic"),), (CitedSpan("What the sources say"),)))
+        cells = {name: tuple(spans) or (CitedSpan("—"),) for name, spans in rows.items()}
+        return [
+            *lines,
+            head,
+            *(Line("row", ((CitedSpan(name),), cell)) for name, cell in cells.items()),
+        ]
     lines += [Line("item", ((span,),)) for spans in rows.values() for span in spans]
     lacking = [name for name, spans in rows.items() if not spans and not on_all]
     return lines + [line_of("note", f"Nothing found answers this for {name}.") for name in lacking]
@@ -194,14 +198,14 @@ def _numbered(number: int, item: EvidenceItem, numbers: Mapping[Statement, int])
     return f"[{number}] {text}" + "".join(f" ({note})" for note in notes)
 
 
-def _quoted(evidence: Sequence[EvidencePassage], most: int) -> list[Span]:
+def _quoted(evidence: Sequence[EvidencePassage], most: int) -> list[CitedSpan]:
     """Quotes each wording once, a list with its lead-in, and both sides of a dispute."""
     if not any(each.passage.confidence >= SURE_ENOUGH for each in evidence[:most]):
         return []
     lowest = evidence[0].passage.score - NEAR_THE_BEST
     likely = [each for each in evidence if each.is_on_subject and each.passage.confidence]
     likely = [each for each in likely[: 2 * most] if each.passage.score >= lowest]
-    spans: dict[str, Span] = {}
+    spans: dict[str, CitedSpan] = {}
     shown: set[int] = set()
     is_disputed = False
     for each in _with_rivals(likely):
@@ -213,8 +217,8 @@ def _quoted(evidence: Sequence[EvidencePassage], most: int) -> list[Span]:
         shown.update(map(id, parts))
         items = [item for part in parts for item in part.items]
         text = " ".join((_labelled(each), "; ".join(part.text for part in parts[1:]))).strip()
-        same = spans.get(words(text), Span(text))
-        spans[words(text)] = Span(same.text, same.cites + _cited(items))
+        same = spans.get(words(text), CitedSpan(text))
+        spans[words(text)] = CitedSpan(same.text, same.cites + _cited(items))
     return list(spans.values())
 
 
