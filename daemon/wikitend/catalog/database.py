@@ -51,7 +51,7 @@ class Database:
 
     @property
     def in_use(self) -> bool:
-        """Whether this thread is inside `reading` or `writing`."""
+        """Tells whether this thread is inside `reading` or `writing`."""
         return getattr(self._in_use, "connection", None) is not None
 
     def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:

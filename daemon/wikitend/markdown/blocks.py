@@ -126,7 +126,7 @@ class Piece(Struct, frozen=True, gc=False):
 
     @property
     def ours(self) -> bool:
-        """Whether it is a block or footnote that we wrote, and the user has not changed."""
+        """Tells whether it is a block or footnote that we wrote, and the user has not changed."""
         if self.label:
             return bool(_OUR_NOTE.fullmatch(self.body))
         if not self.id or self.annotated:

@@ -1,4 +1,4 @@
-"""What a source page or a memory says, read back from its Markdown."""
+"""Reads a source page, or a page of memories, back into its claims, topics and verdicts."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -169,7 +169,7 @@ def evidence_in(path: str, text: str) -> Evidence:
 
 
 def read_topic(piece: Piece) -> tuple[Topic, str] | None:
-    """The topic on a line of a source page, and the target of its link."""
+    """Reads a topic's line on a source page: the topic, and the target of its link."""
     found = _TOPIC.match(plain(piece.body))
     if not found:
         return None

@@ -28,7 +28,7 @@ _NAMED_IN_QUESTION, _ENOUGH = 5, 2
 
 
 def linking_to(view: WikiView, paths: Iterable[str]) -> set[str]:
-    """The notes with a link that leads, or led, to one of these paths."""
+    """Returns the notes with a link that leads, or led, to one of these paths."""
     return {
         found.source
         for path in paths
@@ -53,7 +53,7 @@ def mend_links_to(view: WikiView, draft: Draft, paths: Collection[str]) -> None:
 def mend_pages(
     view: WikiView, draft: Draft, paths: Iterable[str], following: bool = False
 ) -> list[tuple[str, str]]:
-    """Returns each link that led nowhere, as its page and target.
+    """Mends or removes the dead links in our blocks, and returns each as its page and target.
 
     A link that the user broke is the sign of a deletion or a move, so it stays until `following`.
     """
@@ -138,7 +138,7 @@ def _linked(
 
 
 def pages_mentioning(view: WikiView, draft: Draft, pages: Iterable[str]) -> set[str]:
-    """The pages with claims or facts that may name one of these pages."""
+    """Returns the pages with claims or facts that may name one of these pages."""
     view = view.with_pages(draft.changed)
     statements = [
         said
