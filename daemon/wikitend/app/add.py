@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from wikitend.app.consult import consult, offline_editor
 from wikitend.app.intake import WHY_MODEL_NEEDED, Route, suits_model
-from wikitend.app.sources import draft_ingest, ingest, restored
+from wikitend.app.sources import draft_ingest, ingest, reading_from_history
 from wikitend.app.tended_vault import TendedVault
 from wikitend.core import layout, places
 from wikitend.core.change import Edit
@@ -157,7 +157,7 @@ def _consult(ws: TendedVault, document: Document, options: AddOptions) -> Consul
     model = ws.model if asked or suits_model(document, ws.decisions) else None
     editor: Editor = model.for_one_source(None) if model else offline_editor(ws)
     if not options.discuss:
-        return restored(ws, document) or consult(ws, document, editor)
+        return reading_from_history(ws, document) or consult(ws, document, editor)
     steer = options.discuss(checked(editor.read(document), document))
     if steer and not model:
         ws.report("The offline editor cannot be steered, so its reading stands as shown.")

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from wikitend.app.consult import consult, offline_editor
 from wikitend.app.slow_work import run_slow_work
-from wikitend.app.sources import ingest_together, restored
+from wikitend.app.sources import ingest_together, reading_from_history
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
 from wikitend.core.background import Child, in_thread
@@ -26,10 +26,10 @@ _MOST_SECONDS_EACH = 0.13  # A smaller batch would be slower still for each sour
 Outcome = tuple[RawFile, Consultation | Exception]
 
 
-def read_offline(ws: Workspace, path: str) -> Consultation:
+def consult_offline(ws: Workspace, path: str) -> Consultation:
     document = ws.catalog.document(path)
     with ws.catalog.one_state():
-        return restored(ws, document) or consult(ws, document, offline_editor(ws))
+        return reading_from_history(ws, document) or consult(ws, document, offline_editor(ws))
 
 
 class Backlog:
@@ -122,7 +122,7 @@ def _own_workspace(root: Path) -> Workspace:
 def _read_each(root: Path, paths: list[str]) -> Iterator[Consultation]:
     ws = _own_workspace(root)
     for path in paths:
-        said = read_offline(ws, path)
+        said = consult_offline(ws, path)
         ws.catalog.knowledge.expect(said.document.digest, said.statements)
         # A plan seldom needs the text, which may be a book's.
         yield replace(said, document=replace(said.document, blocks=()))

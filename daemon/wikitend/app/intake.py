@@ -8,7 +8,7 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
-from wikitend.app.backlog import Backlog, read_offline
+from wikitend.app.backlog import Backlog, consult_offline
 from wikitend.app.changed_readers import renew_digests
 from wikitend.app.following import MOST_GONE_UNASKED, follow, quiet_for
 from wikitend.app.sources import ingest_together
@@ -193,7 +193,7 @@ class Intake:
         """Commits one source, which is first read offline unless it has been `read`."""
 
         def work() -> None:
-            said = read or read_offline(self._ws, file.path)
+            said = read or consult_offline(self._ws, file.path)
             self._report(ingest_together(self._ws, [said], {}))
 
         return self._attempt(file.digest, file.path, work)

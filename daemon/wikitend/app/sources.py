@@ -69,7 +69,7 @@ def forget(ws: Workspace, name: str) -> Commit | None:
     return ws.commit(lambda draft: plan_forget(ws.view, draft, source.path))
 
 
-def restored(ws: Workspace, document: Document) -> Consultation | None:
+def reading_from_history(ws: Workspace, document: Document) -> Consultation | None:
     """Returns from git what the page of a returning source said, so that no editor is asked."""
     if not (path := ws.decisions.all(RETRACTED).get(document.digest)):
         return None

@@ -16,13 +16,5 @@ DERIVED = (*COPIES, GROUP, RELATED)  # Code makes these afresh from the source p
 WRITTEN = (PARAGRAPH, OVERVIEW, CONNECTION, QUESTION)  # A model wrote these.
 ON_SOURCE_PAGE = (SUMMARY, TAKEAWAY, TOPIC, CLAIM, VERDICT)
 ON_TOPIC_PAGE = (*DERIVED, *WRITTEN)
-PROSE = (
-    SUMMARY,
-    TAKEAWAY,
-    CLAIM,
-    *COPIES,
-    GROUP,
-    *WRITTEN,
-    MEMORY,
-    ANSWER,
-)  # These hold sentences.
+# These hold sentences.
+PROSE = (SUMMARY, TAKEAWAY, CLAIM, *COPIES, GROUP, *WRITTEN, MEMORY, ANSWER)

@@ -87,9 +87,7 @@ class ChangedFiles:
         self.slow_sources = WaitingPaths()  # The same, but beside other work.
         self._being_read: set[str] = set()
         self.ticks = WaitingPaths()  # Review notes that were saved.
-        self.questions = (
-            WaitingPaths()
-        )  # The same, with a longer wait: a question takes time to type.
+        self.questions = WaitingPaths()  # The same, but a question takes longer to type.
         self.gone_pages = WaitingPaths()  # Pages that are gone, perhaps to another place.
         self.edits = WaitingPaths()  # To commit once quiet, if it was the user who changed them.
         self._scanned = False
@@ -99,12 +97,12 @@ class ChangedFiles:
     def notice(self, path: str) -> None:
         """Notes a file event. The watcher's thread calls this."""
         if not is_clutter(path):
-            (self.sources if self._is_source(path) else self.notes).touch([path])
+            (self.sources if self._ws.in_sources(path) else self.notes).touch([path])
             self.edits.touch([path])
             self.review_saved([path])
 
     def review_saved(self, paths: list[str]) -> None:
-        if saved := [path for path in paths if _takes_ticks(path)]:
+        if saved := [path for path in paths if layout.is_review(path)]:
             self.ticks.touch(saved)
             self.questions.touch(saved)
 
@@ -142,7 +140,7 @@ class ChangedFiles:
 
     def _set_aside(self, paths: list[str]) -> list[str]:
         """Leaves to a child the sources among these that would hold the daemon up."""
-        sources = list(filter(self._is_source, paths)) if in_daemon.is_set() else []
+        sources = list(filter(self._ws.in_sources, paths)) if in_daemon.is_set() else []
         slow = sources if len(sources) > SOURCES_AT_ONCE else list(filter(self._is_slow, sources))
         self.slow_sources.put_back(slow)
         return slow
@@ -211,19 +209,12 @@ class ChangedFiles:
 
     def _follow(self, changed: list[str]) -> None:
         for path in changed:
-            if self._is_source(path):
+            if self._ws.in_sources(path):
                 self.is_unsettled(path)
             elif layout.is_page(path) and not self._ws.catalog.exists(path):
                 self.gone_pages.touch([path])
         self._indexed(changed)
 
-    def _is_source(self, path: str) -> bool:
-        return layout.within(path, *self._ws.source_folders)
-
 
 def _refresh(ws: Workspace, paths: list[str]) -> list[str]:
     return ws.catalog.refresh(paths)
-
-
-def _takes_ticks(path: str) -> bool:
-    return path == layout.REVIEW or layout.within(path, layout.REVIEW_PARTS)

@@ -23,7 +23,7 @@ from wikitend.llm.keys import read_key, read_server_key
 from wikitend.service import control
 from wikitend.service.managers import manager_for
 from wikitend.service.settings import check_settings
-from wikitend.vault import absent
+from wikitend.vault import missing_settings
 from wikitend.vault.files import walk
 from wikitend.vault.git_program import run_git
 
@@ -78,7 +78,7 @@ def _vault(ws: TendedVault) -> Outcome:
     if elsewhere := tended_elsewhere(ws.decisions):
         return "note", elsewhere
     if not places.has_settings(ws.root):
-        return "fail", str(absent(ws.root))
+        return "fail", str(missing_settings(ws.root))
     return "ok", f"{ws.root}, with {len(files):,} files"
 
 

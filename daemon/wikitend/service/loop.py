@@ -22,7 +22,7 @@ from wikitend.service.settings import SettingsFiles
 from wikitend.service.task_queue import Task
 from wikitend.service.turns import Turns
 from wikitend.service.watcher import Watcher
-from wikitend.vault import absent
+from wikitend.vault import missing_settings
 
 CHECK_SECONDS = 4.0
 EAGER_SECONDS, EAGER_FOR_SECONDS = 0.5, 60.0  # Most pauses are short.
@@ -99,7 +99,7 @@ class Loop:
 
     def _do(self, task: Task) -> None:
         if not is_vault(self._ws.root):
-            self._blocked = str(absent(self._ws.root))
+            self._blocked = str(missing_settings(self._ws.root))
         elif task.writes or self._blocked:
             try:
                 self._blocked = self._ws.blocked()

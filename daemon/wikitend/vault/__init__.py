@@ -188,10 +188,10 @@ class Vault:
 
     def _require_marker(self) -> None:
         if not places.has_settings(self.root):
-            raise absent(self.root)
+            raise missing_settings(self.root)
 
 
-def absent(root: Path) -> Paused:
+def missing_settings(root: Path) -> Paused:
     """Returns the reason to pause in a folder that has no settings."""
     if places.is_vault(root):
         return Paused(

@@ -13,7 +13,7 @@ from wikitend.core.plain_text import decoded
 from wikitend.errors import ConfigError
 from wikitend.markdown.properties import read_properties
 from wikitend.pages.evidence import source_of
-from wikitend.vault import Vault, absent
+from wikitend.vault import Vault, missing_settings
 from wikitend.vault.files import content_of, evicted, exists_as_spelled, passes_symlink, walk
 
 _WHY_CAUTIOUS = "The earlier setting was lost; change this if you wish."
@@ -39,7 +39,7 @@ def set_up(root: Path, afresh: bool = False) -> list[str]:
     elif places.is_vault(root) and not afresh:
         return []
     elif known.exists() and not afresh:
-        raise absent(root)
+        raise missing_settings(root)
     else:
         _make_root(root)
     made = []

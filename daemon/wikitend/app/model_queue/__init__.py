@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from wikitend.app.consult import consult
 from wikitend.app.model_queue import offers
-from wikitend.app.model_queue.backlog import Backlog
+from wikitend.app.model_queue.backlog import BatchReading
 from wikitend.app.model_queue.job_runner import MOST_TRIES, JobRunner, Pause, concerns_all
 from wikitend.app.model_queue.waiting_sources import (
     Stage,
@@ -172,7 +172,7 @@ class ModelQueue:
             drained = not any(source.batched for source in staged[Stage.LIVE])
             if (staged[Stage.BATCH] and drained) or Batches(client).running:
                 editor = model.for_one_source(None)
-                self._run(BACKLOG, editor, Backlog(self._ws, editor, staged[Stage.BATCH]).step)
+                self._run(BACKLOG, editor, BatchReading(self._ws, editor, staged[Stage.BATCH]).step)
 
     def _consult(self, model: ModelEditor, source: WaitingSource, reconciles: bool) -> None:
         editor = model.for_one_source(source.conventions)

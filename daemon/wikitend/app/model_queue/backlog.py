@@ -12,7 +12,7 @@ from wikitend.llm.faults import AccountBlocked, Invalid, TooLong, Unanswered
 MOST_FAILED_BATCHES = 2  # Then a source is read live, where its fault is put into words.
 
 
-class Backlog:
+class BatchReading:
     """Sends the sources that the user wants read in batches, and collects the results."""
 
     def __init__(self, ws: Workspace, model: ModelEditor, sources: list[WaitingSource]) -> None:
