@@ -66,7 +66,6 @@ def connect(args: Namespace) -> None:
     It asks for what you leave out. Options alone change the model that is in use. Nothing is saved
     unless the call works.
     """
-
     from wikitend.app.connect import Connection
 
     if (url := _service_url(args)) is None:

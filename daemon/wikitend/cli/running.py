@@ -20,7 +20,6 @@ VERDICT_STYLES = {"ok": "green", "note": "yellow", "fail": "red"}
 @command("status", example="wikitend status\nwikitend status --json")
 def status(args: Namespace) -> None:
     """Show size, growth, waiting work, searches and spending"""
-
     with open_wiki(args, report=lambda line: None) as wiki:
         found = wiki.status()
     if args.json:

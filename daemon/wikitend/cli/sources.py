@@ -31,7 +31,6 @@ def add(args: Namespace) -> int:
 
     One that fails does not stop the rest; the exit code is then that of the first failure.
     """
-
     if args.discuss and "-" in args.sources:
         raise UsageError("--discuss needs standard input for your steer; save the text as a file.")
     results: list[Added] = []

@@ -59,7 +59,6 @@ def run(args: Namespace) -> int:
 
 
 def language_code(text: str) -> str:
-
     if not re.fullmatch(LANGUAGE_CODE, text):
         raise ArgumentTypeError(f"{text!r} is not a language's code, such as en, zh or pt-BR")
     return text
