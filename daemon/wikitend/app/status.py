@@ -16,6 +16,7 @@ GROWTH_DAYS = (7, 30)
 
 
 def status(ws: TendedVault, daemon: Daemon | None) -> Status:
+    """Gathers all that `wikitend status` shows."""
     paused = ws.blocked()
     # Git may be the reason for the pause, which is then the news.
     history = [] if ws.vault.blocked() else ws.vault.history(50)

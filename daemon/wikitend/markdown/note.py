@@ -37,6 +37,7 @@ def is_note(path: str) -> bool:
 
 
 def parse_note(path: str, text: str) -> Note:
+    """Parses a note's properties, links, headings and passages."""
     properties, body_start = read_properties(text)
     outline = Outline(text, body_start)
     tags = re.findall(r"[^\s,#]+", " ".join(strings(properties.get("tags")))) + outline.tags

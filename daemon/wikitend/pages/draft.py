@@ -87,6 +87,7 @@ class Draft:
         return not self._written and not self._carried
 
     def change(self, agent: str = "") -> Change | None:
+        """Returns all that was drafted as one change, or None if there is nothing to commit."""
         if self.is_empty:
             return None
         edits = tuple(

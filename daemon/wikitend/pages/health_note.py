@@ -23,6 +23,7 @@ class Health(Struct, frozen=True):
 
 
 def health_note(health: Health) -> list[Section]:
+    """Writes the health note's sections, and leaves out the empty ones."""
     counts = {name: count for name, count in health.counts.items() if count}
     top = ["# Wiki health", "", f"As of {health.day}.", ""]
     top += [

@@ -45,6 +45,7 @@ def raw_property(path: str) -> str:
 def source_properties(
     path: str, document: Document, reading: Reading, earlier: Sequence[str], today: date
 ) -> dict[str, Value]:
+    """Returns the properties of a source's page."""
     title, cite, published = label(reading.title), label(reading.short_name), document.published
     return {
         "type": "source",

@@ -60,7 +60,7 @@ class Gate:
         self._shares_other_notes = user.agents.read_other_notes
 
     def visible(self, path: str) -> bool:
-        """Whether the file exists, and its name and at least some of its text may be shown."""
+        """Tells whether the file exists, and its name and some of its text may be shown."""
         # By its place first: that needs no file, and settles most of a large vault.
         return self._is_in_shared_place(path) and self._is_shared_file(path)
 

@@ -130,6 +130,7 @@ class _Redaction:
         self._cut_a_path = False  # A link without a label shows its whole target to a reader.
 
     def result(self, hide_derived: bool, private_blocks: Container[str]) -> Redacted:
+        """Redacts each block and property, then hides what was derived from the hidden words."""
         note, blocks = self._note, self._blocks()
         starts = (
             found.start() for found in _PROPERTY_START.finditer(note.text, 0, note.body_start)

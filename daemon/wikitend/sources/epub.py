@@ -17,6 +17,7 @@ _TAG = re.compile(r"<[^<>]*>")
 
 
 def read_epub(data: bytes) -> Content:
+    """Reads the chapters in the order of the book's spine."""
     archive = open_archive(data)
     package_path = _xml(archive, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
     package = _xml(archive, package_path)

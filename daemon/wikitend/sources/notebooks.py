@@ -14,6 +14,7 @@ from wikitend.text.secrets import has_secret
 
 
 def read_notebook(data: bytes) -> Content:
+    """Reads each cell and its outputs, except those that are folded away."""
     text = decode(data)
     notebook, builder = json.loads(text), BlockBuilder()
     about = notebook.get("metadata", {})

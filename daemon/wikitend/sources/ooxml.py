@@ -29,6 +29,7 @@ _SLIDE_MARK = (
 
 
 def read_docx(data: bytes) -> Content:
+    """Reads a Word file's text and notes, without what is hidden."""
     archive = open_archive(data)
     styles = _word_styles(archive)
     parts = {
@@ -43,6 +44,7 @@ def read_docx(data: bytes) -> Content:
 
 
 def read_pptx(data: bytes) -> Content:
+    """Reads the slides that are shown, each as a page."""
     archive = open_archive(data)
     deck = parse_xml(archive.read("ppt/presentation.xml"))
     links = parse_xml(archive.read("ppt/_rels/presentation.xml.rels"))

@@ -61,6 +61,7 @@ def open_pdf(data: bytes) -> pypdfium2.PdfDocument:
 
 
 def read_pdf(data: bytes) -> Content:
+    """Reads a PDF's text. One that is mostly scanned gives no blocks, and counts as a picture."""
     pdf = open_pdf(data)
     pages, scanned = [], []
     for number, page in enumerate(pdf, 1):

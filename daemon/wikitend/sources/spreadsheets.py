@@ -25,6 +25,7 @@ _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|итого|合计|�
 
 
 def read_csv(data: bytes) -> Content:
+    """Reads a table whose cells are parted by tabs, semicolons, commas or bars."""
     text = decode(data)
     if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel's own first line.
         text = text[declared.end() :]

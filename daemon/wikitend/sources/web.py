@@ -42,6 +42,7 @@ _CELL_LENGTH, _SHORT_TEXT = 1500, 20
 
 
 def read_html(data: bytes, url: str = "") -> Content:
+    """Reads a page's article, and what the page says of its title, author and date."""
     page = load_page(data)
     if page.find_class("noteText") and (notes := read_exported_notes(_markup(page))):
         return notes

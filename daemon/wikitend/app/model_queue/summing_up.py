@@ -19,6 +19,8 @@ PAGES_A_CALL = 3
 
 
 class SumUp(Job, frozen=True):
+    """Has a model write the prose of a few overview pages in one call."""
+
     mark: str  # It changes with the claims that were chosen.
 
     @classmethod

@@ -37,6 +37,7 @@ _ENDINGS: dict[str | None, Ending] = {
 
 
 def send(endpoint: Endpoint, request: Request) -> Iterator[str | Reply]:
+    """Sends one request, and yields the reply's text as it comes, then the whole reply."""
     message, ending = None, None
     with connected(endpoint) as sdk:
         try:
