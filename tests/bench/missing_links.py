@@ -34,7 +34,7 @@ def score(data, root):
     linked = {(a["title"], link) for a in articles for link in a["links"] if link != a["title"]}
     with opened(root) as ws:
         found = missing_links.findings(ws.view)
-        flags = conflicts.with_own_words(ws.view)
+        flags = conflicts.findings(ws.view)
     proposed = {tuple(map(layout.stem, finding.paths)) for finding in found}
     for half in ("tuning", "held-out"):
         ours, theirs = ({p for p in pairs if half_of(p[0]) == half} for pairs in (proposed, linked))

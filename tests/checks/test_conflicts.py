@@ -41,7 +41,7 @@ def server(wiki, server):
 
 
 def disputes(view, scope=None):
-    return conflicts.with_own_words(view, scope) + conflicts.recorded(view)
+    return conflicts.findings(view, scope) + conflicts.recorded(view)
 
 
 def judged(wiki):

@@ -7,7 +7,6 @@ from wikitend.app.slow_work import run_slow_work
 from wikitend.app.tended_vault import TendedVault
 from wikitend.app.workspace import Workspace
 from wikitend.checks import registry
-from wikitend.checks.registry import Found
 from wikitend.core.finding import Finding
 
 
@@ -15,10 +14,10 @@ def lint(ws: TendedVault) -> list[Finding]:
     """Returns every finding that was not dismissed, the most important first."""
     everything = find_all(ws, run_slow_work(ws, _run_checks))
     publish(ws, everything)
-    return [found.finding.without_fixes() for found in everything]
+    return [finding.without_fixes() for finding in everything]
 
 
-def _run_checks(ws: Workspace) -> list[Found]:
+def _run_checks(ws: Workspace) -> list[Finding]:
     found = registry.run(ws.view)
     queue_doubtful_pairs(ws)
-    return [Found(each.check, each.finding.without_fixes()) for each in found]
+    return [finding.without_fixes() for finding in found]

@@ -25,11 +25,9 @@ _PLACEHOLDER = re.compile(r"\{\{|<%|\$\{")  # Filled in when a template is used.
 # In Obsidian, a link to a note that is yet to be written is no mistake.
 _UNWRITTEN = Group("links lead to notes that do not exist", is_minor=True)
 _LOST_FILES = Group("embedded files are missing")
-_LOST_PLACES = Group(
-    "links lead to a heading or block that has gone", "Link to the notes as a whole"
-)
-_MISSPELT_HEADINGS = Group("links misspell a heading", "Link each to its likely heading")
-_MOVED = Group("links name a note by an alias or a wrong folder", "Link each to that note")
+# Nor does a link fail whose heading has gone: it opens the note.
+_LOST_PLACES = Group("links lead to a heading or block that has gone", "Link to the notes", True)
+_EVIDENT = Group("links are broken, and have one likely target", "Mend them all")
 
 
 class _MendLink(Fix, frozen=True):
@@ -161,7 +159,7 @@ def _for_missing_file(holder: str, link: Link, likely: LikelyTargets) -> tuple[l
     if not guesses:
         return choices, _LOST_FILES if link.embed else _UNWRITTEN
     if is_sure and len(guesses) == 1:
-        return choices, _MOVED
+        return choices, _EVIDENT
     message = f"links lead to “{shortened(link.target, 120)}”, which does not exist"
     return choices, Group(message, f"Link them all to {stems[0]}")
 
@@ -176,5 +174,5 @@ def _for_missing_place(
         choices, group = [LinkToHeading(label, holder, address, "")], _LOST_PLACES
     if link.style != "file" and (heading := likely.heading(target, link.subpath)):
         choices.insert(0, LinkToHeading(f"Link to the heading {heading}", holder, address, heading))
-        group = _MISSPELT_HEADINGS
+        group = _EVIDENT
     return choices, group

@@ -101,7 +101,7 @@ class NotAConflict(Fix, frozen=True):
         draft.describe(actions.REVIEW, f"Not a conflict: {self.message}")
 
 
-def with_own_words(view: WikiView, scope: Scope = None) -> list[Finding]:
+def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     """Finds the disputes in which the user's own words are one side, or both."""
     return _findings(view, own_disputes(view, scope))
 

@@ -56,4 +56,5 @@ def _finding(view: WikiView, path: str) -> Finding | None:
         choices=(AddFacts("Add them", path),),
         weight=_WEIGHT + claims,
         group=_GROUP,
+        is_offer=True,
     )

@@ -14,7 +14,7 @@ from wikitend.checks.prose import has_prose, is_clip
 from wikitend.core import actions, layout
 from wikitend.core.claim import Topic
 from wikitend.core.decision import NEVER_PAGE
-from wikitend.core.finding import Excerpt, Finding, finding_id
+from wikitend.core.finding import MINOR, Excerpt, Finding, finding_id
 from wikitend.markdown.inert import link_to
 from wikitend.pages.draft import Draft
 from wikitend.plans import page_changes
@@ -23,7 +23,7 @@ from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key, named_in
 
 _LINKS_NEEDED, _MENTIONS_NEEDED = 2, 3
-_MENTIONS_WORTH_ASKING = 4  # With no more than these, the finding is a minor one.
+_CLAIMS_WORTH_ASKING = 5  # With fewer on a name, its page would be a stub.
 _PAGES_SHOWN, _PAGES_LISTED = 5, 20
 _FILE_ENDING = re.compile(r"\.[a-z][a-z\d]{1,5}$")
 
@@ -70,7 +70,7 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     # "Mayor Ida Yarrow" has a page if "Ida Yarrow" has, and so has "Yarrow".
     full_names = {key for key in names if " " in key}
     missing = (key for key in wanted.keys() - taken if full_names.isdisjoint(_parts([key])))
-    return [_finding(key, wanted[key]) for key in sorted(missing)]
+    return [_finding(view, key, wanted[key]) for key in sorted(missing)]
 
 
 def _parts(keys: Iterable[str]) -> set[str]:
@@ -117,9 +117,10 @@ def _enough(key: str, uses: list[_Use]) -> list[_Use]:
     return distinct if is_linked or len(distinct) >= _MENTIONS_NEEDED else []
 
 
-def _finding(key: str, used: list[_Use]) -> Finding:
+def _finding(view: WikiView, key: str, used: list[_Use]) -> Finding:
     spellings = Counter(use.name for use in used if use.is_link == used[0].is_link)
     name = spellings.most_common(1)[0][0]
+    claims = len(view.catalog.knowledge.statements_mentioning(name))
     excerpts = [Excerpt(use.context, use.path) for use in used[:_PAGES_SHOWN] if use.context][:2]
     return Finding(
         finding_id("missing-page", key),
@@ -129,6 +130,6 @@ def _finding(key: str, used: list[_Use]) -> Finding:
         tuple(excerpt.text for excerpt in excerpts),
         excerpts=tuple(excerpts),
         choices=(MakePage("Make the page", name),),
-        weight=len(used) - (1 if used[1].is_link else _MENTIONS_WORTH_ASKING),
+        weight=len(used) if claims >= _CLAIMS_WORTH_ASKING else MINOR - 1 / len(used),
         dismissal=NeverMakePage("Never make this page", name),
     )

@@ -18,10 +18,8 @@ from wikitend.plans.view import WikiView
 
 _MOST_SUGGESTED = 2
 _LINKS_OF_A_LIST = 15  # A page with so many is a way in, such as a glossary, and needs none to it.
-_LINKABLE = Group(
-    "pages have no link to them", "Link each from a page that mentions it or that it links to"
-)
-_ALONE = Group("pages have no link to or from another page", is_minor=True)
+# A few orphans are an oversight. Many are how this wiki is kept.
+_GROUP = Group("pages have no link to them", is_minor=True)
 
 
 class LinkFrom(Fix, frozen=True):
@@ -89,5 +87,5 @@ def _finding(page: PageRow, mentioning: str, linked: list[str]) -> Finding:
         f"Nothing links to {shortened(page.title, 80)}",
         choices=(*choices, Archive("Archive it", page.path)),
         weight=1.0 + bool(hosts) + (page.type in ("entity", "concept")),
-        group=_LINKABLE if hosts else _ALONE,
+        group=_GROUP,
     )

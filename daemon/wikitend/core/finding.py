@@ -5,11 +5,12 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wikitend.core.layout import REVIEW
+from wikitend.core.caches import cached
+from wikitend.core.layout import REVIEW, WIKI
 from wikitend.core.plain_text import digest_of
 from wikitend.core.wording import counted
 
-# A new kind also needs its row in `KINDS`.
+# A new kind also needs its row in `KINDS`, below.
 FindingKind = Literal[
     "source",
     "contradiction",
@@ -77,10 +78,23 @@ class Finding(Struct, frozen=True):
     weight: float = 1.0  # Orders findings of one kind, heaviest first.
     dismissal: Choice | None = None  # Where dismissing must do more than record the decision.
     group: Group | None = None
+    is_offer: bool = False  # It is shown even if it is about one of the user's other notes.
+    check: str = ""  # The module in `checks/` that found it. Others are found at each refresh.
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether it is about one of the user's other notes, which the review note only counts."""
+        return bool(self.check) and not (self.is_offer or self.paths[0].startswith(f"{WIKI}/"))
 
     @property
     def group_id(self) -> str:
-        return finding_id(self.kind, "group", self.group.message) if self.group else ""
+        """The id by which its whole group is dismissed, wherever the members are."""
+        return _shared_id(self.kind, "group", self.group.message) if self.group else ""
+
+    @property
+    def batch(self) -> str:
+        """The id that it shares with the findings that are counted, or shown, as one."""
+        return _shared_id(self.kind, self.group_id or self.check, str(self.is_elsewhere))
 
     def outline(self) -> dict[str, Any]:
         """Gives what `lint --json` and agents are told."""
@@ -104,3 +118,6 @@ def awaiting(findings: int) -> str:
 
 def finding_id(kind: FindingKind, *evidence: str) -> str:
     return digest_of(kind, *evidence)[:10]
+
+
+_shared_id = cached(1024)(finding_id)

@@ -1,4 +1,4 @@
-"""The words and layout of wiki/review.md and of the notes behind it."""
+"""Words and lays out wiki/review.md and the notes behind it."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
@@ -25,6 +25,7 @@ OTHER_NOTES_PART = f"{REVIEW_PARTS}/Findings in your other notes.md"
 
 _PAUSED = "> [!warning] wikitend is paused: "
 _LONGEST_EXCERPT = 400
+_CHANGES_LISTED = 6
 
 
 class Offer(Struct, frozen=True):
@@ -50,6 +51,15 @@ def masked(text: str) -> str:
 def part_for(kind: FindingKind) -> str:
     # No bare word as the name: it could capture a link that the user has to a note of their own.
     return f"{REVIEW_PARTS}/More {KINDS[kind].noun}s.md"
+
+
+def part_holding(finding: Finding) -> str:
+    return OTHER_NOTES_PART if finding.is_elsewhere else part_for(finding.kind)
+
+
+def lists_findings(text: str) -> bool:
+    """Tells whether the review note shows or counts any finding."""
+    return any(sign in text for sign in ("\n### ", f"{REVIEW_PARTS}/More ", OTHER_NOTES))
 
 
 def tally(counts: Mapping[FindingKind, int]) -> str:
@@ -96,7 +106,7 @@ def front_page(
         *_listed(NOT_APPLIED, refusals),
         *map(_finding, shown),
         *_listed("## More", rest),
-        *_listed("## Recent changes", [_offer(change) for change in changes]),
+        *_listed("## Recent changes", [_offer(change) for change in changes[:_CHANGES_LISTED]]),
         [ASK, "Type a question below, on one line that ends with a question mark."],
     ]
 
@@ -164,5 +174,6 @@ def _finding(finding: Finding) -> Section:
 
 
 def _excerpt(excerpt: Excerpt) -> str:
+    quoted = f"> {inert(shortened(mask_secrets(excerpt.text), _LONGEST_EXCERPT))}"
     where = link_to(excerpt.path, shortened(stem(excerpt.path), LONGEST_CITATION), excerpt.block_id)
-    return f"> {inert(shortened(mask_secrets(excerpt.text), _LONGEST_EXCERPT))} ({where})"
+    return quoted if has_secret(excerpt.path) else f"{quoted} ({where})"

@@ -170,10 +170,10 @@ def test_a_flood_is_counted_and_fixed_whole_but_only_as_the_user_saw_it(vault):
         return {"wiki/Book.md": links + "".join(f"## Part {n} begins\n" for n in range(count))}
 
     vault.save(contents(200)).lint()
-    vault.mark("likely heading (200)")
+    vault.mark("Mend them all (200)")
     vault.save(contents(201))
     assert vault.apply() == 0
-    vault.tick("likely heading (201)")
+    vault.tick("Mend them all (201)")
     assert "broken link" not in vault.note
     assert vault.lint("broken-link") == []
 

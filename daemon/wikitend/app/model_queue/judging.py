@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from wikitend.app.model_queue.jobs import Job
 from wikitend.app.workspace import Workspace
-from wikitend.checks.finding_cache import FindingCache
+from wikitend.checks.last_lint import LastLint
 from wikitend.checks.own_words import is_handwritten
 from wikitend.checks.pairs import Pair, doubtful_pairs, judged_pairs, mark
 from wikitend.core import actions
@@ -98,9 +98,9 @@ class JudgePairs(Job, frozen=True):
         ws.commit(plan, agent)
         judged_pairs(ws.view).put_many({pair.key: _by_marks(pair, v) for pair, v in result})
         ws.catalog.lint.keep_memos(_MEMO, dict.fromkeys(self.keys))
-        if cache := FindingCache.load(ws.view):
-            cache.due_checks.add("conflicts")
-            cache.save(ws.view)
+        if last_lint := LastLint.load(ws.view):
+            last_lint.due_checks.add("conflicts")
+            last_lint.save(ws.view)
         pairs, found = counted(len(result), "pair"), counted(len(disputes), "dispute")
         return f"Compared {pairs} of statements, and found {found}" if result else ""
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from wikitend.app.machine_owner import tended_elsewhere
 from wikitend.app.review.state import NOTES, ReviewState
 from wikitend.app.tended_vault import TendedVault
-from wikitend.checks.registry import Found
 from wikitend.core import actions
 from wikitend.core.change import Commit
 from wikitend.core.finding import MINOR, Finding, FindingKind
@@ -33,13 +32,13 @@ def refresh(ws: TendedVault) -> Commit | None:
         return _commit(ws, state, plan)
 
 
-def publish(ws: TendedVault, found: Sequence[Found]) -> None:
+def publish(ws: TendedVault, found: Sequence[Finding]) -> None:
     """Lists a lint's findings. Only one that lists something new is logged."""
     if not may_write(ws):
         return
     with ws.vault.lock():
         state = ReviewState(ws, found)
-        kinds = {entry.finding.id: entry.finding.kind for entry in found}
+        kinds = {finding.id: finding.kind for finding in found}
 
         def plan(draft: Draft) -> None:
             known = _listed(draft)
@@ -59,7 +58,7 @@ def _commit(ws: TendedVault, state: ReviewState, plan: Callable[[Draft], None]) 
     state.save()
     if commit := ws.commit(plan):
         listed = _listed(ws.draft()) - known
-        new = [f for f in state.joined(f for f in state.findings if not f.check) if f.id in listed]
+        new = [f for f in state.items(f for f in state.findings if not f.check) if f.id in listed]
         for finding in new[:MOST_TOLD]:
             ws.report(f"For review: {finding.message}")
         if len(new) > MOST_TOLD:
@@ -85,19 +84,19 @@ def may_write(ws: TendedVault) -> bool:
 
 def open_findings(ws: TendedVault) -> list[Finding]:
     """Lists the wiki's findings as of the last lint, one by one. Of a flood it has the first."""
-    return [f.finding.without_fixes() for f in ReviewState(ws).findings if not f.is_elsewhere]
+    return [f.without_fixes() for f in ReviewState(ws).findings if not f.is_elsewhere]
 
 
 def open_counts(ws: TendedVault) -> Counter[FindingKind]:
     """Counts the findings that are worth the user's time. A group counts as one."""
     state = ReviewState(ws)
-    return Counter(found.kind for found in state.joined(state.findings) if found.weight > MINOR)
+    return Counter(found.kind for found in state.items(state.findings) if found.weight > MINOR)
 
 
 def open_items(ws: TendedVault) -> list[ReviewItem]:
     """Lists the wiki's findings, each large group as one, and then the boxes that stand alone."""
     state, items = ReviewState(ws), []
-    for found in sorted(state.joined(state.findings), key=lambda found: found.weight <= MINOR):
+    for found in sorted(state.items(state.findings), key=lambda found: found.weight <= MINOR):
         choices = {letter: choice.label for letter, choice in options(found).items()}
         evidence = found.detail, found.paths, found.excerpts
         items.append(ReviewItem(found.id, found.kind, found.message, choices, *evidence))

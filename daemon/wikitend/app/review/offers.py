@@ -21,7 +21,6 @@ from wikitend.pages.review_note import OTHER_NOTES, PAGES_PART, Offer, short_dat
 from wikitend.plans import page_changes
 from wikitend.plans.view import WikiView
 
-CHANGES_LISTED = 6
 MOST_LISTED = 30
 MOST_ARCHIVED_LISTED = 300
 LISTED = ("listed", "other-notes")  # The decision to have findings in the other notes listed.

@@ -4,25 +4,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from wikitend.checks.check import Dismiss, Fix
-from wikitend.checks.finding_cache import SMALLEST_GROUP, Bucket
-from wikitend.checks.registry import Found
 from wikitend.core import actions
-from wikitend.core.finding import KINDS, MINOR, Choice, Finding, finding_id
-from wikitend.core.wording import shortened
+from wikitend.core.finding import KINDS, MINOR, Excerpt, Finding
 from wikitend.pages.draft import Draft
-from wikitend.pages.review_note import OTHER_NOTES_PART, part_for
+from wikitend.pages.review_note import part_holding
 from wikitend.plans.view import WikiView
 
-_PLACES_A_RANK = 2  # So many findings of one kind go ahead of the first of the next kind.
+_SMALLEST_GROUP = 3
+_EXAMPLES = 3
+_PLACES_A_TURN = 4  # So many findings of one kind go ahead of the first of the next kind.
 
 
 class FixAll(Fix, frozen=True):
-    fixes: tuple[Choice, ...]
+    members: tuple[Finding, ...]
     subject: str
 
     def plan(self, view: WikiView, draft: Draft) -> None:
         by_type: dict[type[Fix], list[Fix]] = defaultdict(list)
-        for fix in self.fixes:
+        for fix in (member.choices[0] for member in self.members if member.choices):
             assert isinstance(fix, Fix), "A group is checked again before it is fixed."
             by_type[type(fix)].append(fix)
         for fix_type, fixes in by_type.items():
@@ -30,62 +29,56 @@ class FixAll(Fix, frozen=True):
         draft.describe(actions.REVIEW, self.subject)
 
 
-def joined_id(bucket: Bucket) -> str:
-    """Gives the id of the one finding that stands for a group."""
-    return finding_id(bucket.kind, bucket.group_id, str(bucket.is_elsewhere))
-
-
-def with_groups_joined(
-    everything: Iterable[Found], only_counted: Mapping[Bucket, int]
-) -> list[Found]:
+def joined(findings: Iterable[Finding], unlisted: Mapping[str, int]) -> list[Finding]:
     """Puts one finding in the place of each large group, where its first member stood."""
-    groups: dict[Bucket | str, list[Found]] = defaultdict(list)
-    for found in everything:
-        groups[Bucket.of(found) if found.finding.group else found.finding.id].append(found)
-    joined = []
-    for key, members in groups.items():
-        size = len(members) + only_counted.get(key, 0) if isinstance(key, Bucket) else 1
-        if isinstance(key, Bucket) and size >= SMALLEST_GROUP:
-            joined.append(Found(key.check, _for_group(key, [m.finding for m in members], size)))
-        else:
-            joined += members
-    return joined
+    groups: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[finding.batch if finding.group else finding.id].append(finding)
+    items = []
+    for batch, members in groups.items():
+        size = len(members) + unlisted.get(batch, 0)
+        items += [_for_group(members, size)] if size >= _SMALLEST_GROUP else members
+    return items
 
 
-def _for_group(bucket: Bucket, members: Sequence[Finding], size: int) -> Finding:
-    first, examples = members[0], members[:SMALLEST_GROUP]
+def _for_group(members: Sequence[Finding], size: int) -> Finding:
+    first = members[0]
     assert first.group
-    message = f"{size:,} {first.group.message}"
-    fixes = tuple(member.choices[0] for member in members if member.choices)
+    message, fix = f"{size:,} {first.group.message}", first.group.fix
     # The number in the label has a tick refused if the group has grown meanwhile.
-    fix_all = FixAll(f"{first.group.fix} ({size:,})", fixes, f"{first.group.fix}: {message}")
-    shared = f"{first.detail} " if {m.detail for m in members} == {first.detail} != {""} else ""
-    excerpts = tuple(member.excerpts[0] for member in examples if member.excerpts)
-    listed = "; ".join(shortened(member.message, 240) for member in examples)
+    fix_all = FixAll(f"{fix} ({size:,})", tuple(members), f"{fix}: {message}")
+    # One example of each fix says more than three of the same.
+    varied = {(m.choices[0].label if fix else m.id): m for m in reversed(members) if m.choices}
+    examples = sorted(varied.values(), key=members.index) if fix else members
     return Finding(
-        joined_id(bucket),
-        bucket.kind,
-        (first.paths[0], OTHER_NOTES_PART if bucket.is_elsewhere else part_for(bucket.kind)),
+        first.batch,
+        first.kind,
+        (first.paths[0], part_holding(first)),
         message,
-        detail=f"{shared}For example: {listed}",
-        excerpts=excerpts,
-        choices=(fix_all,) if first.group.fix else (),
+        detail=first.detail if all(m.detail == first.detail for m in members) else "",
+        excerpts=tuple(map(_example, examples[:_EXAMPLES])),
+        choices=(fix_all,) if fix else (),
         weight=MINOR if first.group.is_minor else max(first.weight, 1),
-        dismissal=Dismiss("Leave these, and any more like them", bucket.group_id, message),
+        dismissal=Dismiss("Leave these, and any more like them", first.group_id, message),
+        group=first.group,
     )
 
 
+def _example(member: Finding) -> Excerpt:
+    """Shows what is wrong and, if the group's tick would mend it, how."""
+    if member.group and member.group.fix:
+        wrong = member.quotes[0] if member.quotes else member.message
+        return Excerpt(f"{wrong} → {member.choices[0].label}", member.paths[0])
+    return Excerpt(member.message, member.paths[0])
+
+
 def first_page(findings: Sequence[Finding], places: int) -> list[Finding]:
-    """Chooses by worth. Weighty kinds get more places, but no kind or note takes them all."""
-    ranks = {kind: float(rank) for rank, kind in enumerate(KINDS)}
+    """Chooses among findings in the order of their worth. The kinds take turns."""
     of_kind: Counter[str] = Counter()
-    of_note: Counter[tuple[str, ...]] = Counter()
-    order = {}
+    turns = {}
     for finding in findings:
         if finding.weight > MINOR and of_kind[finding.kind] < KINDS[finding.kind].most_shown:
+            turns[finding.id] = of_kind[finding.kind] // _PLACES_A_TURN
             of_kind[finding.kind] += 1
-            of_note[key := (finding.kind, *finding.paths)] += 1
-            order[finding.id] = (of_note[key] > _PLACES_A_RANK, ranks[finding.kind])
-            ranks[finding.kind] += 1 / _PLACES_A_RANK
-    chosen = {*sorted(order, key=order.__getitem__)[:places]}
+    chosen = {*sorted(turns, key=turns.__getitem__)[:places]}
     return [finding for finding in findings if finding.id in chosen]

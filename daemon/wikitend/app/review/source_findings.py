@@ -7,16 +7,18 @@ and not in `checks/`.
 from collections.abc import Iterator
 from posixpath import basename
 
+from msgspec.structs import replace
+
 from wikitend.app.edit_history import banned_by_mistake
 from wikitend.app.following import MOST_GONE_UNASKED
 from wikitend.app.intake import WHY_MODEL_NEEDED, Route
+from wikitend.app.review import lost_work
 from wikitend.app.tended_vault import TendedVault
 from wikitend.catalog import RawFile
-from wikitend.checks import lost_work
 from wikitend.checks.check import Decide, Fix
 from wikitend.core import actions, layout
 from wikitend.core.decision import APPROVED, COMMIT_SECRET, DISMISSED, FOLDER, IGNORED
-from wikitend.core.finding import Choice, Finding, Group, finding_id
+from wikitend.core.finding import MINOR, Choice, Excerpt, Finding, Group, finding_id
 from wikitend.core.wording import counted
 from wikitend.errors import Unreadable
 from wikitend.pages.decisions_note import decide, revoke
@@ -28,6 +30,7 @@ from wikitend.plans.ingest import may_commit
 from wikitend.plans.retract import plan_retraction
 from wikitend.plans.view import WikiView
 from wikitend.sources import read_source
+from wikitend.text.secrets import MASK
 from wikitend.vault.files import passed_over
 
 CLIPS_PRICED = 50
@@ -35,6 +38,7 @@ _PICTURES = Group("pictures and scans hold no text", is_minor=True)
 _UNFILLED = Group("files are waiting for their text", is_minor=True)
 _UNREADABLE = Group("files cannot be read")
 _SECRETS = Group("files seem to hold a password or key")  # Each is to be looked at by itself.
+_SIGNED_LINKS = Group("clips have a link that seems to hold a key", "Commit them", is_minor=True)
 _FAILED = Group("sources could not be ingested")
 _CHANGED = Group("sources have changed since you left them out", "Read them again")
 _UNAPPROVED = Group("sources wait for your approval", "Read them all")
@@ -120,9 +124,7 @@ def findings(ws: TendedVault) -> list[Finding]:
         )
     for file in ws.catalog.raw_files():
         if not may_commit(ws.view, file):
-            why = "It is masked in pages and prompts, and the file is kept out of git."
-            commit = CommitSecret("Commit the file as it is", file.path, file.digest)
-            found.append(_about(file, "seems to hold a password or key", why, _SECRETS, 3, commit))
+            found.append(_holding_secret(ws, file))
     if ws.model:
         found += ws.model_queue.findings([file.path for file in intake.routed(Route.MODEL)])
     return found
@@ -141,6 +143,17 @@ def _about(
         weight=weight,
         group=group,
     )
+
+
+def _holding_secret(ws: TendedVault, file: RawFile) -> Finding:
+    """Quotes the line with the secret. A token in a link, as clips often have, is a minor one."""
+    why = "It is masked in pages and prompts, and the file is kept out of git."
+    commit = CommitSecret("Commit the file as it is", file.path, file.digest)
+    finding = _about(file, "seems to hold a password or key", why, _SECRETS, 3, commit)
+    lines = [] if file.problem else ws.catalog.document(file.path).text.split("\n")
+    if line := next((line for line in lines if MASK in line), ""):
+        return replace(finding, excerpts=(Excerpt(line, file.path),))
+    return replace(finding, weight=MINOR, group=_SIGNED_LINKS) if file.url else finding
 
 
 def _urgent(name: str, paths: list[str], message: str, detail: str, *choices: Choice) -> Finding:

@@ -1,26 +1,25 @@
-"""All that the review notes list at one moment, and which note each thing goes in."""
+"""Works out all that the review notes list at one moment, and writes it into them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from wikitend.app import agent_tasks
 from wikitend.app.review import offers, source_findings
-from wikitend.app.review.ranking import first_page, joined_id, with_groups_joined
+from wikitend.app.review.ranking import first_page, joined
 from wikitend.app.tended_vault import TendedVault
 from wikitend.checks import conflicts, registry
 from wikitend.checks.check import Dismiss
-from wikitend.checks.finding_cache import Bucket, FindingCache
-from wikitend.checks.registry import Found
+from wikitend.checks.last_lint import LastLint
 from wikitend.core.change import Commit
-from wikitend.core.decision import DISMISSED, Decisions
+from wikitend.core.decision import Decisions
 from wikitend.core.finding import KINDS, Choice, Finding, FindingKind
 from wikitend.core.layout import DECISIONS, REVIEW, REVIEW_PARTS, within
-from wikitend.markdown.checklist import Section, has_typing, is_sealed, items_in, weave
+from wikitend.markdown.checklist import Section, has_typing, is_sealed, weave
 from wikitend.pages import review_note
 from wikitend.pages.draft import Draft
-from wikitend.pages.review_note import OTHER_NOTES_PART, PAGES_PART, Offer, part_for
+from wikitend.pages.review_note import OTHER_NOTES_PART, PAGES_PART, Offer, part_for, part_holding
 
 NOTES = (REVIEW, PAGES_PART, OTHER_NOTES_PART, review_note.RETIRED_PART, *map(part_for, KINDS))
 _LISTED_IN_A_PART = 50
@@ -28,98 +27,66 @@ _COMMITS_READ = 200
 _MOST_ROUNDS = 5
 
 
-def find_all(ws: TendedVault, checked: Iterable[Found] | None = None) -> list[Found]:
+def find_all(ws: TendedVault, checked: Iterable[Finding] | None = None) -> list[Finding]:
     """Returns all that is open. It runs every check, unless given what they found."""
     checked = registry.run(ws.view) if checked is None else checked
-    return registry.still_open(ws.view, [*_find_at_each_refresh(ws), *checked])
+    return registry.still_open(ws.view, [*checked, *_find_at_each_refresh(ws)])
 
 
-def _find_at_each_refresh(ws: TendedVault) -> list[Found]:
+def _find_at_each_refresh(ws: TendedVault) -> list[Finding]:
     """Finds source problems and recorded disputes, which are cheap and need no lint."""
-    return [Found("", f) for f in (*source_findings.findings(ws), *conflicts.recorded(ws.view))]
+    return [*source_findings.findings(ws), *conflicts.recorded(ws.view)]
 
 
 class ReviewState:
-    def __init__(self, ws: TendedVault, linted: Sequence[Found] | None = None) -> None:
+    def __init__(self, ws: TendedVault, linted: Sequence[Finding] | None = None) -> None:
         """Starts from a lint's findings, or else from what the last lint found."""
         self._ws = ws
-        self._history = ws.vault.history(_COMMITS_READ)
-        if linted is None:
-            self._cache = FindingCache.load(ws.view) or self._cache_of(self._listed_in_notes())
-            self._cache.catch_up(ws.view, self._history)
-            self._fresh = _find_at_each_refresh(ws)
+        self._history = history = ws.vault.history(_COMMITS_READ)
+        if linted is None and (last := LastLint.load(ws.view)):
+            self._lint, self._fresh = last, _find_at_each_refresh(ws)
+            last.catch_up(ws.view, history)
             self._verify_first_page()
         else:
-            self._cache = self._cache_of(linted)
-            self._fresh = [found for found in linted if not found.check]
+            if linted is None:  # Any findings in the note come from another machine or version.
+                is_linted = review_note.lists_findings(ws.view.text(REVIEW))
+                linted = find_all(ws, None if is_linted else ())
+            self._lint = LastLint.of(ws.view, linted, history)
+            self._fresh = [finding for finding in linted if not finding.check]
         self._notices = [*source_findings.notices(ws), *agent_tasks.notices(ws)]
-        self._for_pages = offers.for_pages(ws.view, self._history)
-
-    def _cache_of(self, everything: Sequence[Found]) -> FindingCache:
-        cache = FindingCache(newest_commit=self._history[0].id if self._history else "")
-        cache.add(self._ws.view, everything)
-        return cache
-
-    def _listed_in_notes(self) -> list[Found]:
-        """Finds again what the notes list, so that losing the cache brings no news."""
-        texts = {note: self._ws.view.text(note) for note in NOTES}
-        listed = items_in("\n".join(texts.values()))
-        counts_other_notes = review_note.OTHER_NOTES in texts[REVIEW]
-        if not counts_other_notes and not any("\n### " in text for text in texts.values()):
-            return []
-        full = {kind for kind in KINDS if len(items_in(texts[part_for(kind)])) >= _LISTED_IN_A_PART}
-        return [
-            found
-            for found in find_all(self._ws)
-            if (counts_other_notes if found.is_elsewhere else found.finding.kind in full)
-            or found.finding.id in listed
-        ]
+        self._for_pages = offers.for_pages(ws.view, history)
 
     def _verify_first_page(self) -> None:
-        """Notes may have changed since the lint, and the first page should waste no time."""
-        afar = {name for name, check in registry.CHECKS.items() if check.is_settled_from_afar}
+        """Checks the first page again, since an edit to any note may have settled a finding."""
         verified: set[str] = set()
         for _ in range(_MOST_ROUNDS):
-            shown = {finding.id for finding in self._first_page(self.findings)}
-            due = {f.finding.id for f in self._cache.kept if f.check in afar} & shown - verified
-            if not due:
+            due = {f.id for f in self._first_page(self.findings) if f.check} - verified
+            if self._lint.verify(self._ws.view, due).keys() == due:
                 break
-            self._cache.verify(self._ws.view, due)
             verified |= due
 
     @property
-    def findings(self) -> list[Found]:
+    def findings(self) -> list[Finding]:
         """Each open finding by itself. Of a flood, only the first are known."""
-        return registry.still_open(self._ws.view, [*self._fresh, *self._cache.kept])
+        return registry.still_open(self._ws.view, [*self._lint.standing, *self._fresh])
 
-    def joined(self, findings: Iterable[Found], elsewhere: bool = False) -> list[Finding]:
-        """Gives those in the wiki, or in the other notes, with each large group as one."""
-        here = (found for found in findings if found.is_elsewhere == elsewhere)
-        return [found.finding for found in with_groups_joined(here, self._only_counted())]
+    def items(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Gives those that are about the wiki, with each large group as one."""
+        return joined((f for f in findings if not f.is_elsewhere), self._lint.unlisted)
 
-    def _first_page(self, findings: Iterable[Found]) -> list[Finding]:
-        return first_page(self.joined(findings), self._ws.config.review.findings_shown)
+    def _first_page(self, findings: Iterable[Finding]) -> list[Finding]:
+        return first_page(self.items(findings), self._ws.config.review.findings_shown)
 
-    def _only_counted(self, without: str = "") -> dict[Bucket, int]:
-        dismissed = self._ws.decisions.all(DISMISSED)
-        return {
-            bucket: count
-            for bucket, count in self._cache.only_counted
-            if bucket.group_id not in dismissed and joined_id(bucket) != without
-        }
-
-    def _counts(
-        self, findings: Iterable[Found], elsewhere: bool, without: str = ""
-    ) -> Counter[FindingKind]:
-        counts = Counter(f.finding.kind for f in findings if f.is_elsewhere == elsewhere)
-        for bucket, count in self._only_counted(without).items():
-            counts[bucket.kind] += count * (bucket.is_elsewhere == elsewhere)
-        return +counts
+    def _counts(self, findings: Sequence[Finding]) -> Counter[FindingKind]:
+        counts = Counter(finding.kind for finding in findings)
+        for batch, kind in {finding.batch: finding.kind for finding in findings}.items():
+            counts[kind] += self._lint.unlisted.get(batch, 0)
+        return counts
 
     def offers(self) -> list[Offer]:
         """Lists the boxes that answer no finding."""
-        is_listed = self._ws.decisions.has(*offers.LISTED)
-        switch = offers.other_notes(self._counts(self.findings, elsewhere=True), is_listed)
+        elsewhere = self._counts([finding for finding in self.findings if finding.is_elsewhere])
+        switch = offers.other_notes(elsewhere, self._ws.decisions.has(*offers.LISTED))
         pages = [offer for group in self._for_pages.values() for offer in group]
         return [*offers.recent_changes(self._ws, self._history), *pages, *filter(None, [switch])]
 
@@ -132,45 +99,38 @@ class ReviewState:
         return next(({"a": offer.choice} for offer in self.offers() if offer.id == item), {})
 
     def _checked_again(self, item: str) -> Finding | None:
-        ws = self._ws
-        for found in self.findings:
-            if found.finding.id == item:
-                if not found.check:
-                    return found.finding
-                ws.catalog.refresh([path for path in found.finding.paths if path.endswith(".md")])
-                return self._cache.renew(ws.view, item)
-            if found.finding.group and joined_id(Bucket.of(found)) == item:
-                members = self._fresh
-                if found.check:
-                    members = self._cache.run_anew(ws.view, [found.check])
-                    self._cache.due_checks.add(found.check)  # Its fix will leave little of them.
-                joined = with_groups_joined(registry.still_open(ws.view, members), {})
-                return next((each.finding for each in joined if each.finding.id == item), None)
-        return None
+        ws, members = self._ws, self.findings
+        found = next((finding for finding in members if item in (finding.id, finding.batch)), None)
+        if not found or (found.id == item and not found.check):
+            return found
+        if found.id == item:
+            ws.catalog.refresh([path for path in found.paths if path.endswith(".md")])
+            return self._lint.renew(ws.view, item)
+        if found.check:
+            members = self._lint.run_anew(ws.view, [found.check])
+            self._lint.due_checks.add(found.check)  # The fix will leave little of them.
+        return next((group for group in joined(members, {}) if group.id == item), None)
 
     def save(self) -> None:
-        self._cache.save(self._ws.view)
+        self._lint.save(self._ws.view)
 
     def write(self, draft: Draft, without: str = "", refusals: Sequence[str] | None = None) -> None:
         """Rewrites the notes. `without` is the item that the draft settles."""
         gone = {path for path, text in draft.changed.items() if text is None}
         findings = [
-            found
-            for found in self.findings
-            if without
-            not in (found.finding.id, found.finding.group and joined_id(Bucket.of(found)))
-            or not without
-            if gone.isdisjoint(found.finding.paths)
+            finding
+            for finding in self.findings
+            if without not in (finding.id, finding.batch) and gone.isdisjoint(finding.paths)
         ]
         first = self._first_page(findings)
         shown = {finding.id for finding in first}
-        rest = [found for found in findings if found.finding.id not in shown]
-        more, elsewhere = (self._counts(rest, where, without) for where in (False, True))
+        rest = [finding for finding in findings if finding.id not in shown]
         is_listed = Decisions(draft.read(DECISIONS)).has(*offers.LISTED)
-        totals = {part_for(kind): count for kind, count in more.items()}
-        if is_listed and elsewhere:
-            totals[OTHER_NOTES_PART] = elsewhere.total()
-        parts = self._findings_parts(rest, shown, totals)
+        parts = {
+            note: self._part(note, [f for f in rest if part_holding(f) == note], shown)
+            for note in set(map(part_holding, rest))
+            if is_listed or note != OTHER_NOTES_PART
+        }
         pages = {
             name: [offer for offer in group if offer.id != without and offer.path not in gone]
             for name, group in self._for_pages.items()
@@ -181,35 +141,26 @@ class ReviewState:
             _write_part(draft, note, parts.get(note))
 
         old = draft.read(REVIEW) or ""
+        elsewhere = self._counts([finding for finding in rest if finding.is_elsewhere])
+        coming = Commit("", draft.now.isoformat(), draft.action, draft.subject, (*draft.changed,))
         front = review_note.front_page(
             notices=self._notices,
             refusals=review_note.refusals_in(old) if refusals is None else refusals,
             shown=[self._linkable(finding, REVIEW) for finding in first],
-            more=more,
+            more=self._counts([finding for finding in rest if not finding.is_elsewhere]),
             other_notes=offers.other_notes(elsewhere, is_listed),
             linked_parts=parts,
-            changes=offers.recent_changes(self._ws, self._with(draft))[: offers.CHANGES_LISTED],
+            changes=offers.recent_changes(self._ws, [coming, *self._history]),
         )
         draft.write(REVIEW, weave(review_note.with_pause(old, ""), front))
 
-    def _findings_parts(
-        self, rest: Sequence[Found], shown: Collection[str], totals: dict[str, int]
-    ) -> dict[str, list[Section]]:
-        """Lays out the notes behind the review note. Each opens with its grouped findings."""
-        by_note: dict[str, list[Found]] = defaultdict(list)
-        for found in rest:
-            note = OTHER_NOTES_PART if found.is_elsewhere else part_for(found.finding.kind)
-            by_note[note].append(found)
-        parts = {}
-        for note, total in totals.items():
-            singles = [found.finding for found in by_note[note]]
-            ids = {*shown, *(finding.id for finding in singles)}
-            joined = self.joined(by_note[note], elsewhere=note == OTHER_NOTES_PART)
-            groups = [finding for finding in joined if finding.id not in ids][:_LISTED_IN_A_PART]
-            listed = [self._linkable(f, note) for f in (*groups, *singles[:_LISTED_IN_A_PART])]
-            unlisted = total - min(len(singles), _LISTED_IN_A_PART)
-            parts[note] = review_note.findings_part(note, listed, unlisted)
-        return parts
+    def _part(self, note: str, singles: list[Finding], shown: Collection[str]) -> list[Section]:
+        """Lays out a note behind the review note. It opens with its groups."""
+        ids = {*shown, *(finding.id for finding in singles)}
+        groups = [group for group in joined(singles, self._lint.unlisted) if group.id not in ids]
+        listed = (*groups[:_LISTED_IN_A_PART], *singles[:_LISTED_IN_A_PART])
+        unlisted = self._counts(singles).total() - min(len(singles), _LISTED_IN_A_PART)
+        return review_note.findings_part(note, [self._linkable(f, note) for f in listed], unlisted)
 
     def _linkable(self, finding: Finding, note: str) -> Finding:
         """Keeps the paths of a finding that can be linked. A group links to its own note."""
@@ -217,11 +168,6 @@ class ReviewState:
             return replace(finding, paths=finding.paths[-1:] if note == REVIEW else ())
         paths = filter(self._ws.catalog.exists, finding.paths[: review_note.MOST_PLACES])
         return replace(finding, paths=tuple(paths))
-
-    def _with(self, draft: Draft) -> list[Commit]:
-        """Gives the history as it will be once the draft is committed."""
-        coming = Commit("", draft.now.isoformat(), draft.action, draft.subject, (*draft.changed,))
-        return [coming, *self._history]
 
 
 def with_dismissal(finding: Finding) -> dict[str, Choice]:

@@ -49,13 +49,13 @@ def choose(ws: TendedVault, item: str, letter: str) -> Commit | None:
         raise Paused(ws.blocked())
     with ws.vault.lock():
         state = ReviewState(ws)
-        listed = [found.finding for found in state.findings if found.finding.id == item]
+        listed = [finding for finding in state.findings if finding.id == item]
         choices = state.choices_now(item)
         seen = options(listed[0]).get(letter.lower()) if listed else None
         if seen and choices and seen.label != choices.get(letter.lower(), Choice("")).label:
             raise UsageError(f"The choices of {item} have changed; `wikitend review` shows them.")
         if not choices:
-            found = (each.finding for each in find_all(ws) if each.finding.id == item)
+            found = (finding for finding in find_all(ws) if finding.id == item)
             choices = next(map(with_dismissal, found), {})
         if not choices:
             raise UsageError(f"There is no open finding {item}; `wikitend review` lists them.")
