@@ -15,10 +15,9 @@ from itertools import combinations
 from pathlib import Path
 
 from tests.support.statements import Store, statement
-from wikitend.checks.own_words import subject_in
 from wikitend.checks.pairs import LEAST_DOUBT
 from wikitend.editors.offline.compare import attributes_of, compare, doubt
-from wikitend.editors.offline.compare.assertions import NAME
+from wikitend.editors.offline.compare.assertions import NAME, subject_in
 from wikitend.errors import Unreadable
 from wikitend.sources import read_source
 from wikitend.text.names import name_key

@@ -8,7 +8,8 @@ from tests.support.claude_server import ClaudeServer
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, Tended
 from wikitend.app.lint import lint
-from wikitend.checks import conflicts
+from wikitend.checks import conflicts, ungrounded
+from wikitend.checks.disputed_words import undisputed
 from wikitend.core import places
 from wikitend.core.claim import Claim, Verdict
 from wikitend.markdown.splice import Page
@@ -221,6 +222,59 @@ def test_a_tick_strikes_only_the_disputed_sentence_of_a_passage(wiki):
     assert road in facts(wiki)
     assert "1971" not in facts(wiki)
     wiki.assert_sound()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "stays"),
+    [
+        ("The Orvane barrage opened in 1971 with 31 sluices.", "opened in […] with 31 sluices."),
+        ("Opened in 1971, the Orvane barrage shelters a marina.", "shelters a marina."),
+        ("The Orvane barrage shelters a marina and was opened in 1971.", "shelters a marina and"),
+    ],
+)
+def test_a_tick_keeps_what_else_the_disputed_sentence_says(wiki, sentence, stays):
+    wiki.drop("The Orvane barrage", f"The **Orvane barrage** is a dam with a road.\n\n{sentence}")
+    tick(wiki, *check(wiki, disputes), "Keep 1966")
+    assert stays in facts(wiki)
+    assert "1971" not in wiki.read(wiki.page("Orvane barrage"))
+    assert check(wiki, disputes) == []
+    assert ungrounded.findings(wiki.ws.view) == []
+    wiki.assert_sound()
+
+
+def test_a_tick_strikes_only_the_figure_in_a_sentence_of_the_users_that_says_more(wiki):
+    text = "The [[Orvane barrage]] opened in **1971** and shelters a marina.\n"
+    wiki.write(NOTE, text)
+    tick(wiki, *check(wiki, disputes), "Keep 1966")
+    assert wiki.read(NOTE) == text.replace("**1971**", "~~**1971**~~")
+    assert check(wiki, disputes) == []
+
+
+@pytest.mark.parametrize(
+    ("loser", "winner", "figure", "stays"),
+    [
+        ("Velt is 12 km long.", "Velt stretches for 15 km.", "12 km", []),
+        ("Velt has no port.", "Velt has a port.", "", []),
+        ("Velt has no port, but a fine beach.", "Velt has a port.", "", ["[…], but a fine beach."]),
+        (
+            "Velt has 1,200 boats and 200 huts.",
+            "Velt has 90 huts.",
+            "200 huts",
+            ["Velt has 1,200 boats and […]."],
+        ),
+        (
+            "青川全长320公里，流经三个县。",
+            "青川全长450公里。",
+            "320公里",
+            ["青川全长[…]，流经三个县。"],
+        ),
+    ],
+)
+def test_only_the_disputed_words_are_left_out(loser, winner, figure, stays):
+    claims = (Claim(text, text, ("Velt", "青川")) for text in (loser, winner))
+    kept = undisputed(*claims, figure)
+    assert [claim.text for claim in kept] == stays
+    assert all(claim.quote in loser for claim in kept)
 
 
 def test_a_model_judges_the_doubtful_pairs_of_sources_that_were_read_offline(wiki, monkeypatch):

@@ -73,6 +73,7 @@ def test_a_private_key_is_masked_with_its_body(newline):
     [
         "Password: required. The password is stored as a hash. Token: expires-after-one-hour",
         "password = os.environ['DB_PASSWORD']; password=password; token = get_token(user2)",
+        "apiKey: OPENROUTER_API_KEY, password=PASSWORD&",
         "password: ${DB_PASSWORD}, api_key: YOUR_API_KEY_GOES_HERE, password: <password>",
         "https://user:password@host.example and http://localhost:8080/@me",
         "AKIAIOSFODNN7EXAMPLE and sk-ant-api03-xxxxxxxxxxxxxxxxxxxxxxxx",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wikitend.checks.check import Fix, Scope
+from wikitend.checks.disputed_words import disputed_words, undisputed
 from wikitend.checks.own_words import is_handwritten, struck_out
 from wikitend.checks.pairs import Dispute, own_disputes
 from wikitend.core import actions, kinds
@@ -25,54 +26,44 @@ from wikitend.plans import page_changes
 from wikitend.plans.view import WikiView
 from wikitend.text.figures import figures_in
 from wikitend.text.names import name_key
-from wikitend.text.sentences import split_sentences
-from wikitend.text.terms import terms_in
 
 _LONGEST_FIGURE = 30
 
 
 class KeepClaim(Fix, frozen=True):
-    """Marks the claims on the other side as superseded."""
+    """Marks the claims on the other side as superseded. What else they say stays, as new claims."""
 
     winner: Statement
     losers: tuple[str, ...]  # Their addresses.
+    figure: str = ""  # The losers', if it can be told.
 
     def plan(self, view: WikiView, draft: Draft) -> None:
         winner = replace(self.winner, id="") if is_handwritten(self.winner) else self.winner
         for loser in view.with_pages(draft.changed).statements(self.losers).values():
-            _keep_other_sentences(draft, loser, winner)
+            page = Page(draft.read(loser.path) or "")
+            blocks = {piece.address: piece for piece in page.blocks(kinds.CLAIM)}
+            standing = {read_claim(piece).text for piece in blocks.values()}
+            for claim in undisputed(loser.claim, winner.claim, self.figure):
+                if loser.address in blocks and claim.text not in standing:
+                    address = new_address(kinds.CLAIM, loser.address, claim.text)
+                    page.put(page.position(blocks[loser.address]), claim_block(address, claim))
+            draft.write(loser.path, str(page))
             page_changes.supersede(view, draft, loser, winner)
             draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")
 
 
-def _keep_other_sentences(draft: Draft, loser: Statement, winner: Statement) -> None:
-    """Makes a claim of each sentence in the losing passage that is not the one in dispute."""
-    sentences, disputed = split_sentences(loser.claim.text), {*terms_in(winner.claim.text)}
-    page = Page(draft.read(loser.path) or "")
-    claims = page.blocks(kinds.CLAIM)
-    piece = next((piece for piece in claims if piece.id == loser.id), None)
-    if not (piece and loser.claim.is_verbatim and sentences[1:]):
-        return
-    named = {term for topic in loser.claim.topics for term in terms_in(topic)}
-    sentences.remove(max(reversed(sentences), key=lambda s: len({*terms_in(s)} & disputed - named)))
-    standing = {read_claim(each).text for each in claims}
-    for text in (sentence for sentence in sentences if sentence not in standing):
-        claim = replace(loser.claim, text=text, quote=text, date="")
-        page.put(
-            page.position(piece), claim_block(new_address(kinds.CLAIM, loser.address, text), claim)
-        )
-    draft.write(loser.path, str(page))
+class StrikeOut(Fix, frozen=True):
+    """Strikes through what the user wrote: the sentence, or only its disputed words."""
 
-
-class StrikeSentence(Fix, frozen=True):
     path: str
     sentence: str
+    words: str
 
     def plan(self, view: WikiView, draft: Draft) -> None:
-        if (text := struck_out(draft.read(self.path) or "", self.sentence)) is None:
+        if (text := struck_out(draft.read(self.path) or "", self.sentence, self.words)) is None:
             raise UsageError(f"That sentence on {self.path} has changed; edit it there yourself.")
         draft.write(self.path, text)
-        draft.describe(actions.REVIEW, f"Strike out “{shortened(self.sentence, 70)}”")
+        draft.describe(actions.REVIEW, f"Strike out “{shortened(self.words, 70)}”")
 
 
 class ShowBoth(Fix, frozen=True):
@@ -221,10 +212,11 @@ def _keep(view: WikiView, winner: _Side, loser: _Side, place: str) -> Choice | N
     if winner.said.corrected and not said.corrected:
         name += " (yours)"
     if is_handwritten(said):
-        text = view.text(said.path)
-        if struck_out(text, said.claim.text) is None:
+        words = said.claim.text[disputed_words(said.claim, winner.said.claim, loser.figure)]
+        if struck_out(view.text(said.path), said.claim.text, words) is None:
             return None
-        label = f"Keep {name}; strike the other sentence out"
-        return StrikeSentence(label, said.path, said.claim.text)
+        what = "the other sentence" if words == said.claim.text else f"“{shortened(words, 40)}”"
+        return StrikeOut(f"Keep {name}; strike {what} out", said.path, said.claim.text, words)
     losers = tuple(each.address for each in loser.witnesses)
-    return KeepClaim(f"Keep {name}; mark the other as superseded", winner.said, losers)
+    label = f"Keep {name}; mark the other as superseded"
+    return KeepClaim(label, winner.said, losers, loser.figure)

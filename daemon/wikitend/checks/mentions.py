@@ -101,11 +101,11 @@ class Scanner:
         """
         found: dict[str, Mention] = {}
         for paragraph in users:
-            for seen in self._in_paragraph(paragraph, with_unknown):
+            for seen in self._in_paragraph(_linkable(paragraph), with_unknown):
                 if seen.is_proper > found.setdefault(seen.key, seen).is_proper:
                     found[seen.key] = found[seen.key]._replace(is_proper=True)
         for paragraph in ours:
-            for seen in self._in_paragraph(paragraph, False):
+            for seen in self._in_paragraph(_linkable(paragraph), False):
                 found.setdefault(seen.key, seen._replace(is_ours=True))
         # Words that the note also writes in lower case are no name.
         said = "\n".join(users)
@@ -127,8 +127,7 @@ class Scanner:
                         return linked
         return None
 
-    def _scan_paragraph(self, paragraph: str, with_unknown: bool) -> list[Mention]:
-        text = " ".join(_NO_LINK_HERE.sub("\0", paragraph).split())
+    def _scan_paragraph(self, text: str, with_unknown: bool) -> list[Mention]:
         heads = self._heads_in(text)
         spans = (
             [(*found, True) for found in linkable_mentions(text, self.names, heads)]
@@ -152,6 +151,11 @@ class Scanner:
                 alone.intersection(chain.from_iterable(map(self._keys, telling))), 1
             )
         return heads | {a: self._heads[a] for a, *_ in self._openings.intersection(pairwise(keys))}
+
+
+def _linkable(paragraph: str) -> str:
+    """Puts a paragraph on one line, with a NUL for each part that can hold no new link."""
+    return " ".join(_NO_LINK_HERE.sub("\0", paragraph).split())
 
 
 def _proper_names(text: str) -> Iterator[tuple[str, int, int]]:

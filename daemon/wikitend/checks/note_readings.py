@@ -8,24 +8,24 @@ from typing import NamedTuple
 from wikitend.catalog import Catalog
 from wikitend.checks.check import Scope, for_each_note
 from wikitend.checks.mentions import Mention, Scanner, link_targets, names_in
-from wikitend.checks.own_words import OwnSentence, sentences_in
-from wikitend.checks.prose import has_prose, paragraphs, paragraphs_by_owner, text_of
+from wikitend.checks.own_words import subject_keys, subject_of
+from wikitend.checks.prose import has_prose, paragraphs_by_owner, text_of
 from wikitend.core import layout
 from wikitend.core.background import call_in_child, in_thread
 from wikitend.core.caches import cached
-from wikitend.pages.page_names import PageName, has_our_blocks
+from wikitend.pages.page_names import PageName
 from wikitend.plans.view import WikiView
+from wikitend.text.names import name_key
 
-_MEMO, _NAMES_MEMO = "note readings 1", "names looked for"
+_MEMO, _NAMES_MEMO = "note readings 2", "names looked for"
 _MOST_LOOKUPS = 2000
 _FEWEST_FOR_A_CHILD = 1000  # Notes. Fewer are read in the time that it takes to start.
 
 
 class NoteReading(NamedTuple):
     mentions: list[Mention]
-    sentences: list[OwnSentence]  # Only on pages of the wiki.
+    subjects: list[str]  # The keys of what the user's words on a page of the wiki may be about.
     has_our_blocks: bool
-    has_own_claims: bool = False  # Memories, or claims that the user corrected.
 
 
 class Readings(NamedTuple):
@@ -70,7 +70,7 @@ def _read_all(view: WikiView) -> Readings:
     is_many = not were or len(changed) > _MOST_LOOKUPS
     stale: Collection[str] = versions if changed and is_many else lint.notes_with_words(changed)
 
-    shared = sorted(versions)[len(versions) * 3 // 5 :] if stale is versions else []
+    shared = sorted(versions)[len(versions) * 11 // 20 :] if stale is versions else []
     shared = shared if len(shared) > _FEWEST_FOR_A_CHILD else []
     notes = {path: titles.get(path) or layout.stem(path) for path in shared}
     from_child = (
@@ -101,15 +101,14 @@ def _read_many(
 
 
 def _read(scanner: Scanner, path: str, text: str, title: str) -> NoteReading:
-    in_wiki, has_ours = layout.is_page(path), " ^" in text and has_our_blocks(text)
-    users, ours = paragraphs_by_owner(text) if has_ours else (paragraphs(text), [])
-    subject = "" if layout.within(path, layout.MEMORY) else title
-    sentences = sentences_in(users, subject) if in_wiki else []
-    return NoteReading(scanner.scan(users, ours, with_unknown=in_wiki), sentences, has_ours)
+    in_wiki, (users, ours) = layout.is_page(path), paragraphs_by_owner(text)
+    subjects = sorted(subject_keys(users, title)) if in_wiki else []
+    return NoteReading(scanner.scan(users, ours, with_unknown=in_wiki), subjects, bool(ours))
 
 
 def _with_claims(view: WikiView, path: str, reading: NoteReading) -> NoteReading:
-    claims = view.catalog.knowledge.statements_on(path) if reading.has_our_blocks else []
-    if any(said.is_users for said in claims):
-        return reading._replace(has_own_claims=True)
+    """Adds the subjects of memories and corrected claims, twice, as one page may hold rivals."""
+    if reading.has_our_blocks:
+        own = (said for said in view.catalog.knowledge.statements_on(path) if said.is_users)
+        reading.subjects.extend(2 * sorted({name_key(subject_of(said)) for said in own} - {""}))
     return reading

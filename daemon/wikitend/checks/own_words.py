@@ -1,18 +1,20 @@
 """Reads the sentences that the user wrote or reworded on a page of the wiki."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Set
 
 from wikitend.catalog import NoteRow
-from wikitend.core import kinds
+from wikitend.checks.prose import paragraphs_by_owner, text_of
+from wikitend.core import kinds, layout
 from wikitend.core.caches import cached
 from wikitend.core.claim import Claim, Statement
+from wikitend.editors.offline.compare.assertions import subject_in, terms_of
 from wikitend.markdown.blocks import new_address, plain
 from wikitend.markdown.properties import properties_end
+from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.sentences import split_sentences
-from wikitend.text.terms import terms_in
+from wikitend.text.terms import terms_in, word_set
 
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
 _LEAD_IN = re.compile(r"^\s*(?:[-*+] |\d+[.)] )?(?:(?:(?:My )?[Nn]ote|Correction|Update|NB): )?")
@@ -20,22 +22,10 @@ _FULL_STOP = re.compile(r"[.!][\"”')*_]*(?:[\s\[]|$)|。")
 # A task, or an entry of a list such as "[[Name]]: what it is".
 _ENTRY = re.compile(r"\[.\] |(?:\[[^\n]*?[\])]|[^\s\[]+(?: \S+){0,2})[*_]*: ")
 _NO_PROSE = re.compile(r"[=±×^{}\\|*<>?\0]")  # A formula, or a question.
-_PERSONAL = {
-    "i",
-    "we",
-    "my",
-    "our",
-    "you",
-    "your",
-    "today",
-    "yesterday",
-    "tomorrow",
-}  # A diary entry.
+_PERSONAL = word_set("i we my our you your today yesterday tomorrow")  # Of a diary entry.
 _LEANING = re.compile(r"(?:It|Its|This|These|Those|That|They|Their|He|She|His|Her|Here|Such) ")
-_SUBJECT = re.compile(
-    r"(?:The )?(?:[a-z ]+ of (?:the )?)?((?:[\w'’.-]+ ){1,4}?)"
-    r"(?:is|was|are|were|has|have|had|does|did|can|cannot|\w+n['’]t|[a-z]+ed|[a-z]+s) "
-)
+_MARKUP = re.compile(r"\[(?:\[[^\[\]|]*+\|)?|\](?:\(\))?|\*|`|_(?<!\w_)|_(?!\w)")
+_SENTENCE_END = re.compile(r"[.!?][\"”')]?\s+")
 _LONGEST = 400
 
 
@@ -43,32 +33,51 @@ def is_handwritten(statement: Statement) -> bool:
     return statement.id.startswith(kinds.HANDWRITTEN)
 
 
-class OwnSentence(NamedTuple):
-    text: str
-    topic: str  # The page's title, if the sentence is about the page's subject.
-    subject_key: str  # Of its topic, or else of the words before its verb; often empty.
+def subject_keys(paragraphs: Iterable[str], title: str) -> set[str]:
+    """Guesses quickly what `sentences_on` would find the user's sentences to be about."""
+    asserting = [keys for keys in map(_subjects, paragraphs) if keys is not None]
+    return {name_key(title)}.union(*asserting) - {""} if asserting else set()
 
 
-def sentences_in(paragraphs: Iterable[str], title: str) -> list[OwnSentence]:
-    """Lists what the user asserts in these paragraphs of theirs."""
-    split = [_assertions(paragraph) for paragraph in paragraphs]
-    if not any(map(any, split)):
+@cached(8192)
+def _subjects(paragraph: str) -> list[str] | None:
+    if not (text := _asserting(paragraph)):
+        return None
+    sentences = _SENTENCE_END.split(" ".join(_MARKUP.sub("", text).split()))
+    told = (each for each in sentences if not _LEANING.match(each) and _is_impersonal(each))
+    return list(map(name_key, filter(terms_of, map(subject_in, told))))
+
+
+def sentences_on(view: WikiView, path: str, subjects: Set[str] | None = None) -> list[Statement]:
+    """Lists what the user asserts on a page, or in its paragraphs on these subjects' keys."""
+    if not (layout.is_page(path) and (note := view.catalog.note(path))):
         return []
-    name = tuple(terms_in(title))
+    title = "" if layout.within(path, layout.MEMORY) else note.title
+    paragraphs = filter(_asserting, paragraphs_by_owner(text_of(view.root, path))[0])
     return [
-        OwnSentence(text, topic, name_key(topic or subject_in(text)))
-        for at, sentences in enumerate(filter(None, split))
-        for text, topic in _about(sentences, title, name, is_first=not at)
+        _as_statement(note, text, topic)
+        for at, paragraph in enumerate(paragraphs)
+        if subjects is None or subjects & subject_keys([paragraph], title)
+        for text, topic in _about(_assertions(paragraph), title, (*terms_in(title),), not at)
     ]
 
 
-@cached(4096)
+def subject_of(said: Statement) -> str:
+    return said.claim.topic or subject_in(said.claim.text)
+
+
+def _asserting(paragraph: str) -> str:
+    """Gives a paragraph without its lead-in, or "" if it is a mere entry or has no sentence."""
+    if not _FULL_STOP.search(paragraph):
+        return ""
+    text = _LEAD_IN.sub("", paragraph, count=1)
+    return "" if _ENTRY.match(text) else text
+
+
 def _assertions(paragraph: str) -> list[str]:
     """Splits a paragraph into sentences, with "" for each that asserts nothing."""
-    text = paragraph[lead_in.end() :] if (lead_in := _LEAD_IN.match(paragraph)) else paragraph
-    if _ENTRY.match(text) or not _FULL_STOP.search(text):
-        return []
-    return [each if _is_assertion(each) else "" for each in split_sentences(plain(text))]
+    sentences = split_sentences(plain(_asserting(paragraph)))
+    return [each if _is_assertion(each) else "" for each in sentences]
 
 
 def _is_assertion(sentence: str) -> bool:
@@ -76,9 +85,13 @@ def _is_assertion(sentence: str) -> bool:
         len(sentence) <= _LONGEST
         and sentence[0].isalnum()
         and sentence.rstrip("\"”')")[-1:] in ".。!"
-        and _PERSONAL.isdisjoint(sentence.lower().rstrip(".").split())
+        and _is_impersonal(sentence)
         and not ("://" in sentence or _NO_PROSE.search(sentence) or _ENTRY.match(sentence))
     )
+
+
+def _is_impersonal(sentence: str) -> bool:
+    return _PERSONAL.isdisjoint(sentence.lower().rstrip(".").split())
 
 
 def _about(
@@ -97,30 +110,33 @@ def _about(
             yield sentence, title if terms and {*name} <= {*terms} else ""
 
 
-def subject_in(sentence: str) -> str:
-    """Gives the words before a sentence's verb, if they are few."""
-    return found[1].strip() if (found := _SUBJECT.match(sentence)) else ""
-
-
-def as_statement(note: NoteRow, sentence: OwnSentence) -> Statement:
-    address = new_address(kinds.HANDWRITTEN, note.path, sentence.text, sentence.topic)
-    claim = Claim(sentence.text, sentence.text, (sentence.topic,) if sentence.topic else ())
+def _as_statement(note: NoteRow, text: str, topic: str) -> Statement:
+    address = new_address(kinds.HANDWRITTEN, note.path, text, topic)
+    claim = Claim(text, text, (topic,) if topic else ())
     return Statement(
         note.path, f"{address}-0000", claim, note.title, corrected=True, private=note.private
     )
 
 
-def struck_out(text: str, sentence: str) -> str | None:
-    """Strikes a sentence through, links and all. Gives None unless it stands there just once."""
-    between = r"(?:[\s*_]|\[\[(?:[^\[\]|\n]*\|)?|\]\]){0,16}"
-    words = re.findall(r"[^\W_]+|[^\s*_]", sentence)
-    pattern = r"(?:[*_]|\[\[(?:[^\[\]|\n]*\|)?){0,4}" + between.join(map(re.escape, words))
+def struck_out(text: str, sentence: str, words: str) -> str | None:
+    """Strikes these words of a sentence through. Gives None unless it stands there just once."""
     struck = [span.span() for span in _STRUCK.finditer(text)]
     found = [
         match
-        for match in re.compile(pattern + r"(?:[*_]|\]\])*").finditer(text, properties_end(text))
+        for match in _as_written(sentence).finditer(text, properties_end(text))
         if not any(first < match.start() < last for first, last in struck)
     ]
     if len(found) != 1 or re.search(r"\n\s*\n", found[0][0]):
         return None
-    return f"{text[: found[0].start()]}~~{found[0][0]}~~{text[found[0].end() :]}"
+    part = _as_written(words).search(text, *found[0].span())
+    if not part or part[0].count("[[") != part[0].count("]]"):
+        return None
+    return f"{text[: part.start()]}~~{part[0]}~~{text[part.end() :]}"
+
+
+def _as_written(plain_text: str) -> re.Pattern[str]:
+    """Matches these words in Markdown, with any links and emphasis among them."""
+    opening = r"[*_]|\[\[(?:[^\[\]|\n]*\|)?"
+    words = map(re.escape, re.findall(r"[^\W_]+|[^\s*_]", plain_text))
+    between = rf"(?:\s|{opening}|\]\]){{0,16}}"
+    return re.compile(rf"(?:{opening}){{0,4}}{between.join(words)}(?:[*_]|\]\])*")

@@ -5,15 +5,15 @@ pairs for a model, whose verdicts are kept by the two texts so that none is paid
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from itertools import combinations
+from collections.abc import Callable, Iterator, Mapping, Set
+from itertools import chain, combinations
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.checks.check import Scope, for_each_note
-from wikitend.checks.note_readings import NoteReading, read_notes
-from wikitend.checks.own_words import as_statement, subject_in
+from wikitend.checks.note_readings import read_notes
+from wikitend.checks.own_words import sentences_on, subject_of
 from wikitend.core import layout
 from wikitend.core.claim import DISPUTING, Statement, Verdict
 from wikitend.core.durable_store import Records
@@ -24,7 +24,7 @@ from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 
 Dispute = tuple[Statement, Verdict, Statement]
-
+Keyed = tuple[str, set[str], Statement]  # The keys of its subject and of its attributes.
 
 _MOST_ALIKE = 30  # Wordings of one attribute of one thing. More come from a template.
 _CANDIDATES = 3
@@ -53,14 +53,15 @@ def judged_pairs(view: WikiView) -> Records[Verdict]:
 
 def own_disputes(view: WikiView, scope: Scope) -> list[Dispute]:
     """Finds the disputes in which at least one side is in the user's words."""
-    readings, judged = read_notes(view, scope).by_note, judged_pairs(view).all()
+    judged = judged_pairs(view).all()
     found = [
         (pair.first, verdict, pair.second)
-        for pair, verdict in _by_rule(view, readings)
+        for pair, verdict in _by_rule(view, scope)
         if pair.key not in judged
     ]
     if disputed := {key: v for key, v in judged.items() if v.relation in DISPUTING}:
-        own = [said for path, each in readings.items() for said in _own_on(view, path, each)]
+        readings = read_notes(view, scope).by_note
+        own = [said for path in readings if readings[path].subjects for said in _own_on(view, path)]
         found += _by_model(view, own, disputed)
     apply_together = _scope_test(view)
     return [dispute for dispute in found if apply_together(dispute[0], dispute[2])]
@@ -72,60 +73,62 @@ def _scope_test(view: WikiView) -> Callable[[Statement, Statement], bool]:
     return lambda a, b: topics_overlap(topics.get(a.path, ""), topics.get(b.path, ""))
 
 
-def _own_on(
-    view: WikiView, path: str, reading: NoteReading, subjects: Container[str] | None = None
-) -> list[Statement]:
-    """Lists the user's statements on a page: their claims, and their sentences on `subjects`."""
-    claims = view.catalog.knowledge.statements_on(path) if reading.has_own_claims else []
+def _own_on(view: WikiView, path: str, subjects: Set[str] | None = None) -> list[Statement]:
+    """Lists the user's statements on a page: their claims and their sentences."""
+    claims = view.catalog.knowledge.statements_on(path)
     own = [said for said in claims if said.is_users and not said.superseded]
-    sentences = [s for s in reading.sentences if subjects is None or s.subject_key in subjects]
-    if sentences and (note := view.catalog.note(path)):
-        own += [as_statement(note, sentence) for sentence in sentences]
-    return own
+    return own + sentences_on(view, path, subjects)
 
 
-def _subject(said: Statement) -> str:
-    return said.claim.topic or subject_in(said.claim.text)
+def _keyed(said: Statement, subject: str) -> Keyed:
+    return name_key(subject), attributes_of(said, subject), said
 
 
-def _by_rule(view: WikiView, readings: Mapping[str, NoteReading]) -> Iterator[tuple[Pair, Verdict]]:
+def _by_rule(view: WikiView, scope: Scope) -> Iterator[tuple[Pair, Verdict]]:
     """Yields the disputes that rules find, among statements on one attribute of one subject."""
-    pages = Counter(
-        key for each in readings.values() for key in {s.subject_key for s in each.sentences}
+    readings = read_notes(view, scope).by_note
+    pages = Counter(key for reading in readings.values() for key in reading.subjects)
+    claims = [
+        _keyed(said, name)
+        for told in view.catalog.knowledge.contributions_named(pages)
+        for name in (told.topic.name, *told.topic.aliases)
+        if name_key(name) in pages
+        for said in told.statements
+        if not (said.corrected or said.superseded)
+    ]
+    # Only what two pages speak of can be disputed, so most pages need no close reading.
+    shared = {key for key, count in pages.items() if count > 1} | {key for key, _, _ in claims}
+    paths = {path: keys for path in readings if (keys := shared & {*readings[path].subjects})}
+
+    def read(path: str) -> list[Keyed]:
+        own = ((said, subject_of(said)) for said in _own_on(view, path, paths[path]))
+        return [_keyed(said, subject) for said, subject in own if name_key(subject) in shared]
+
+    versions = {
+        path: version + digest_of(*sorted(paths[path])).encode()
+        for path, version in view.catalog.lint.versions(paths).items()
+    }
+    own = (
+        for_each_note(view, "own words 1", versions, read, list[Keyed]).values()
+        if scope is None
+        else map(read, paths)
     )
-    for path, reading in readings.items():
-        pages.update(2 * [name_key(_subject(said)) for said in _own_on(view, path, reading, ())])
-    del pages[""]
-    claims: dict[str, list[Statement]] = defaultdict(list)
-    for told in view.catalog.knowledge.contributions_named(pages) if pages else ():
-        for key in pages.keys() & map(name_key, (told.topic.name, *told.topic.aliases)):
-            claims[key] += [s for s in told.statements if not (s.corrected or s.superseded)]
-    shared = {key for key, count in pages.items() if count > 1 or key in claims}
-    own: dict[str, list[Statement]] = defaultdict(list)
-    for path, reading in readings.items():
-        for said in _own_on(view, path, reading, shared):
-            own[name_key(_subject(said))].append(said)
-    for key in sorted(own.keys() & shared):
-        for pair in _with_one_attribute(own[key] + claims[key], _subject(own[key][0])):
-            verdict = compare(pair.first, pair.second)
-            if verdict and verdict.relation in DISPUTING:
-                is_turned = verdict.first != pair.first.address
-                yield (Pair(pair.second, pair.first) if is_turned else pair), verdict
-
-
-def _with_one_attribute(statements: Iterable[Statement], subject: str) -> Iterator[Pair]:
-    alike: dict[object, list[Statement]] = defaultdict(list)
-    for said in sorted(statements, key=lambda said: said.id):
-        for attribute in attributes_of(said, subject):
-            alike[attribute].append(said)
+    alike: dict[tuple[str, str], list[Statement]] = defaultdict(list)
+    for key, attributes, said in chain(*own, claims):
+        for attribute in sorted(attributes):
+            alike[key, attribute].append(said)
     pairs = (
         Pair(a, b)
         for listed in alike.values()
-        if len(listed) <= _MOST_ALIKE
-        for a, b in combinations(listed, 2)
+        if 1 < len(listed) <= _MOST_ALIKE
+        for a, b in combinations(sorted(listed, key=lambda said: said.id), 2)
         if a.is_users or b.is_users
     )
-    return iter(dict.fromkeys(pairs))
+    for pair in dict.fromkeys(pairs):
+        verdict = compare(pair.first, pair.second)
+        if verdict and verdict.relation in DISPUTING:
+            is_turned = verdict.first != pair.first.address
+            yield (Pair(pair.second, pair.first) if is_turned else pair), verdict
 
 
 def _by_model(
@@ -136,7 +139,7 @@ def _by_model(
     involved = {mark(said): said for said in own if mark(said) in marks}
     similar = view.catalog.knowledge.similar(list(involved.values()), 4 * _CANDIDATES)
     claims = {mark(claim): claim for listed in similar for claim in listed}
-    subjects = {name_key(_subject(said)) for said in involved.values()}
+    subjects = {name_key(subject_of(said)) for said in involved.values()}
     for told in view.catalog.knowledge.contributions_named(subjects):
         claims |= {mark(said): said for said in told.statements if not said.superseded}
     standing = claims | involved
@@ -156,10 +159,10 @@ def doubtful_pairs(view: WikiView) -> list[Pair]:
     versions = view.catalog.lint.versions(list(filter(layout.is_page, readings)))
 
     def read(path: str) -> list[Pair]:
-        return _doubts(view, path, _own_on(view, path, readings[path]))
+        return _doubts(view, path, _own_on(view, path) if readings[path].subjects else [])
 
     by_page = for_each_note(view, "doubts 1", versions, read, list[Pair])
-    pairs = [pair for pair, _ in _by_rule(view, readings)]
+    pairs = [pair for pair, _ in _by_rule(view, None)]
     pairs += sorted(
         (pair for listed in by_page.values() for pair in listed), key=lambda p: -p.doubt
     )

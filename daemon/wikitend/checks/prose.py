@@ -11,7 +11,7 @@ from wikitend.core import kinds, layout
 from wikitend.core.plain_text import decoded
 from wikitend.markdown.blocks import pieces_of, uncited
 from wikitend.markdown.properties import properties_end
-from wikitend.pages.page_names import CLIPPER_FOLDER
+from wikitend.pages.page_names import CLIPPER_FOLDER, has_our_blocks
 from wikitend.plans.view import WikiView
 
 _LONGEST_NOTE = 2 << 20
@@ -21,27 +21,32 @@ _HIDDEN = re.compile(
     \n(?:
       [ \t>]*(`{3,}|~{3,})(?s:.*?)(?:\n[ \t>]*\1|\Z)
     | [ ]{0,3}(?:\#{1,6}[ \t]|>|\||\[[^\]\n]+\]:).*      # headings, quotations, tables, footnotes
-    | [ ]{0,3}<(?s:.*?)(?=\n[ \t\r]*\n|\Z)
+    | [ ]{0,3}<.*+(?:\n(?![ \t\r]*\n).*+)*+
     | [ \t]+[-*+][ \t]+[“"].*                            # the quote under a claim
     | (?:[ ]{4}|\t)[ \t]*+(?![-*+][ ]|\d+[.)][ ]).*
     | .*+(?=\n(?:=+|-+)[ \t\r]*(?:\n|\Z))
     )
-    | %%(?s:.*?)(?:%%|\Z) | <!--(?s:.*?)(?:-->|\Z) | \$\$(?s:.*?)\$\$ | ~~(?:.|\n(?=.))*?~~
+    | %%(?:[^%]++|%(?!%))*+(?:%%)? | <!--(?:[^-]++|-(?!->))*+(?:-->)?
+    | \$\$(?s:.*?)\$\$ | ~~(?:.|\n(?=.))*?~~
     """,
     re.VERBOSE,
 )
 _PARAGRAPH = re.compile(r"[^\s\0].*(?:\n(?![ \t]*(?:[-*+] |\d+[.)] |\0))[ \t]*\S.*)*")
+_LINK_ADDRESS = re.compile(r"\]\([^()\n]++\)")  # Often most of a note's characters.
 _BLOB = re.compile(r"(?<![!-~])[!-~]{500}")  # Pasted data, on which matching would crawl.
 _CLIPPED_FROM = re.compile(r"^(?:source|url): *[\"']?https?://", re.MULTILINE)
 
 
 def paragraphs(text: str) -> list[str]:
     """Lists a note's paragraphs and list items, without quotations, code, tables or comments."""
-    return list(filter(_is_text, _PARAGRAPH.findall(_HIDDEN.sub("\n\0\n", _body(text)))))
+    prose = _LINK_ADDRESS.sub("]()", _HIDDEN.sub("\n\0\n", _body(text)))
+    return list(filter(_is_text, _PARAGRAPH.findall(prose)))
 
 
 def paragraphs_by_owner(text: str) -> tuple[list[str], list[str]]:
-    """Lists the paragraphs of a note that holds our blocks: first the user's, then ours."""
+    """Lists a note's paragraphs: first the user's, then those in blocks of ours."""
+    if " ^" not in text or not has_our_blocks(text):
+        return paragraphs(text), []
     users: list[str] = []
     ours: list[str] = []
     for piece in pieces_of(text):
@@ -78,8 +83,8 @@ def blanked(hidden: re.Match[str]) -> str:
 def text_of(root: Path, path: str) -> str:
     """Reads a note for its prose. A clip has none of the user's, and neither has a huge file."""
     try:  # The catalog has vetted the path, and doing so again would double the cost.
-        with open(f"{root}/{path}", "rb") as file:
-            content = file.read(_LONGEST_NOTE + 1)
+        with open(f"{root}/{path}", "rb", buffering=0) as file:
+            content = file.read()
     except OSError:
         return ""
     text = decoded(content) if len(content) <= _LONGEST_NOTE else ""

@@ -67,7 +67,8 @@ _AUTHORIZATION = re.compile(r"(?:Bearer|Basic) (?P<bare>[\w.~+/=\\-]{20,})", re.
 _PLACEHOLDER = re.compile(
     r"example|sample|your|dummy|placeholder|change.?me|redacted|x{4}|\*{3}|\.{3}|…"
     r"|^\$[\w:]+$|^%[\w()]+%?$|^[<{\[(][\w -]+[>}\]]?$|\$[{(]|\{\{"
-    r"|^(?:my|the)?.?(?:pass(?:word|wd)?|pwd|secret|token)$",
+    r"|^(?:my|the)?.?(?:pass(?:word|wd)?|pwd|secret|token)&?$"
+    r"|^(?-i:[A-Z\\_]+_(?:KEY|TOKEN|SECRET|PASSWORD))$",  # A variable's name.
     re.I,
 )
 # Names, calls, types, paths and addresses: what documentation and code put after `password =`.

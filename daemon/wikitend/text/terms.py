@@ -53,7 +53,7 @@ _SAME = """
 
 def _root(word: str) -> str:
     # A stemmer is cheap to make, and must not be shared between threads.
-    return str(Stemmer("russian" if "а" <= word[0] <= "я" else "english", 0).stemWord(word))
+    return str(Stemmer("russian" if "а" <= word[:1] <= "я" else "english", 0).stemWord(word))
 
 
 _SYNONYMS = {

@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
 from tests.support.review import ring
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.app import review
+from wikitend.core import places
 from wikitend.core.layout import DECISIONS, LOG, REVIEW
 from wikitend.errors import Paused, UsageError
 from wikitend.markdown.checklist import items_in, ticks_in
@@ -132,6 +135,35 @@ def test_losing_the_cache_changes_nothing_even_with_news_that_lint_has_not_seen(
     typo.lose_cache()
     assert typo.refresh() is None
     assert typo.head() == head
+
+
+def test_losing_the_cache_changes_no_count_that_the_vault_has_outgrown(vault):
+    vault.save({"Diary.md": "[[Gone]]\n", "wiki/Plans.md": "![[a.png]] ![[b.png]] ![[c.png]]\n"})
+    vault.lint()
+    vault.save({"Later.md": "[[Lost]]\n", "wiki/Maps.md": "![[d.png]]\n"}).refresh()
+    vault.lose_cache()
+    assert vault.refresh() is None
+
+
+def test_findings_stay_listed_on_a_machine_that_has_never_linted(typo):
+    typo.ws.close()
+    shutil.rmtree(places.vault_data(typo.root))
+    typo.lose_cache()
+    assert typo.refresh() is None
+
+
+def test_a_token_in_a_clips_link_waits_behind_the_note_and_a_password_is_quoted(vault):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    vault.drop(
+        "Linked",
+        f"{BARRAGE}\nSee [the plan](https://example.org/a?jwt={token}).",
+        url="https://example.org/a",
+    )
+    vault.refresh()
+    assert "Nothing needs your judgement" in vault.note
+    vault.drop("Typed", f"{HAVEN}\nLog in with {token} at the gate.", url="https://example.org/b")
+    vault.refresh()
+    assert "Log in with" in vault.note and token not in vault.note
 
 
 def test_only_a_lint_with_news_is_logged(typo):

@@ -13,6 +13,11 @@ def cases(table):
 
 
 CONFLICTS = cases("""
+Lumo | Lumo makes lamps and employs 300 people. | With a workforce of 520, Lumo is the town's largest firm.
+Lumo | Lumo, a Danish lighting firm, was established in 1952. | According to its owners, Lumo was set up in 1958.
+Henna Voss | Henna Voss (born 1961) is an architect. | Henna Voss was born in 1964 in Turku.
+Orsk Mine | The Orsk Mine closed in 1986. | The Orsk Mine was shut down in 1991 after a flood.
+Night Ferry | It grossed $52 million at home and $57 million abroad, against a small budget paid by two studios. | It grossed $52 million at home and $61 million abroad, against a small budget paid by two studios.
 Kell barrage | The Kell barrage took five years to build. | The Kell barrage took nine years to build.
 Norvia | Norvia sold 900 pumps in 2019. | Norvia sold 400 pumps in 2019.
 Halden Bridge | The Halden Bridge was opened to traffic in 1932. | The Halden Bridge opened in 1936, after six years of work.
@@ -90,6 +95,13 @@ Tolic acid | Studies show that tolic acid causes thirst. | Tolic acid does not c
 """)  # noqa: E501
 
 COMPATIBLE = cases("""
+Tide Letters | In Tide Letters, volume 32, 2018. | In Tide Letters, volume 38, pages 10–16, 2024.
+Norvia | Founded in 1998, Tarnex supplies Norvia. | Norvia was founded in 2001.
+Norvia | Norvia owns a mill, which opened in 1950. | Norvia opened in 1970.
+Velt | A museum opened in Velt in 1950. | A school opened in Velt in 1970.
+Velt | The mayor of Velt is a teacher and was born in 1950. | Velt's doctor is a poet and was born in 1961.
+Lake Tam | Lake Tam is 4 m deep near the dam. | Lake Tam is 60 m deep.
+Quill | Quill was released in Japan in 2015. | Quill was released in 2013.
 Quark | The discovery in 1975 of a meson revealed the charm quark. | Before its discovery in 1995, the top quark was a guess.
 Halden Bridge | The Halden Bridge is 1,280 m long. | The Halden Bridge has a main span of 900 m.
 Keld Race | The Keld Race started on 3 July 2021. | The Keld Race started on 1 July 2022.
@@ -351,3 +363,7 @@ def test_any_two_texts_get_one_verdict_in_either_order(start, end, topic):
     relation(topic, f"{start} 12 {end}", f"{start} 15 {end}")
     relation(topic, start, f"{start} {end}")
     assert relation(topic, start, start) in (None, "repeats")
+
+
+def test_an_accent_that_stands_alone_is_no_word():
+    assert relation("Velt", "Velt is \u0301 big.", "Velt is small.") is None

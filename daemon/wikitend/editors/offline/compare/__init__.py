@@ -9,16 +9,19 @@ import re
 from itertools import product
 from typing import NamedTuple
 
+from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, Verdict
-from wikitend.editors.offline.compare import words
 from wikitend.editors.offline.compare.assertions import (
+    CHANGED,
+    KINDS_OF_THING,
     NAME,
+    NEGATION,
     TRUTH,
+    WORDS,
     Assertion,
     Terms,
+    any_of,
     assertions_in,
-    is_negated,
-    is_past,
     terms_of,
 )
 from wikitend.text.amounts import COUNT, DATE, RANK, Amount, agree, amounts_in
@@ -28,12 +31,18 @@ from wikitend.text.sentences import split_sentences
 from wikitend.text.terms import term_of, terms_in
 
 _LONGEST = 600  # Characters. A longer passage says too much for a rule to follow.
-_DETAILS = 7  # Words beside the thing and the value.
+_DETAILS = 8  # Terms that leave room for only one occasion, if two passages share them in order.
 _WORDED = {"sentence", "step"}  # In code or a formula, every sign counts.
 _OPENS_STATEMENT = re.compile(r"(?:The|There|An?|It|Its|He|She|As of|By default,|In \d+,?) ")
 _PRONOUN = re.compile(r"(?:It|He|She|Its) ")
 _HAS = re.compile(r" ha(?:s|ve) ")  # What a thing has so many of, it may have more of next year.
 _MOVING = (RANK, "share", "$", "€", "£", "¥", "₹")
+_SINGLE = ("once", "anew", "fixed", "changing")  # The sorts of attribute that have one value.
+_COUNTRIES = terms_of(WORDS["countries"])
+_REFUTED = any_of(WORDS["refuted"])
+_NOT_ASSERTED = re.compile(rf'{any_of(WORDS["hedges"]).pattern}|[?？“”"]', re.IGNORECASE)
+_THIS_OCCASION = any_of("this|last|next|today|yesterday|tomorrow|tonight|so far|already|still|here")
+_PLAIN_ENGLISH = re.compile(r"^(?=.* [a-z]{2,} )[ -9;-~°–—’€£²]+$")  # No label with its value.
 
 
 class _Side(NamedTuple):
@@ -45,9 +54,10 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     """Gives a verdict that is nearly certain, or none. The order of the two makes no difference."""
     if (thing := _shared_thing(new, old)) is None or {new.claim.form, old.claim.form} - _WORDED:
         return None
-    if new.claim.context == old.claim.context and _wording(new.claim.text) == _wording(
-        old.claim.text
-    ):
+    (words, amounts), (old_words, old_amounts) = _wording(new.claim.text), _wording(old.claim.text)
+    is_reworded = new.claim.context != old.claim.context or words != old_words
+    pairs = [] if is_reworded else list(zip(amounts, old_amounts, strict=True))
+    if not is_reworded and all(_size(one) == _size(other) for one, other in pairs):
         return Verdict(new.address, "repeats", old.address)
     if not _may_dispute(new, old):
         return None
@@ -62,6 +72,14 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
             return Verdict(later.statement.address, "supersedes", earlier.statement.address, reason)
         if has_changed or _is_one_occasion(a, b):
             return Verdict(new.address, "conflicts with", old.address, _reason(first, second))
+    # Two versions of one long passage disagree in any figure that differs, but for a date.
+    differing = [pair for pair in pairs if not agree(*pair)]
+    if differing and all(one.dimension != DATE for one, _ in differing):
+        is_detailed = sum(not term.isdigit() for term in terms_of(new.claim.text)) >= _DETAILS
+        if is_detailed and len(_dates(new, old)) < 2 and not _are_editions(new, old):
+            figures = zip((new.claim.text, old.claim.text), differing[0], strict=True)
+            reason = " or ".join(text[amount.start : amount.end] for text, amount in figures)
+            return Verdict(new.address, "conflicts with", old.address, reason)
     return None
 
 
@@ -79,19 +97,22 @@ def doubt(a: Statement, b: Statement) -> float:
     if differ or a.corrected or b.corrected:
         return likeness
     # A "not" may stand anywhere in a passage, so it says less than a figure does.
-    return likeness * 0.6 if is_negated(a.claim.text) != is_negated(b.claim.text) else 0
+    return likeness * 0.6 if _denies(a) != _denies(b) else 0
 
 
 def could_clash(said: Statement) -> bool:
     """Whether it has a figure or a denial, as one of two claims must for a model to see them."""
-    text = said.claim.text
-    return said.claim.form == "sentence" and (is_negated(text) or bool(figures_in(text)))
+    return said.claim.form == "sentence" and (_denies(said) or bool(figures_in(said.claim.text)))
 
 
-def attributes_of(said: Statement, subject: str) -> set[tuple[Terms, str]]:
+def _denies(said: Statement) -> bool:
+    return bool(NEGATION.search(said.claim.text))
+
+
+def attributes_of(said: Statement, subject: str) -> set[str]:
     """Gives keys for what a statement says of its subject. Two that conflict share a key."""
     found = _assertions(said, terms_of(subject)) if len(said.claim.text) <= _LONGEST else []
-    return {(each.attribute, each.value.dimension) for each in found}
+    return {" ".join((each.value.dimension, *sorted(each.attribute))) for each in found}
 
 
 def _shared_thing(a: Statement, b: Statement) -> Terms | None:
@@ -107,7 +128,7 @@ def _shared_thing(a: Statement, b: Statement) -> Terms | None:
     shared += [name for name in names_a & names_b if any(topic < name for topic in shared)]
     if not (filed_a or filed_b):
         shared = list(filter(None, names_a & names_b))
-        if not shared and a.is_users and b.is_users:
+        if not shared and a.is_users and b.is_users and not (a.corrected and b.corrected):
             return frozenset()
     # What both open with is more likely their subject than what they mention later.
     opening = {*terms_in(texts[0])[:3]} & {*terms_in(texts[1])[:3]}
@@ -125,10 +146,9 @@ def _have_one_scope(a: Statement, b: Statement) -> bool:
 def _may_dispute(a: Statement, b: Statement) -> bool:
     if a.path == b.path and not (a.is_users or b.is_users):
         return False  # A source that gives two figures means two things.
-    labels = (f"{said.claim.section} {said.claim.context}".replace("?", "") for said in (a, b))
+    told = (f"{said.claim.section} {said.claim.context} {said.claim.text}" for said in (a, b))
     # A step or a row holds for its own recipe or table only.
-    are_prose = a.claim.form == b.claim.form == "sentence"
-    return are_prose and not any(map(words.NOT_ASSERTED.search, labels))
+    return a.claim.form == b.claim.form == "sentence" and not any(map(_REFUTED.search, told))
 
 
 def _topics(said: Statement) -> list[Terms]:
@@ -143,14 +163,14 @@ def _assertions(said: Statement, thing: Terms) -> list[Assertion]:
     found: list[Assertion] = []
     for sentence in split_sentences(said.claim.text):
         terms, first = terms_of(sentence), {*terms_in(sentence)[:1]}
-        is_kind = sentence.startswith("The ") and first <= words.KINDS_OF_THING
+        is_kind = sentence.startswith("The ") and first <= KINDS_OF_THING
         goes_on = goes_on and bool(is_kind or _PRONOUN.match(sentence))
         is_named = thing <= terms or (is_filed and bool(thing & terms or said.scope))
-        if (is_named or goes_on) and not words.NOT_ASSERTED.search(sentence):
+        if (is_named or goes_on) and not _NOT_ASSERTED.search(f"{said.claim.context} {sentence}"):
             # An instruction, such as "Heat the oven to 200 °C", holds for its own task only.
             is_subject = first <= thing or _OPENS_STATEMENT.match(sentence) or said.scope
             read = assertions_in(sentence, thing | terms_of(said.scope))
-            found += [each for each in read if is_subject or each.listed_as or said.is_users]
+            found += [each for each in read if is_subject or each.sort in _SINGLE or said.is_users]
         goes_on = goes_on or first <= thing
     return found
 
@@ -162,7 +182,7 @@ def _clash(a: Assertion, b: Assertion) -> bool:
     if isinstance(first, Amount) and isinstance(second, Amount):
         return not agree(first, second)
     if isinstance(first, frozenset) and isinstance(second, frozenset):
-        is_nested = bool(first & words.COUNTRIES) != bool(second & words.COUNTRIES)
+        is_nested = bool(first & _COUNTRIES) != bool(second & _COUNTRIES)
         # A sentence that names the other's person or place too may be listing several.
         return not (is_nested or first & terms_of(b.sentence) or second & terms_of(a.sentence))
     return first != second
@@ -172,7 +192,7 @@ def _is_one_thing(thing: Terms, a: _Side, b: _Side) -> bool:
     """Whether the name means one thing in both: "seeds" in guides to two plants does not."""
     names = (name for side in (a, b) for name in NAME.finditer(side.says.sentence))
     is_proper = any(terms_of(n[0]) & thing and (n.start() or " " in n[0]) for n in names)
-    if is_proper or a.says.listed_as in words.OF_NAMED_THINGS:
+    if is_proper or a.says.name in WORDS["of_named_things"]:
         return True
     return all(
         said.is_users or said.scope or not said.title or thing <= terms_of(said.title)
@@ -182,12 +202,12 @@ def _is_one_thing(thing: Terms, a: _Side, b: _Side) -> bool:
 
 def _is_later(a: Assertion, b: Assertion) -> bool:
     """Whether `a` says that it is the later state of something that changes."""
-    if a.value.dimension == DATE or a.listed_as in words.LASTS:
+    if a.value.dimension == DATE or a.sort == "fixed":
         return False
-    if a.when and b.when and words.AS_OF.match(a.sentence) and words.AS_OF.match(b.sentence):
+    if a.when and b.when and all(each.sentence.startswith("As of ") for each in (a, b)):
         return not agree(a.when, b.when) and _moment(a.when) > _moment(b.when)
-    is_news = words.CHANGED.search(a.sentence) and not words.CHANGED.search(b.sentence)
-    return bool(is_news) and not (is_past(a.sentence) or is_past(b.sentence))
+    is_news = CHANGED.search(a.sentence) and not CHANGED.search(b.sentence)
+    return bool(is_news) and not (a.is_past or b.is_past)
 
 
 def _moment(date: Amount) -> tuple[float, int, int]:
@@ -196,73 +216,71 @@ def _moment(date: Amount) -> tuple[float, int, int]:
 
 def _is_one_occasion(a: _Side, b: _Side) -> bool:
     """Whether both speak of one time. For what happens once or never changes, any two do."""
-    attribute, dimension = a.says.listed_as, a.says.value.dimension
-    first, second = a.says.when, b.says.when
-    if first or second:
-        is_same = first and second and first.low and _moment(first) == _moment(second)
-        return bool(is_same and (attribute or _is_spelt_out(a, b)))
-    if attribute in words.HAPPENS_ONCE_IN_A_PLACE:  # A fair opens every year, and is news then.
-        years = [side.statement.published[:4] for side in (a, b)]
-        is_news = years[0] in a.says.value.written and years[1] in b.says.value.written
+    says, sentences = a.says, (a.says.sentence, b.says.sentence)
+    statements, dimension = (a.statement, b.statement), says.value.dimension
+    if (first := says.when) or b.says.when:
+        second = b.says.when
+        return bool(first and second and first.low and _moment(first) == _moment(second))
+    if says.sort == "anew":  # A fair opens every year, and is news then.
+        years = [said.published[:4] for said in statements]
+        is_news = years[0] in says.written and years[1] in b.says.written
         return not (is_news and all(years) and years[0] != years[1])
-    if attribute and attribute not in words.CHANGES:
+    if says.sort in ("once", "fixed"):
         return True
-    if dimension == DATE and all(words.ONLY_TIME.search(side.says.sentence) for side in (a, b)):
-        return True
-    sentences, statements = (a.says.sentence, b.says.sentence), (a.statement, b.statement)
-    if any(map(words.THIS_OCCASION.search, sentences)):
-        return False
-    if any(map(is_past, sentences)) and not _is_spelt_out(a, b):
+    if dimension == DATE:
+        return all(re.search(r"\bfirst \w+ed\b", sentence) for sentence in sentences)
+    has_year = any(re.fullmatch(r"1\d{3}|20\d\d", term) for term in says.attribute)
+    if any(map(_THIS_OCCASION.search, sentences)) or ((says.is_past or b.says.is_past) > has_year):
         return False
     if all(said.is_users for said in statements):
         return True
     if name_key(a.statement.claim.context) != name_key(b.statement.claim.context):
         return False  # A lead-in such as "In winter:" limits what follows.
-    # Tense is known only in English.
-    if dimension == DATE or not (attribute or all(map(words.PLAIN_ENGLISH.search, sentences))):
+    if _are_editions(*statements):
         return False
-    # Editions and versions of one text differ by the numbers in their titles and headings.
-    numbers = [{*re.findall(r"\d+", f"{said.title} {said.claim.section}")} for said in statements]
-    if all(numbers) and numbers[0] != numbers[1]:
-        return False
-    dates = {said.claim.date or said.published for said in statements} - {""}
-    if attribute:
+    dates = _dates(*statements)
+    if says.sort == "changing":
         return len({date[:4] for date in dates}) < 2
     titles = [terms_of(said.title) for said in statements]
-    are_editions = 2 * len(titles[0] & titles[1]) > max(map(len, titles))
-    is_tally = dimension == COUNT and (are_editions or any(map(_HAS.search, sentences)))
-    return len(dates) < 2 or not (is_tally or dimension in _MOVING)
+    are_series = 2 * len(titles[0] & titles[1]) > max(map(len, titles))
+    is_tally = dimension == COUNT and (are_series or any(map(_HAS.search, sentences)))
+    is_timeless = has_year or len(dates) < 2 or not (is_tally or dimension in _MOVING)
+    return is_timeless and all(map(_PLAIN_ENGLISH.search, sentences))  # We know no other's tense.
 
 
-def _is_spelt_out(a: _Side, b: _Side) -> bool:
-    """Whether the words that they share leave room for only one event: a year, or many details."""
-    terms = a.says.attribute
-    has_year = a.says.when or any(re.fullmatch(r"1\d{3}|20\d\d", term) for term in terms)
-    dates = {side.statement.published for side in (a, b)} - {""}
-    is_detailed = len(terms) >= _DETAILS and len(dates) < 2
-    return a.says.value.dimension != DATE and bool(is_detailed or (has_year and len(terms) > 1))
+def _dates(*statements: Statement) -> set[str]:
+    return {said.claim.date or said.published for said in statements} - {""}
+
+
+def _are_editions(a: Statement, b: Statement) -> bool:
+    """Whether numbers in their titles or headings set them apart, as two years' notices."""
+    first, second = ({*re.findall(r"\d+", f"{said.title} {said.claim.section}")} for said in (a, b))
+    return bool(first and second) and first != second
 
 
 def _reason(a: Assertion, b: Assertion) -> str:
     if a.value.dimension == TRUTH:
         return "true or not"
-    after = [re.search(rf"{re.escape(x.value.written)}( [a-z]+s)\b", x.sentence) for x in (a, b)]
+    after = [re.search(rf"{re.escape(x.written)}( [a-z]+s)\b", x.sentence) for x in (a, b)]
     nouns = {found[1] if found else "" for found in after}
     noun = nouns.pop() if len(nouns) == 1 and a.value.dimension == COUNT else ""
-    return f"{a.value.written} or {b.value.written}{noun}"
+    return f"{a.written} or {b.written}{noun}"
 
 
-def _wording(text: str) -> list[object]:
-    """Gives the words in order, the same for any spelling of a figure, a unit or "not"."""
-    text, start = re.sub("n['’]t\\b", " not", text), 0
-    keys: list[object] = []
-    for amount in amounts_in(text):
-        keys += _word_stems(text[start : amount.start])
-        size = f"{amount.low:.9g} {amount.high:.9g}"
-        keys.append((amount.dimension, size, amount.bound, amount.month, amount.day))
+@cached(512)
+def _wording(text: str) -> tuple[list[str], list[Amount]]:
+    """Gives the stems in order, with its dimension in the place of each amount, and the amounts."""
+    words, start = [], 0
+    for amount in (amounts := amounts_in(text)):
+        words += [*_word_stems(text[start : amount.start]), f"<{amount.dimension}>"]
         start = amount.end
-    return [*keys, *_word_stems(text[start:])]
+    return words + _word_stems(text[start:]), amounts
+
+
+def _size(amount: Amount) -> tuple[object, ...]:
+    return f"{amount.low:.9g} {amount.high:.9g}", amount.bound, amount.month, amount.day
 
 
 def _word_stems(text: str) -> list[str]:
-    return [term_of(key) or key for key in word_keys(text) if key not in ("a", "an", "the")]
+    keys = word_keys(re.sub("n['’]t\\b", " not", text))
+    return [term_of(key) or key for key in keys if key not in ("a", "an", "the")]

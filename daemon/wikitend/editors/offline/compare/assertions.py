@@ -1,100 +1,21 @@
-"""Reads a sentence as assertions about one thing: an attribute, and the value that it is given."""
+"""Reads a sentence as assertions about one thing: an attribute, and the value that it is given.
+
+The attribute is all the other words of the value's clause. `words.toml` says which words mean the
+same, and which add nothing.
+"""
 
 import re
+import tomllib
 from collections.abc import Iterator
+from importlib.resources import files
 from typing import NamedTuple
 
 from wikitend.core.caches import cached
-from wikitend.editors.offline.compare import words
-from wikitend.text.amounts import COUNT, DATE, RANK, Amount, amounts_in
+from wikitend.text.amounts import COUNT, DATE, Amount, amounts_in
 from wikitend.text.terms import terms_in
 
 Terms = frozenset[str]
 PERSON, PLACE, TRUTH = "person", "place", "truth"  # Dimensions, beside those of amounts.
-
-NAME = re.compile(r"(?!CEO )\b[A-ZÀ-ÞА-Я][\w.-]*(?: (?:de |van |von )?[A-ZÀ-ÞА-Я][\w-]*)*")
-_LISTED = re.compile(
-    "(?<![a-zа-я])(?:"
-    + "|".join(f"(?P<{name}>{forms})" for name, forms in words.WORDINGS.items())
-    + ")(?![a-zа-я])",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(r"(?<!\d), |, (?!\d)|[;，；、]| and (?![A-Z\d])| with | but ")
-_ASIDE = re.compile(r" ?\([^()]*\)|, (?:which|who|an?|built|located) [^,]*,")
-# "X is a small firm based in Y" says no more of X's seat than "X is based in Y".
-_DEFINITION = re.compile(
-    r" (?:is|was) an? (?:(?!of |for |in |to |that |by )[\w-]+ ){1,5}?"
-    r"(?=founded|established|based|headquartered|born|built|completed|designed|directed|written)"
-)
-# Nor does "X is a model with 9 layers" say more of its layers than "X has 9 layers".
-_HAVING = re.compile(r" is an? (?:[\w-]+ ){1,3}with (?=\d)")
-# What leaves an attribute of a thing as it is: "died of fever in", "long from end to end".
-_BESIDE_THE_POINT = re.compile(
-    r"(?:(?<=died) (?:of|from|at) |(?<=ed) by )[a-z ]+?(?= [io]n \w*\s?\d)| and raised(?= in )"
-    r"|(?<=[a-z²]) (?:across|along|between) the .*"
-)
-_ADDED_CLAUSE = re.compile(r", (?:and|which|making|according|including) |; ")
-_TOWN_BASED = re.compile(r" an? ([A-Z][\w ]*)-based .*")
-_IN_A_NAME = re.compile(r"\b[A-Z]\w+ $")  # Before the 2 of "Quill 2".
-_MARKED = re.compile(r"\b(by|to|from|every) $")  # "Rose by 5%" is not "rose to 40%".
-
-
-class Value(NamedTuple):
-    dimension: str
-    meaning: Amount | Terms | bool
-    written: str
-
-
-class Assertion(NamedTuple):
-    attribute: Terms  # A listed attribute is one term, which begins with @.
-    value: Value
-    sentence: str
-    when: Amount | None  # The date that the sentence opens with.
-
-    @property
-    def listed_as(self) -> str:
-        """The attribute's name, if it is listed as one that has a single value."""
-        return _listed_as(self.attribute)
-
-
-@cached(512)
-def assertions_in(sentence: str, thing: Terms) -> list[Assertion]:
-    text = _ASIDE.sub(_if_listed, sentence).rstrip(".。! ")
-    when = next(iter(amounts_in(text)), None)
-    if when and when.dimension == DATE and text[: when.start].lower() in words.OPENS_WITH_DATE:
-        text = text[when.end :].lstrip(", ，")
-    else:
-        when = None
-    text = _HAVING.sub(" has ", text)
-    plainer = _BESIDE_THE_POINT.sub("", _TOWN_BASED.sub(r" based in \1", text))
-    found = [*_whole_sentence(text, thing), *_listed_attributes(plainer, thing)]
-    if added := _ADDED_CLAUSE.search(text):
-        found += _whole_sentence(text[: added.start()], thing)
-    return [
-        Assertion(each, value, sentence, when)
-        for attribute, value in found
-        for each in ([attribute] if attribute else _implied(value))
-    ]
-
-
-def _if_listed(aside: re.Match[str]) -> str:
-    """Keeps ", who was born in 1923," as a clause, and drops any other aside."""
-    return aside[0] if aside[0].startswith(", wh") and _LISTED.search(aside[0]) else ""
-
-
-def _implied(value: Value) -> list[Terms]:
-    """Gives what a bare measure can be: "stands at 4,480 m" is a height or a length."""
-    return [frozenset({f"@{name}"}) for name in words.IMPLIED_BY.get(value.dimension, ())]
-
-
-def is_negated(text: str) -> bool:
-    return bool(words.NEGATION.search(text))
-
-
-def is_past(sentence: str) -> bool:
-    """Whether an English sentence tells of something that happened, and may happen again."""
-    text = _LISTED.sub("", words.PASSIVE.sub("", _ASIDE.sub("", sentence)))
-    return bool(words.PAST.search(text))
 
 
 @cached(2048)
@@ -102,86 +23,214 @@ def terms_of(text: str) -> Terms:
     return frozenset(terms_in(text))
 
 
-def _whole_sentence(text: str, thing: Terms) -> Iterator[tuple[Terms, Value]]:
-    """Takes each amount as a value, or else the sentence's truth, and all the rest as attribute."""
-    if not (amounts := amounts_in(text)):
-        stated = terms_in(words.NEGATION.sub("", words.CHANGED.sub(_as_negation, text)))
-        is_true = is_negated(text) == any(term in words.OPPOSITES for term in stated)
-        if {*stated} - thing:
-            in_order = " ".join(words.OPPOSITES.get(term, term) for term in stated)
-            yield frozenset({in_order}), Value(TRUTH, is_true, "")
-    for amount in () if is_negated(text) else amounts:
-        before = text[: amount.start]
-        if not (amount.dimension == COUNT and _IN_A_NAME.search(before)):
-            marks = {f"{word} …" for word in _MARKED.findall(before)}
-            attribute = _attribute(f"{before} {text[amount.end :]}", thing) | marks
-            yield attribute, Value(amount.dimension, amount, text[amount.start : amount.end])
+def any_of(pattern: str) -> re.Pattern[str]:
+    """Compiles a pattern of `words.toml`, to match whole words."""
+    return re.compile(rf"(?<![a-zа-я])(?:{pattern})(?![a-zа-я])".replace("\n", ""), re.IGNORECASE)
 
 
-def _as_negation(changed: re.Match[str]) -> str:
-    return "not" if is_negated(changed[0]) else ""
+WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+KINDS_OF_THING = terms_of(WORDS["kinds_of_thing"])
+NAME = re.compile(r"(?!CEO )\b[A-ZÀ-ÞА-Я][\w.-]*(?: (?:de |van |von )?[A-ZÀ-ÞА-Я][\w-]*)*")
+NEGATION = re.compile(r"\b(?:not|no(?: longer)?|never|cannot)\b(?! only)|n['’]t\b", re.IGNORECASE)
+CHANGED = re.compile(r"\b(?:now|no longer|any ?more)\b|现已|теперь", re.IGNORECASE)
+
+_FILLERS = terms_of(WORDS["fillers"])
+_OPPOSITES = {
+    denied: min(terms_of(word))
+    for word, denials in WORDS["opposites"].items()
+    for denied in terms_of(denials)
+}
+_SORTS: dict[str, str] = {
+    name: sort for sort, listed in WORDS["attributes"].items() for name in listed
+}
+_LISTED = any_of("|".join(f"(?P<{n}>{WORDS['attributes'][s][n]})" for n, s in _SORTS.items()))
+_LISTED_AS = re.compile("@[a-z_]+")
+_IMPLIED = {"length": ("height", "length"), "area": ("area",), "power": ("capacity",)}
+
+_SUBJECT = re.compile(
+    r"(?:The )?(?:[a-z ]+ of (?:the )?)?((?:[\w'’.-]+ ){1,4}?)"
+    r"(?:is|was|are|were|has|have|had|does|did|can|cannot|\w+n['’]t|[a-z]+ed|[a-z]+s) "
+)
+# What only describes the subject: "X is a small firm based in Y" says that X is based in Y.
+_DESCRIPTION = re.compile(
+    r"(?:,| is| was) an? (?:(?!of |for |in |to |by )[\w-]+ ){1,5}?"
+    r"(?:(with (?=\d|an? ))|that |which |(?=(?:\w+ed|born|built|written) (?:in|by|on) ))"
+)
+_ASIDE = re.compile(r" ?\([^()]*\)|(?<!\d), (?:which |who |an? |\w+ed |built |born )([^,]*),")
+_CLAUSE_END = re.compile(
+    r",? (?:and|but) (?![A-Z\0]|raised)|; |[，；]|(?P<comma>, (?!in |at |on |for |per ))"
+)
+_NARROWING = "in|at|on|near|with|without|per|under|during|when|for|since|until|as|against|than"
+# Such a phrase sets the scene, and picks no other height or opening: "across the fjord".
+_SETTING = re.compile(
+    r"(?:above|according|across|after|along|before|between|by|following|from|over|through|to|"
+    r"with(?= \d| an? @)) "
+)
+_PHRASE = re.compile(rf",? (?=(?:{_NARROWING}) |{_SETTING.pattern})")
+_OPENING = re.compile(rf"(?:{_NARROWING}|\w+ed|\w+ing|born|built) |{_SETTING.pattern}", re.I)
+_PAST = re.compile(
+    r"(?<! an )(?<! a )\b(?:was|were|had|did|won|lost|took|made|hit|beat|got|sold|\w\w+[^e\W]ed)\b"
+)
+_PASSIVE = re.compile(r"\b(?:is|are|be)(?: not| \w+ly)? \w+ed\b")
 
 
-def _listed_attributes(text: str, thing: Terms) -> Iterator[tuple[Terms, Value]]:
-    """Finds the clauses that hold only the thing, a listed attribute and its value."""
-    if is_negated(text) or not _LISTED.search(text):
+class Value(NamedTuple):
+    dimension: str
+    meaning: Amount | Terms | bool
+    start: int = 0
+    end: int = 0
+
+
+class Assertion(NamedTuple):
+    attribute: Terms  # A listed attribute is one term, which begins with @.
+    value: Value
+    written: str  # The value, as the sentence has it.
+    sentence: str
+    when: Amount | None  # The date that the sentence opens with.
+    is_past: bool  # It tells of something that happened, and may happen again.
+
+    @property
+    def name(self) -> str:
+        """The attribute's name, if it is a listed one with no word beside it."""
+        return _name_of(self.attribute)
+
+    @property
+    def sort(self) -> str:
+        """Whether that happens `once` or `anew`, or is `fixed` or `changing`."""
+        return _SORTS.get(self.name, "")
+
+
+def subject_in(sentence: str) -> str:
+    """Gives the words before a sentence's verb, if they are few."""
+    return found[1].strip() if (found := _SUBJECT.match(sentence)) else ""
+
+
+def content_of(text: str, thing: Terms = frozenset()) -> Terms:
+    """Gives the terms that tell of the thing, the same for each wording of a listed attribute."""
+    listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
+    rest = terms_of(re.sub(WORDS["unspaced_fillers"], " ", _LISTED.sub(" ", text)))
+    return listed | rest - thing - _FILLERS - (KINDS_OF_THING if listed else set())
+
+
+@cached(512)
+def assertions_in(sentence: str, thing: Terms) -> list[Assertion]:
+    text = re.sub(r" an? ([A-Z][\w ]*)-based .*", r" based in \1", sentence.rstrip(".。! "))
+    when = next((a for a in amounts_in(text)[:1] if a.dimension == DATE), None)
+    if when and text[: when.start].lower() in ("", "in ", "on ", "as of "):
+        text = text[when.end :].lstrip(", ，")
+    else:
+        when = None
+    found = []
+    for clause in _clauses(_DESCRIPTION.sub(lambda cut: " has " if cut[1] else " ", text), thing):
+        is_past = bool(_PAST.search(_LISTED.sub("", _PASSIVE.sub("", clause))))
+        found += [
+            Assertion(attribute, value, clause[value.start : value.end], sentence, when, is_past)
+            for attribute, value in _read(clause, thing)
+        ]
+    return found
+
+
+def _clauses(text: str, thing: Terms) -> list[str]:
+    """Gives the main clause and, if the thing is its subject, the others that tell of that."""
+    others = [
+        aside[0].strip(", ()")
+        for aside in _ASIDE.finditer(text)
+        if not content_of(text[: aside.start()], thing | KINDS_OF_THING)
+    ]
+    text, opening = _ASIDE.sub("", text), ""
+    clauses: list[str] = []
+    start = 0
+    for end in _CLAUSE_END.finditer(_blanked(text, amounts_in(text))):
+        clause, start = text[start : end.start()], end.end()
+        if end["comma"] and not (clauses or opening) and _OPENING.match(clause):
+            opening = clause[0].lower() + clause[1:]
+            continue
+        clauses.append(clause)
+        if end["comma"]:  # What follows may be about anything before it.
+            start = len(text)
+            break
+    main, *later = (*clauses, text[start:])
+    if thing & terms_of(opening) and not thing & terms_of(main):
+        return []
+    if _LISTED.search(opening):  # "Founded in 1998,". Any other opening limits what follows.
+        others.append(opening)
+    elif opening:
+        main, *later = (f"{clause} {opening}" for clause in (main, *later) if clause or not later)
+    subject = main[: found.end(1)] if (found := _SUBJECT.match(f"{main} ")) else main
+    return [main] if terms_of(subject) - thing - KINDS_OF_THING else [main, *others, *later]
+
+
+def _blanked(text: str, spans: list[Amount] | list[Value]) -> str:
+    for span in spans:
+        text = text[: span.start].ljust(span.end, "\0") + text[span.end :]
+    return text
+
+
+def _read(clause: str, thing: Terms) -> Iterator[tuple[Terms, Value]]:
+    """Takes each amount or name as a value. With no amount, the clause's truth is one too."""
+    amounts, is_denied = amounts_in(clause), bool(NEGATION.search(clause))
+    if not amounts and {*(stated := terms_in(CHANGED.sub("", NEGATION.sub("", clause))))} - thing:
+        in_order = " ".join(_OPPOSITES.get(term, term) for term in stated)
+        yield frozenset({in_order}), Value(TRUTH, is_denied == any(map(_OPPOSITES.get, stated)))
+    if is_denied:
         return
-    for clause in _CLAUSE_END.split(_DEFINITION.sub(" is ", text, count=1)):
-        values = dict(_values(clause, thing))
-        rest = clause
-        for start, end in values:
-            rest = f"{rest[:start]}{' ' * (end - start)}{rest[end:]}"
-        whole = _attribute(rest, thing)
-        for (start, _), value in values.items():
-            # What follows the date of a founding or a birth makes it no other event.
-            is_event = value.dimension == DATE
-            attribute = _attribute(rest[:start], thing) if is_event else whole
-            if _answers(value, _listed_as(attribute), list(values.values()), whole == attribute):
+    names = list(_names(_blanked(clause, amounts), thing))
+    for value in (*(Value(a.dimension, a, a.start, a.end) for a in amounts), *names):
+        attribute = _attribute(clause, value, names, thing)
+        if value in names:
+            is_alone = [name.dimension for name in names].count(value.dimension) == 1
+            if is_alone and _name_of(attribute) in WORDS[value.dimension]:
                 yield attribute, value
-        if not all(term.startswith("@") for term in whole):
-            return  # A later clause may be about something that this one brought in.
+        elif value.dimension != COUNT or not re.search(r"\b[A-Z]\w+ $", clause[: value.start]):
+            implied = (frozenset({f"@{name}"}) for name in _IMPLIED.get(value.dimension, ()))
+            yield from ((each, value) for each in ([attribute] if attribute else implied))
 
 
-def _values(clause: str, thing: Terms) -> Iterator[tuple[tuple[int, int], Value]]:
-    """Finds each amount, and each name that stands where a place or the doer of a deed would."""
-    amounts = amounts_in(clause)
-    for amount in amounts:
-        span = amount.start, amount.end
-        yield span, Value(amount.dimension, amount, clause[slice(*span)])
+def _names(clause: str, thing: Terms) -> Iterator[Value]:
+    """Finds each name that stands where a place or the doer of a deed would."""
     for name in NAME.finditer(clause):
         terms, before = terms_of(name[0]), clause[: name.start()]
-        is_taken = any(amount.start <= name.start() < amount.end for amount in amounts)
-        if not terms or terms & thing or is_taken or _LISTED.search(name[0]):
+        is_listed = _LISTED.search(name[0]) or _LISTED.match(clause, name.start())
+        if not terms or terms & thing or is_listed:
             continue
         if before.endswith((" in ", " in the ")):
-            yield name.span(), Value(PLACE, terms, name[0])
-        elif not before or before.endswith((" by ", " is ", " was ", " CEO ")):
-            yield name.span(), Value(PERSON, terms, name[0])
+            yield Value(PLACE, terms, *name.span())
+        elif before.endswith((" by ", " is ", " was ", " CEO ")) or (
+            not before and thing & terms_of(_PHRASE.split(clause)[0])
+        ):
+            yield Value(PERSON, terms, *name.span())
 
 
-def _answers(value: Value, attribute: str, in_clause: list[Value], is_all_said: bool) -> bool:
-    """Whether this value answers the attribute, with nothing beside it that narrows it."""
-    if value.dimension in (PLACE, PERSON):
-        has_one = words.HAS_A_PLACE if value.dimension == PLACE else words.HAS_A_PERSON
-        rivals = [other for other in in_clause if other.dimension == value.dimension]
-        is_alone = rivals == in_clause or attribute in words.HAPPENS_ONCE
-        return attribute in has_one and len(rivals) == 1 and is_alone
-    if value.dimension == DATE and attribute in words.HAPPENS_ONCE:
-        return True
-    if value.dimension == DATE:
-        narrowing = [other for other in in_clause if other.dimension != PERSON]
-        return attribute in words.HAPPENS_ONCE_IN_A_PLACE and is_all_said and not narrowing[1:]
-    if len(in_clause) > 1 or value.dimension == RANK:
-        return False
-    return attribute in words.LASTS | words.CHANGES and attribute not in words.HAS_A_PERSON
+def _attribute(clause: str, value: Value, names: list[Value], thing: Terms) -> Terms:
+    """Gives the words that say what a value is. Phrases that cannot narrow that are left out."""
+    marked = _blanked(clause, [value])
+    doers = [name for name in names if name.dimension == PERSON and name.start == 0 != value.start]
+    plain = _LISTED.sub(
+        lambda found: f"@{found.lastgroup} ", marked[doers[0].end if doers else 0 :]
+    )
+    is_listed = "@" in plain
+    core: set[str] = set()
+    beside = []
+    for at, phrase in enumerate(_PHRASE.split(plain)):
+        told = {*_LISTED_AS.findall(phrase)}
+        is_subject = is_listed and (not at or thing & terms_of(phrase))
+        rest = content_of(_LISTED_AS.sub(" ", phrase), thing) - (
+            KINDS_OF_THING if is_subject else set()
+        )
+        if at and thing & terms_of(phrase) and not (told or clause.startswith("There ")):
+            core.add("in it")  # "A museum opened in Velt" is not Velt's opening.
+        if not at or "\0" in phrase or not rest:
+            core |= told | rest
+        else:
+            beside.append((phrase, told | rest))
+    sort = _SORTS.get(_name_of(frozenset(core)))
+    for phrase, terms in () if sort == "once" else beside:
+        if not (sort in ("anew", "fixed") and _SETTING.match(f"{phrase} ")):
+            core |= terms
+    if not sort:  # "Rose by 5%" is not "rose to 40%".
+        core |= {f"{word} …" for word in re.findall(r"\b(by|to|from|every) +\0", plain)}
+    return frozenset(core)
 
 
-def _attribute(text: str, thing: Terms) -> Terms:
-    """Gives the words that say what is told of the thing."""
-    listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
-    rest = terms_of(words.UNSPACED_FILLERS.sub(" ", _LISTED.sub(" ", text)))
-    return listed | rest - thing - words.FILLERS - (words.KINDS_OF_THING if listed else set())
-
-
-def _listed_as(attribute: Terms) -> str:
+def _name_of(attribute: Terms) -> str:
     return min(attribute)[1:] if len(attribute) == 1 and min(attribute).startswith("@") else ""
