@@ -74,15 +74,15 @@ def judge_pairs(data, name, half, show):
         )
 
 
-def judge_reworded():
+def judge_written(name):
     """The pairs are model-written. Each line is `topic | sentence | sentence`."""
-    lines = Path(__file__).with_name("reworded_conflicts.txt").read_text().splitlines()
+    lines = Path(__file__).with_name(f"{name}.txt").read_text().splitlines()
     found = doubted = 0
     for topic, *texts in (line.split(" | ") for line in lines):
         a, b = (statement(text, topic) for text in texts)
         is_found = (verdict := compare(a, b)) is not None and verdict.relation in FLAGS
         found, doubted = found + is_found, doubted + (not is_found and doubt(a, b) >= LEAST_DOUBT)
-    print(f"reworded: {share(found, len(lines))} found, and {doubted} more left to a model")
+    print(f"{name}: {share(found, len(lines))} flagged, and {doubted} more left to a model")
 
 
 def judge_clips(folder):
@@ -99,7 +99,7 @@ def judge_clips(folder):
             sentences += 1
             for topic in {*NAME.findall(text)[:2], subject_in(text)} - {""}:
                 said = statement(text, topic, **about)
-                for attribute in attributes_of(said, topic):
+                for attribute in (*attributes_of(said, topic), re.sub(r"\d", "", text)):
                     alike[name_key(topic), attribute].append(said)
     flags = {
         (verdict.reason, a.claim.text, b.claim.text)
@@ -165,7 +165,8 @@ def main():
         judge_clips(folder)
     for part in () if options.clips else options.only:
         if part == "reworded":
-            judge_reworded()
+            judge_written("reworded_conflicts")
+            judge_written("compatible_claims")
         elif part == "candidates":
             find_candidates(options.data, options.half)
         elif part == "speed":

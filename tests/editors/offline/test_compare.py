@@ -102,6 +102,11 @@ Velt | A museum opened in Velt in 1950. | A school opened in Velt in 1970.
 Velt | The mayor of Velt is a teacher and was born in 1950. | Velt's doctor is a poet and was born in 1961.
 Lake Tam | Lake Tam is 4 m deep near the dam. | Lake Tam is 60 m deep.
 Quill | Quill was released in Japan in 2015. | Quill was released in 2013.
+Velt | Velt was founded in 1804. | The museum of Velt was founded in 1930.
+Norvia | Norvia was founded in 1960. | Norvia founded a charity in 1985.
+Norvia | Norvia cut 200 jobs. | Norvia cut 350 jobs.
+Ada Lind | Ada Lind finished in 2 hours. | Ada Lind finished in 3 hours.
+Mount Orrin | Mount Orrin is 3,870 metres high. | Mount Orrin rises 900 metres above the plateau.
 Quark | The discovery in 1975 of a meson revealed the charm quark. | Before its discovery in 1995, the top quark was a guess.
 Halden Bridge | The Halden Bridge is 1,280 m long. | The Halden Bridge has a main span of 900 m.
 Keld Race | The Keld Race started on 3 July 2021. | The Keld Race started on 1 July 2022.

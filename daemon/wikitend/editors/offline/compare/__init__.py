@@ -22,6 +22,7 @@ from wikitend.editors.offline.compare.assertions import (
     Terms,
     any_of,
     assertions_in,
+    has_listed,
     terms_of,
 )
 from wikitend.text.amounts import COUNT, DATE, RANK, Amount, agree, amounts_in
@@ -31,6 +32,7 @@ from wikitend.text.sentences import split_sentences
 from wikitend.text.terms import term_of, terms_in
 
 _LONGEST = 600  # Characters. A longer passage says too much for a rule to follow.
+_LONGEST_DENIED = 100  # A longer one with no figure is never denied in the very same words.
 _DETAILS = 8  # Terms that leave room for only one occasion, if two passages share them in order.
 _WORDED = {"sentence", "step"}  # In code or a formula, every sign counts.
 _OPENS_STATEMENT = re.compile(r"(?:The|There|An?|It|Its|He|She|As of|By default,|In \d+,?) ")
@@ -52,10 +54,12 @@ class _Side(NamedTuple):
 
 def compare(new: Statement, old: Statement) -> Verdict | None:
     """Gives a verdict that is nearly certain, or none. The order of the two makes no difference."""
-    if (thing := _shared_thing(new, old)) is None or {new.claim.form, old.claim.form} - _WORDED:
-        return None
     (words, amounts), (old_words, old_amounts) = _wording(new.claim.text), _wording(old.claim.text)
     is_reworded = new.claim.context != old.claim.context or words != old_words
+    if is_reworded and not (may_differ(new) and may_differ(old)):
+        return None
+    if (thing := _shared_thing(new, old)) is None or {new.claim.form, old.claim.form} - _WORDED:
+        return None
     pairs = [] if is_reworded else list(zip(amounts, old_amounts, strict=True))
     if not is_reworded and all(_size(one) == _size(other) for one, other in pairs):
         return Verdict(new.address, "repeats", old.address)
@@ -100,6 +104,17 @@ def doubt(a: Statement, b: Statement) -> float:
     return likeness * 0.6 if _denies(a) != _denies(b) else 0
 
 
+def may_differ(said: Statement) -> bool:
+    """Tells quickly whether `compare` could find it in a dispute with any other statement."""
+    text = said.claim.text
+    return said.claim.form == "sentence" and len(text) <= _LONGEST and _has_value(text)
+
+
+@cached(2048)
+def _has_value(text: str) -> bool:
+    return len(text) <= _LONGEST_DENIED or bool(_wording(text)[1]) or has_listed(text)
+
+
 def could_clash(said: Statement) -> bool:
     """Whether it has a figure or a denial, as one of two claims must for a model to see them."""
     return said.claim.form == "sentence" and (_denies(said) or bool(figures_in(said.claim.text)))
@@ -111,7 +126,7 @@ def _denies(said: Statement) -> bool:
 
 def attributes_of(said: Statement, subject: str) -> set[str]:
     """Gives keys for what a statement says of its subject. Two that conflict share a key."""
-    found = _assertions(said, terms_of(subject)) if len(said.claim.text) <= _LONGEST else []
+    found = _assertions(said, terms_of(subject)) if may_differ(said) else []
     return {" ".join((each.value.dimension, *sorted(each.attribute))) for each in found}
 
 
@@ -155,6 +170,7 @@ def _topics(said: Statement) -> list[Terms]:
     return list(filter(None, map(terms_of, said.claim.topics)))
 
 
+@cached(512)
 def _assertions(said: Statement, thing: Terms) -> list[Assertion]:
     """Reads the sentences that are about the thing: they name it, or go on from one that does."""
     is_filed = thing in _topics(said)
@@ -228,7 +244,9 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     if says.sort in ("once", "fixed"):
         return True
     if dimension == DATE:
-        return all(re.search(r"\bfirst \w+ed\b", sentence) for sentence in sentences)
+        return all(
+            re.search(r"\bfirst \w+ed\b|\bwas first \w+ [io]n ", sentence) for sentence in sentences
+        )
     has_year = any(re.fullmatch(r"1\d{3}|20\d\d", term) for term in says.attribute)
     if any(map(_THIS_OCCASION.search, sentences)) or ((says.is_past or b.says.is_past) > has_year):
         return False
@@ -267,7 +285,7 @@ def _reason(a: Assertion, b: Assertion) -> str:
     return f"{a.written} or {b.written}{noun}"
 
 
-@cached(512)
+@cached(2048)
 def _wording(text: str) -> tuple[list[str], list[Amount]]:
     """Gives the stems in order, with its dimension in the place of each amount, and the amounts."""
     words, start = [], 0

@@ -47,9 +47,14 @@ _LISTED = any_of("|".join(f"(?P<{n}>{WORDS['attributes'][s][n]})" for n, s in _S
 _LISTED_AS = re.compile("@[a-z_]+")
 _IMPLIED = {"length": ("height", "length"), "area": ("area",), "power": ("capacity",)}
 
+_PAST_FORMS = WORDS["past"].replace("\n", "")
+_KIND = "|".join(WORDS["kinds_of_thing"].split())
+# A word that stands for the name, or before it: "The tower is", "the genus Morwen".
+_FOR_THE_NAME = re.compile(rf"^([Tt]he (?:[A-Z]\w+ )*)(?:{_KIND})(?! of)\b")
+_BEFORE_THE_NAME = re.compile(rf"\b(?i:{_KIND}) (?=[A-ZА-Я])")
 _SUBJECT = re.compile(
     r"(?:The )?(?:[a-z ]+ of (?:the )?)?((?:[\w'’.-]+ ){1,4}?)"
-    r"(?:is|was|are|were|has|have|had|does|did|can|cannot|\w+n['’]t|[a-z]+ed|[a-z]+s) "
+    rf"(?:is|are|has|have|does|can|cannot|\w+n['’]t|[a-z]+ed|[a-z]+s|{_PAST_FORMS}) "
 )
 # What only describes the subject: "X is a small firm based in Y" says that X is based in Y.
 _DESCRIPTION = re.compile(
@@ -60,18 +65,20 @@ _ASIDE = re.compile(r" ?\([^()]*\)|(?<!\d), (?:which |who |an? |\w+ed |built |bo
 _CLAUSE_END = re.compile(
     r",? (?:and|but) (?![A-Z\0]|raised)|; |[，；]|(?P<comma>, (?!in |at |on |for |per ))"
 )
-_NARROWING = "in|at|on|near|with|without|per|under|during|when|for|since|until|as|against|than"
+_NARROWING = (
+    "in|into|at|on|near|above|with|without|per|under|during|when|for|since|until|as|against|than"
+)
 # Such a phrase sets the scene, and picks no other height or opening: "across the fjord".
 _SETTING = re.compile(
-    r"(?:above|according|across|after|along|before|between|by|following|from|over|through|to|"
+    r"(?:according|across|after|along|before|between|by|following|from|over|through|to|"
     r"with(?= \d| an? @)) "
 )
 _PHRASE = re.compile(rf",? (?=(?:{_NARROWING}) |{_SETTING.pattern})")
 _OPENING = re.compile(rf"(?:{_NARROWING}|\w+ed|\w+ing|born|built) |{_SETTING.pattern}", re.I)
-_PAST = re.compile(
-    r"(?<! an )(?<! a )\b(?:was|were|had|did|won|lost|took|made|hit|beat|got|sold|\w\w+[^e\W]ed)\b"
+_PAST = re.compile(rf"(?<! an )(?<! a )\b(?:{_PAST_FORMS}|\w\w+[^e\W]ed)\b")
+_PASSIVE = re.compile(
+    r"\b(?:is|are|be)(?: not| \w+ly)? (?:\w+ed|sold|made)\b|\b(?:based|headquartered)\b"
 )
-_PASSIVE = re.compile(r"\b(?:is|are|be)(?: not| \w+ly)? \w+ed\b")
 
 
 class Value(NamedTuple):
@@ -97,7 +104,9 @@ class Assertion(NamedTuple):
     @property
     def sort(self) -> str:
         """Whether that happens `once` or `anew`, or is `fixed` or `changing`."""
-        return _SORTS.get(self.name, "")
+        sort = _SORTS.get(self.name, "")
+        is_event = self.value.dimension in (DATE, PERSON, PLACE)
+        return "" if sort in ("once", "anew") and not is_event else sort
 
 
 def subject_in(sentence: str) -> str:
@@ -105,11 +114,15 @@ def subject_in(sentence: str) -> str:
     return found[1].strip() if (found := _SUBJECT.match(sentence)) else ""
 
 
+def has_listed(text: str) -> bool:
+    return bool(_LISTED.search(text))
+
+
 def content_of(text: str, thing: Terms = frozenset()) -> Terms:
     """Gives the terms that tell of the thing, the same for each wording of a listed attribute."""
     listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
     rest = terms_of(re.sub(WORDS["unspaced_fillers"], " ", _LISTED.sub(" ", text)))
-    return listed | rest - thing - _FILLERS - (KINDS_OF_THING if listed else set())
+    return listed | rest - thing - _FILLERS
 
 
 @cached(512)
@@ -120,9 +133,12 @@ def assertions_in(sentence: str, thing: Terms) -> list[Assertion]:
         text = text[when.end :].lstrip(", ，")
     else:
         when = None
+    if not thing <= terms_of(text):
+        text = _FOR_THE_NAME.sub(r"\1", text)
+    text = _BEFORE_THE_NAME.sub("", text)
     found = []
     for clause in _clauses(_DESCRIPTION.sub(lambda cut: " has " if cut[1] else " ", text), thing):
-        is_past = bool(_PAST.search(_LISTED.sub("", _PASSIVE.sub("", clause))))
+        is_past = bool(_PAST.search(_PASSIVE.sub("", clause)))
         found += [
             Assertion(attribute, value, clause[value.start : value.end], sentence, when, is_past)
             for attribute, value in _read(clause, thing)
@@ -135,7 +151,7 @@ def _clauses(text: str, thing: Terms) -> list[str]:
     others = [
         aside[0].strip(", ()")
         for aside in _ASIDE.finditer(text)
-        if not content_of(text[: aside.start()], thing | KINDS_OF_THING)
+        if not content_of(text[: aside.start()], thing)
     ]
     text, opening = _ASIDE.sub("", text), ""
     clauses: list[str] = []
@@ -157,7 +173,7 @@ def _clauses(text: str, thing: Terms) -> list[str]:
     elif opening:
         main, *later = (f"{clause} {opening}" for clause in (main, *later) if clause or not later)
     subject = main[: found.end(1)] if (found := _SUBJECT.match(f"{main} ")) else main
-    return [main] if terms_of(subject) - thing - KINDS_OF_THING else [main, *others, *later]
+    return [main] if content_of(subject, thing) else [main, *others, *later]
 
 
 def _blanked(text: str, spans: list[Amount] | list[Value]) -> str:
@@ -204,19 +220,14 @@ def _names(clause: str, thing: Terms) -> Iterator[Value]:
 def _attribute(clause: str, value: Value, names: list[Value], thing: Terms) -> Terms:
     """Gives the words that say what a value is. Phrases that cannot narrow that are left out."""
     marked = _blanked(clause, [value])
-    doers = [name for name in names if name.dimension == PERSON and name.start == 0 != value.start]
-    plain = _LISTED.sub(
-        lambda found: f"@{found.lastgroup} ", marked[doers[0].end if doers else 0 :]
-    )
-    is_listed = "@" in plain
+    # Who did it makes a founding or a launch no other one.
+    doer = next((n for n in names if not n.start and value.dimension in (DATE, PLACE)), None)
+    plain = _LISTED.sub(lambda found: f"@{found.lastgroup} ", marked[doer.end if doer else 0 :])
     core: set[str] = set()
     beside = []
     for at, phrase in enumerate(_PHRASE.split(plain)):
         told = {*_LISTED_AS.findall(phrase)}
-        is_subject = is_listed and (not at or thing & terms_of(phrase))
-        rest = content_of(_LISTED_AS.sub(" ", phrase), thing) - (
-            KINDS_OF_THING if is_subject else set()
-        )
+        rest = content_of(_LISTED_AS.sub(" ", phrase), thing)
         if at and thing & terms_of(phrase) and not (told or clause.startswith("There ")):
             core.add("in it")  # "A museum opened in Velt" is not Velt's opening.
         if not at or "\0" in phrase or not rest:
