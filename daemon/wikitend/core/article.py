@@ -1,12 +1,15 @@
 """What a writer is told about a page, and the checked article that comes back."""
 
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
 
+from wikitend.core import kinds
 from wikitend.core.claim import Sentence, Statement
 
-# verbatim: code, a formula or an image, which its one sentence cites and code copies.
+# verbatim: code, a formula or an image, which code copies. Its sentence cites it first.
 ProseForm = Literal["paragraph", "item", "steps", "table", "verbatim", "connection", "question"]
 # The lead and the last three have their own places; the body's sections have headings.
 SectionRole = Literal["lead", "body", "differences", "connections", "questions"]
@@ -56,10 +59,14 @@ class Brief(Struct, frozen=True):
     standing: tuple[StandingSection, ...] = ()
     is_revision: bool = False  # Only the sections that change are to be written.
     background: tuple[Statement, ...] = ()  # From other topics, to be used only where it helps.
+    barred: frozenset[str] = frozenset()  # The addresses of facts that must stay off the page.
+
+    def bars(self, said: Statement) -> bool:
+        return kinds.FACT + said.address[1:] in self.barred
 
     @property
     def statements(self) -> list[Statement]:
-        """Each once, in the order in which the writer sees them."""
+        """All that the writer may cite, each once."""
         listed = (*(said for fact in self.facts for said in fact), *self.background, *self.cited)
         return list({said.address: said for said in listed}.values())
 
@@ -69,3 +76,10 @@ class Article(Struct, frozen=True):
     sections: tuple[Section, ...]
     properties: tuple[tuple[str, Sentence], ...] = ()
     dropped: tuple[str, ...] = ()  # For each sentence that failed the check, why.
+
+
+def fitting(statements: Sequence[Statement], room: int) -> list[Statement]:
+    """Returns as many of the first statements as a writer can be shown in `room` bytes."""
+    shown = ("".join({said.claim.text, said.grounds}) for said in statements)
+    sizes = accumulate(len(text.encode(errors="replace")) + 40 for text in shown)
+    return [said for said, size in zip(statements, sizes, strict=True) if size <= room]

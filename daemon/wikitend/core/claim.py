@@ -11,6 +11,8 @@ Relation = Literal["repeats", "conflicts with", "supersedes", "is compatible wit
 ClaimForm = Literal["sentence", "step", "row", "code", "formula", "image"]
 DISPUTING: tuple[Relation, ...] = ("conflicts with", "supersedes")
 MOST_TOPICS = 3  # Of one claim.
+LONGEST_CLAIM = 1200  # Characters of its text, and of its quote.
+ELLIPSIS = " … "  # Joins the excerpts of a quote, such as the items of a list.
 
 
 class Topic(Struct, frozen=True):
@@ -42,6 +44,11 @@ class Claim(Struct, frozen=True):
     def topic(self) -> str:
         """The name of the topic that it is chiefly about, or ""."""
         return self.topics[0] if self.topics else ""
+
+    @property
+    def excerpts(self) -> list[str]:
+        """The unbroken parts of its quote. Each stands in the source."""
+        return self.quote.split(ELLIPSIS)
 
     @property
     def is_verbatim(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from wikitend.core.claim import MOST_TOPICS, Claim, Reading, Topic
+from wikitend.core.claim import ELLIPSIS, LONGEST_CLAIM, MOST_TOPICS, Claim, Reading, Topic
 from wikitend.core.document import UNREAD, Block, Document
 from wikitend.markdown.blocks import words
 from wikitend.text.dates import years_meant
@@ -20,7 +20,6 @@ SHORTEST_ITEM = 2
 LONGEST_CODE = 2400
 LONGEST_SHORT_NAME = 32
 MOST_TAKEAWAYS = 7
-LONGEST_CLAIM = 1200
 LONGEST_NAME = 80
 # Spacing, quotation marks and dashes are what a faithful copy may still get wrong.
 _LOOSE = re.compile(r"[\s\"'‘’“”„«»`*_\u200b\u00ad]")
@@ -42,10 +41,19 @@ class Quotes:
         self._loose: list[str] = []
 
     def find(self, quote: str, shortest: int = SHORTEST_ITEM) -> tuple[str, Block] | None:
-        """The quote as the source spells it, and the block that it stands in."""
-        quote = quote.strip()
+        """Returns the quote as the source spells it, and the block in which it begins."""
         if len(words(quote)) < shortest:
             return None
+        if (whole := self._unbroken(quote)) or ELLIPSIS not in quote:
+            return whole
+        excerpts = list(filter(words, quote.split(ELLIPSIS)))
+        found = list(filter(None, map(self._unbroken, excerpts)))
+        if not found or len(found) < len(excerpts):
+            return None
+        return ELLIPSIS.join(text for text, _ in found), found[0][1]
+
+    def _unbroken(self, quote: str) -> tuple[str, Block] | None:
+        quote = quote.strip()
         if "\n" not in quote and (at := self._text.find(quote)) >= 0:
             return quote, self._blocks[bisect_right(self._starts, at) - 1]
         wanted = _loose(quote)

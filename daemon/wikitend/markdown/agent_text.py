@@ -97,8 +97,13 @@ def sentence(text: str, resolve: Resolver) -> str:
     return inline(escaped, resolve)
 
 
-def inline(markdown: str, resolve: Resolver, in_table: bool = False) -> str:
-    """Keeps a line's emphasis, code and links, and makes all else in it plain text."""
+def inline(
+    markdown: str, resolve: Resolver, in_table: bool = False, with_pipes: bool = False
+) -> str:
+    """Keeps a line's emphasis, code and links, and makes all else in it plain text.
+
+    Code keeps its pipes only `with_pipes`: if the line became a table's row, one would cut it open.
+    """
     held: list[str] = []
 
     def hold(markup: str) -> str:
@@ -114,7 +119,7 @@ def inline(markdown: str, resolve: Resolver, in_table: bool = False) -> str:
         if sign := found["sign"]:
             return hold(f"\\{sign}" if sign == "$" or (sign == "|" and not in_table) else sign)
         if code := found["code"]:
-            return hold(code_span(code))
+            return hold(code_span(code) if with_pipes or "|" not in code else inert(code))
         if (url := found["url"]) and re.match("https?://", url, re.IGNORECASE):
             url = quote(url, safe="/:?#@!&'*+,;=~%", errors="replace")
             url = re.sub("%(?![0-9A-Fa-f]{2})", "%25", url).replace("::", ":%3A")

@@ -30,7 +30,7 @@ _LANGUAGE = re.compile(
     "|typescript|xml|yaml|yml|zsh"
 )
 # A query, or what would be live if Obsidian ended the span elsewhere than we do.
-_UNSAFE_CODE = re.compile(r"^\s*\$?=|<%|%%|!\[|\[\[|<[^>]*=|[`|]|\[\^")
+_UNSAFE_CODE = re.compile(r"^\s*\$?=|<%|%%|!\[|\[\[|<[^>]*=|`|\[\^")
 _UNSAFE_FORMULA = re.compile(
     r"[$`]|<[%\w/!]|%%|::|\[[\[^]|\]\(|^[-+*>#^~]|\s\^|\\(?:href|url|require|style|class|cssId|unicode)"
 )

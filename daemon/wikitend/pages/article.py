@@ -10,10 +10,10 @@ from wikitend.core import kinds
 from wikitend.core.article import Cell, Prose, Section, SectionRole, StandingSection
 from wikitend.core.claim import Sentence, Statement
 from wikitend.core.layout import stem
-from wikitend.markdown.agent_text import formatted
+from wikitend.markdown.agent_text import inline
 from wikitend.markdown.blocks import Piece, new_address, plain, uncited, words
 from wikitend.markdown.inert import inert, link_to
-from wikitend.markdown.links import read_link
+from wikitend.markdown.links import Resolver, read_link
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATIONS, LINK, LIST_ITEM, table_row
 from wikitend.pages.citations import Citing, titled
@@ -40,13 +40,15 @@ class ArticleWriter:
         page: Page,
         language: Language,
         statements: Mapping[str, Statement],
-        title_of: Callable[[str], str] = stem,
+        title_of: Callable[[str], str],
+        resolve: Resolver,
     ) -> None:
         self._page = page
         self._language = language
         self._citing = Citing(page.footnotes, language)
         self._statements = statements
         self._title_of = title_of
+        self._resolve = resolve
 
     def put(
         self,
@@ -106,12 +108,9 @@ class ArticleWriter:
     def _body(self, prose: Prose) -> str:
         """Returns a block's Markdown, without what has lost its evidence since it was written."""
         if prose.form == "verbatim":
-            said = self._statements.get(prose.cites[0])
-            if not said:
-                return ""
-            # The sentence before introduces it, so its caption only says where it is from.
-            caption = "" if said.claim.form == "image" else titled(said)
-            return shown(replace(said.claim, context=caption), self._citing.prose([said]))
+            return self._inserted(prose.rows[0][0][0])
+        if prose.page and not self._resolve(prose.page):
+            return ""
         rows = [self._row(row) for row in prose.rows]
         if prose.form == "table":
             header, *rest = rows
@@ -123,9 +122,20 @@ class ArticleWriter:
         if not all(cells):
             return ""
         if prose.form == "steps":
-            return "\n".join(f"{number}. {cell}" for number, cell in enumerate(cells, 1))
+            return "\n".join(f"{n}. {step}" for n, step in enumerate(_sharing_marks(cells), 1))
         link = f"{link_to(prose.page, self._title_of(prose.page))}: " if prose.page else ""
         return link + cells[0]
+
+    def _inserted(self, caption: Sentence) -> str:
+        """Returns code, a formula or an image as its source has it, under the writer's words."""
+        if not all(address in self._statements for address in caption.cites):
+            return ""
+        said, *others = (self._statements[address] for address in caption.cites)
+        marks = self._citing.fact([said]) + self._citing.prose(others)
+        if not caption.text:
+            return shown(replace(said.claim, context=said.claim.context or titled(said)), marks)
+        words, copy = self._markdown(caption), replace(said.claim, context="")
+        return f"{words} {shown(copy, marks)}" if copy.image else f"{words}{marks}{shown(copy)}"
 
     def _row(self, row: Sequence[Cell]) -> list[str]:
         """Returns a row's cells. The last has all the marks if they share a source or evidence."""
@@ -144,7 +154,7 @@ class ArticleWriter:
         text = ""
         for sentence, following in zip_longest(cell, cell[1:]):
             is_spaced = text and not re.search(r"[。！？]\*?(?:\[\^\d+\])*$", text)
-            text += " " * bool(is_spaced) + _markdown(sentence)
+            text += " " * bool(is_spaced) + self._markdown(sentence)
             ours, theirs = {*sentence.cites}, {*(following.cites if following else ())}
             is_bold_lead = re.fullmatch(r"\*\*[^*]+\*\*", sentence.text)
             if not (ours == theirs or (is_bold_lead and ours < theirs)):
@@ -154,18 +164,23 @@ class ArticleWriter:
     def _marks(self, cites: Sequence[str]) -> str:
         return self._citing.prose(self._statements[address] for address in cites)
 
+    def _markdown(self, sentence: Sentence) -> str:
+        """Returns a sentence with its emphasis, code and links, and nothing else that could act."""
+        text = re.sub(r"(?<!\\)\*", "", sentence.text) if sentence.is_inference else sentence.text
+        # The word in front keeps the sentence from opening a list, a quotation or a table.
+        text = inline(f"A {text}", self._resolve, with_pipes=True).removeprefix("A").strip()
+        if LIST_ITEM.match(text) or text[:1] in "->=~|":
+            text = inert(plain(text))
+        return f"*{text}*" if sentence.is_inference else text
 
-def _markdown(sentence: Sentence) -> str:
-    """Returns a sentence with its emphasis and code, and nothing else that could act."""
-    if not sentence.text:
-        return ""
-    if sentence.is_inference:
-        return f"*{inert(plain(sentence.text))}*"
-    # The word in front keeps the sentence from opening a list, a quotation or a table.
-    markdown = formatted(f"A {sentence.text}", lambda _target: None).strip().removeprefix("A ")
-    return (
-        inert(plain(markdown)) if LIST_ITEM.match(markdown) or markdown[:1] in "->=~|" else markdown
-    )
+
+def _sharing_marks(steps: Sequence[str]) -> Iterator[str]:
+    """Leaves out the marks that the next step has too. Steps stand or fall together anyway."""
+    for step, following in zip_longest(steps, steps[1:], fillvalue=""):
+        is_same = len(marks := CITATIONS.findall(step)) == 1 and marks == CITATIONS.findall(
+            following
+        )
+        yield uncited(step) if is_same else step
 
 
 def _heading_key(heading: str) -> str:

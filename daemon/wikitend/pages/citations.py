@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from wikitend.core.claim import Statement, address_of
+from wikitend.core.claim import LONGEST_CLAIM, Statement, address_of
 from wikitend.core.layout import stem
 from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import cited_ids
@@ -13,7 +13,6 @@ from wikitend.pages.language import Language
 
 MOST_CITATIONS = 8
 MOST_RIVALS = 3
-LONGEST_QUOTE = 700
 LONGEST_TITLE = 60
 
 
@@ -69,7 +68,7 @@ def noted_quote(said: Statement) -> str:
     if said.corrected:
         return said.claim.text
     context = f"{said.claim.context}: " if said.claim.form == "row" and said.claim.context else ""
-    return shortened(" ".join(f"{context}{said.grounds}".split()), LONGEST_QUOTE)
+    return shortened(" ".join(f"{context}{said.grounds}".split()), LONGEST_CLAIM)
 
 
 def passage_link(said: Statement) -> str:

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from itertools import accumulate
 
 from msgspec.structs import replace
 
 from wikitend.core import actions, kinds, layout
-from wikitend.core.article import Article, Brief
+from wikitend.core.article import Article, Brief, fitting
 from wikitend.core.claim import Statement
 from wikitend.core.decision import REMOVED
 from wikitend.core.wording import counted
@@ -63,7 +62,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         a for p in page.blocks(kinds.WRITTEN) if not p.ours for a in page.footnotes.cited(p.text)
     }
     facts = fresh if is_revision else [f for f in facts if f.statement.address not in owners]
-    facts = facts[: len(_within([fact.statement for fact in facts], room))]
+    facts = facts[: len(fitting([fact.statement for fact in facts], room))]
     if not facts and not (is_revision and cited):
         return None
     standing = standing_sections(
@@ -77,25 +76,25 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         standing = [replace(each, lines=()) for each in standing if each.owners_words]
     rivals = [(rival,) for fact in facts for rival in fact.rivals]
     groups = {group[0].address: group for group in (*rivals, *(fact.witnesses for fact in facts))}
-    share = Counter(group[0].path for group in groups.values())
     page_type = view.page_types.of(_type_of(view.text(path), dossier))
     shared = [said for said in dossier.speaking if gate.allows(said.statements[0])]
     names = {name for said in shared for name in (said.topic.name, *said.topic.aliases)}
     neighbours = related_pages(view, path, shared, MOST_NEIGHBOURS)
     told = [said for group in groups.values() for said in group]
+    barred = frozenset((*setting.removed, *(kinds.FACT + address[1:] for address in owners)))
 
     def may_use(said: Statement) -> bool:
-        is_off_page = said.address in owners or kinds.FACT + said.address[1:] in setting.removed
+        is_off_page = kinds.FACT + said.address[1:] in barred
         return not (is_off_page or said.address in dossier.statements) and gate.allows(said)
 
-    has_room = not is_revision and sum(map(_size, told)) < room // 2
+    has_room = not is_revision and told == fitting(told, room // 2)
     background = background_for(view, setting.title, told, may_use) if has_room else []
     return Brief(
         path,
         setting.title,
         f"{page_type.name}. {page_type.description}".strip(),
         tuple(sorted(names - {setting.title})),
-        tuple(sorted(groups.values(), key=lambda g: (-share[g[0].path], g[0].path, g[0].position))),
+        tuple(groups.values()),
         tuple(cited[address] for address in sorted(cited)) if is_revision else (),
         tuple(sorted({(min(ends), max(ends)) for ends in _disputes(facts)})),
         tuple((slot.name, slot.hint) for slot in page_type.headings),
@@ -103,7 +102,8 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         tuple(each for each in neighbours if gate.visible(each[0])),
         tuple(standing),
         is_revision,
-        tuple(sorted(_within(background, room // 2), key=lambda x: (x.path, x.position))),
+        tuple(fitting(background, room // 2)),
+        barred.difference(kinds.FACT + said.address[1:] for said in told),
     )
 
 
@@ -122,15 +122,6 @@ def _shared(facts: Sequence[Fact], allows: Callable[[Statement], bool]) -> list[
         for fact in facts
     )
     return [fact for fact in shared if fact.witnesses]
-
-
-def _size(said: Statement) -> int:
-    return len(said.claim.text.encode(errors="replace")) + 60
-
-
-def _within(statements: Sequence[Statement], room: int) -> list[Statement]:
-    sizes = accumulate(map(_size, statements))
-    return [said for said, size in zip(statements, sizes, strict=True) if size <= room]
 
 
 def _disputes(facts: Sequence[Fact]) -> list[tuple[str, str]]:
@@ -190,16 +181,11 @@ def _write(
             and not (said.superseded or kinds.FACT + address[1:] in setting.removed)
         }
         sections = [
-            replace(
-                each,
-                blocks=tuple(b for b in each.blocks if not b.page or view.catalog.exists(b.page)),
-            )
-            for each in article.sections
-            if each.role != "lead" or OPENING not in setting.removed
+            x for x in article.sections if x.role != "lead" or OPENING not in setting.removed
         ]
         if sections and not topic.is_article:
             topic.clear_for_article(dossier)
-        writer = ArticleWriter(page, view.language, evidence, view.title)
+        writer = ArticleWriter(page, view.language, evidence, view.title, view.resolver(path))
         writer.put(sections, not article.brief.is_revision, setting.removed, setting.linked)
         _fill_properties(view, topic, article, evidence, dossier)
     if article and article.dropped and topic.is_article and not topic.record.is_cut:

@@ -3,12 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from itertools import accumulate
 
 from msgspec import Struct
 
 from wikitend.core import actions, kinds, layout
-from wikitend.core.article import Article, Brief
+from wikitend.core.article import Article, Brief, fitting
 from wikitend.core.claim import Statement
 from wikitend.core.decision import REMOVED
 from wikitend.llm.request import instructions
@@ -40,7 +39,7 @@ class Extent(Struct, frozen=True):
 class Commission(Struct, frozen=True):
     """The prose that a page waits for."""
 
-    about: str  # What the writer is told of its themes or topics.
+    pages: tuple[str, ...]  # Its themes and main topics, to which it should lead.
     sources: int
     claims: tuple[str, ...]  # Addresses, the most needed first.
     disputes: tuple[tuple[str, str], ...]
@@ -82,9 +81,9 @@ def commissions(
         )[:MOST_DISPUTES]
         chosen = _best_claims(groups, set().union(*in_leads), removed, most)
         claims = tuple(dict.fromkeys((*(end for pair in disputes for end in pair), *chosen)))
-        names = [layout.stem(theme.path) for theme in wiki.themes] if is_whole_wiki else []
-        names = names or [coverage.topics[t].title for t in coverage.ranked_topics[:8]]
-        yield path, Commission("; ".join(names), now.sources, claims, disputes)
+        themes = [theme.path for theme in wiki.themes if is_whole_wiki]
+        main = (*themes[:MOST_TOPICS], *coverage.ranked_topics[:MOST_TOPICS])
+        yield path, Commission(main, now.sources, claims, disputes)
 
 
 def _removed(view: WikiView, path: str) -> set[str]:
@@ -143,19 +142,19 @@ def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int)
         for address in due.claims
         if (said := standing.get(address)) and not said.superseded and gate.allows(said)
     ]
-    sizes = accumulate(len(said.claim.text.encode(errors="replace")) + 60 for said in shared)
-    facts = {said.address: said for said, size in zip(shared, sizes, strict=True) if size <= room}
+    facts = {said.address: said for said in fitting(shared, room)}
     if not facts or not gate.visible(path):
         return None
-    # A name may have become private since the claims were chosen.
-    about = "; ".join(name for name in due.about.split("; ") if gate.text(path, name))
-    ordered = sorted(facts.values(), key=lambda said: (said.path, said.position))
+    titles = {page: view.title(page) for page in due.pages if gate.visible(page)}
     return Brief(
         path,
         layout.stem(path),
-        f"{instructions('overview')} The main subjects: {about}",
+        instructions("overview"),
         (),
-        tuple((said,) for said in ordered),
+        (),
+        background=tuple(facts.values()),
+        # A name may have become private since the claims were chosen.
+        neighbours=tuple(each for each in titles.items() if gate.text(path, each[1])),
         disputes=tuple(pair for pair in due.disputes if facts.keys() >= set(pair)),
     )
 
@@ -170,7 +169,7 @@ def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> Non
         now = view.statements(told).items()  # The wiki may have moved on while the model wrote.
         evidence = {a: said for a, said in now if said.grounds == told[a] and not said.superseded}
         page = Page(text)
-        writer = ArticleWriter(page, view.language, evidence, view.title)
+        writer = ArticleWriter(page, view.language, evidence, view.title, view.resolver(path))
         writer.put(
             article.sections,
             True,

@@ -187,7 +187,9 @@ class Marks:
         except Unreadable:
             shown = ""
         statements = self._catalog.knowledge.statements_on(path)
-        cleared = {said.address for said in statements if words(said.claim.quote) in shown}
+        cleared = {
+            x.address for x in statements if all(words(e) in shown for e in x.claim.excerpts)
+        }
         # The summary and the list of topics were made from the whole source.
         return self._marks(path).addresses - cleared
 

@@ -21,7 +21,8 @@ _EMPTIED = re.compile(r"\[[\x01 ]*+\x02[\x01\x02 ]*+\]|\([\x01 ]*+\x02[\x01\x02 
 # Brackets and commas that are left where a page's scripts would have put the citations.
 _LOST_CITATION = re.compile(r" [\[(][,;–\- ]*+[\])](?=[ .,;:)]|$)|(?<=,),+|,+(?=\.(?: |$))")
 _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
-_CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|[-–]\w|/(?![a-z]{4})\w|['’]s\b|$")
+_CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|['’]s\b|$")
+_SUFFIX = re.compile(r"[-–]\w|/(?![a-z]{4})\w")
 _INVISIBLE = re.compile(
     f"{COLOUR_CODE}|[\x00\x04-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe"
     "\U000e0000-\U000e007f]"
@@ -107,7 +108,9 @@ def tidy(marked: str) -> str:
         spaced = " " in seam or kept.endswith(" ")
         kept = kept.rstrip(" ")
         pieces.append(kept)
-        if spaced and not _clings(kept[-1:], after):
+        # Marked up, as `-d` or `/etc` is, it is a word of its own.
+        is_suffix = not seam.endswith(EDGE) and _SUFFIX.match(after)
+        if spaced and not (is_suffix or _clings(kept[-1:], after)):
             pieces.append(" ")
         kept = after
     return restored("".join([*pieces, kept]))

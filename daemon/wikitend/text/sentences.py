@@ -9,6 +9,8 @@ _WINDOW = 4000
 _CYRILLIC = re.compile("[а-я]{3}")
 # The segmenter reads on after the unit in "20 m. The", and where a figure follows "。".
 _MISSED_END = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])|(?<=。)\s*(?=[0-9a-z])")
+# In a paragraph with an odd number of them, the segmenter gives this to the next sentence.
+_CLOSING_MARK = re.compile(r'"(?:\s+|$)')
 _SHORT_WORD_ENDS = re.compile(r"\b[^\W\d]{1,4}\.\s*$")
 _LOWER_WORD = re.compile(r"[a-zа-я]+(?![\w-])")
 # The number of a list item, or a German ordinal.
@@ -35,6 +37,9 @@ def _mended(pieces: list[str]) -> list[str]:
     """Rejoin what was cut at a list number, or at an abbreviation that the segmenter lacks."""
     mended: list[str] = []
     for piece in pieces:
+        if mended and mended[-1][-1:] != " " and (closing := _CLOSING_MARK.match(piece)):
+            mended[-1] += closing[0]
+            piece = piece[closing.end() :]
         last = mended[-1] if mended else ""
         abbreviated = (
             not last[:1].islower()

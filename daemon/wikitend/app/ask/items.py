@@ -134,7 +134,7 @@ class ItemReader:
     def _read_claims(self, path: str) -> _Claims:
         page = self._page_of(path)
         claims = self._ws.catalog.knowledge.statements_on(page.path) if page else []
-        quoted = [(words(said.claim.quote), said) for said in claims if said.claim.quote]
+        quoted = [(words(each), said) for said in claims for each in said.claim.excerpts if each]
         # A verbatim claim stands once on its page, so a correction leaves no quote of the original.
         if lost := [s for s in claims if s.corrected and s.claim.quote in ("", s.claim.text)]:
             quoted += self._originals(path, lost)

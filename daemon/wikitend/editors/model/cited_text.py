@@ -1,17 +1,22 @@
 """Reads the Markdown that a writer returns, and keeps the sentences that the evidence supports."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from wikitend.core.article import Brief, Cell, Prose, ProseForm
+from msgspec.structs import replace
+
+from wikitend.core.article import Cell, Prose, ProseForm
 from wikitend.core.claim import Sentence, Statement
 from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import plain, words
-from wikitend.markdown.syntax import CODE, FENCE, LIST_ITEM, MARKDOWN_LINK, cells_of
+from wikitend.markdown.inert import link_to
+from wikitend.markdown.syntax import CODE, FENCE, LINK, LIST_ITEM, cells_of
+from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
 from wikitend.text.sentences import leads_in, split_sentences
 from wikitend.text.support import fault_in, names_in, support_of
+from wikitend.text.terms import terms_in
 
 # A tilde opens a sentence that the writer has concluded. Before a figure it means "about".
 _INFERENCE = re.compile(r"~(?![$€£¥]?\d)")
@@ -19,24 +24,34 @@ LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
 _LABELS = r"(?:\s*\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
-_INSERT = re.compile(r"\{(\d{1,4})\}")
+_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{_LABELS})?")
+_BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
 
 class CitedText:
-    """Reads the texts of one page. The writer cites the brief's statements by place, from 1."""
+    """Reads the texts of one page, which has these `names`.
 
-    def __init__(self, brief: Brief) -> None:
-        self._evidence = brief.statements
-        self._subject = " . ".join((brief.title, *brief.aliases))
-        self._everything = " . ".join((self._subject, *map(support_of, self._evidence)))
-        self._names = names_in(f"by {s.author}. {s.claim.text}" for s in self._evidence)
-        self.kept = 0
+    The writer cites `evidence` by number, and links to `pages`: paths and titles by `name_key`.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        evidence: Mapping[int, Statement],
+        pages: Mapping[str, tuple[str, str]],
+    ) -> None:
+        self._evidence = evidence
+        self._pages = pages
+        self._subject = " . ".join(names)
+        self._everything = " . ".join((self._subject, *map(support_of, evidence.values())))
+        self._names = names_in(f"by {s.author}. {s.claim.text}" for s in evidence.values())
         self.dropped: list[str] = []
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
-        lines = _outside_fences(mask_secrets(markdown).splitlines())
+        markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
+        lines = _outside_fences(markdown.splitlines())
         found = (
             block for form, run in groupby(lines, _form) for block in self._blocks(form, [*run])
         )
@@ -44,7 +59,7 @@ class CitedText:
 
     def one_cell(self, form: ProseForm, text: str, page: str = "", about: str = "") -> list[Prose]:
         """Returns a block of the sentences that pass the check. `about` counts as evidence."""
-        cell = self.sentences(mask_secrets(text), about)
+        cell = self.sentences(self._linked(mask_secrets(text)), about)
         return [Prose(form, ((cell,),), page)] if cell else []
 
     def label(self, text: str) -> str:
@@ -56,11 +71,9 @@ class CitedText:
 
     def _blocks(self, form: ProseForm | None, lines: list[str]) -> Iterator[Prose]:
         if form == "paragraph":
-            yield from self.one_cell(form, " ".join(lines))
+            yield Prose(form, ((self.sentences(" ".join(lines)),),))
         elif form == "item":
-            yield from (
-                b for line in lines for b in self.one_cell(form, LIST_ITEM.sub("", line, 1))
-            )
+            yield from (Prose(form, ((self.sentences(LIST_ITEM.sub("", x, 1)),),)) for x in lines)
         elif form == "steps":
             steps = [self.sentences(LIST_ITEM.sub("", line, 1)) for line in lines]
             if all(steps):  # Instructions with a step left out would mislead.
@@ -68,9 +81,38 @@ class CitedText:
         elif form == "table":
             yield self._table(lines)
         elif form == "verbatim":
-            for said in self._cited(" ".join(lines)):
-                if said.claim.form in ("code", "formula", "image"):
-                    yield Prose(form, (((Sentence("", (said.address,)),),),))
+            for found in filter(None, map(_ENDS_IN_INSERT.fullmatch, lines)):
+                yield from self._inserted(LIST_ITEM.sub("", found[1], 1).strip(), found[2])
+
+    def _inserted(self, before: str, number: str) -> Iterator[Prose]:
+        """Yields code, a formula or an image, with the sentence that introduces it."""
+        told, said = self.sentences(f"{before}[{number}]"), self._evidence.get(int(number))
+        if not said or said.claim.form not in ("code", "formula", "image"):
+            yield Prose("paragraph", ((told,),))
+            return
+        last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
+        caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
+        yield Prose("paragraph", ((tuple(each for each in told if each is not last),),))
+        yield Prose("verbatim", (((caption,),),))
+
+    def _linked(self, markdown: str) -> str:
+        """Points each link at its page's path. A link to anything else leaves its words."""
+
+        def resolved(found: re.Match[str]) -> str:
+            if found[0].startswith("`"):
+                return found[0]
+            title, _, shown = found[0].lstrip("![").split("]")[0].replace("\\|", "|").partition("|")
+            page, shown = self._pages.get(name_key(title)), shown or title
+            return link_to(page[0], shown).replace("|", r"\|") if page else shown
+
+        return re.sub(rf"{CODE}|!?{LINK}", resolved, markdown)
+
+    def _titles_in(self, text: str, support: str) -> Iterator[str]:
+        """Yields the titles that a sentence links to, where its evidence has a part of them."""
+        for path, title in self._pages.values():
+            is_linked = f"[[{path.removesuffix('.md')}\\|" in text
+            if is_linked and not {*terms_in(title)}.isdisjoint(terms_in(support)):
+                yield title
 
     def _table(self, lines: list[str]) -> Prose:
         header, *rows = [cells_of(x.rstrip("| ") + " |") for x in lines if words(x)] or [[]]
@@ -101,17 +143,17 @@ class CitedText:
                 fault = "it is too long"
             else:
                 support = " . ".join((*map(support_of, cited), self._subject, about))
+                support = " . ".join((support, *self._titles_in(text, support)))
                 fault = fault_in(said, support, self._names, is_label or leads_in(said))
             if fault:
                 self.dropped.append(f"“{shortened(said, 160)}”: {fault}")
             else:
-                self.kept += 1
                 kept.append(Sentence(text, tuple(each.address for each in cited), is_inference))
         return tuple(kept)
 
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
-        return [self._evidence[n - 1] for n in numbers if 0 < n <= len(self._evidence)]
+        return [self._evidence[number] for number in numbers if number in self._evidence]
 
 
 def _outside_fences(lines: Sequence[str]) -> Iterator[str]:
@@ -126,7 +168,7 @@ def _outside_fences(lines: Sequence[str]) -> Iterator[str]:
 def _form(line: str) -> ProseForm | None:
     if not line or line.startswith("#"):
         return None
-    if _INSERT.fullmatch(line):
+    if _ENDS_IN_INSERT.fullmatch(line):
         return "verbatim"
     if LIST_ITEM.match(line):
         return "steps" if line[0].isdigit() else "item"
@@ -135,9 +177,6 @@ def _form(line: str) -> ProseForm | None:
 
 def _labelled_sentences(markdown: str, is_label: bool) -> Iterator[tuple[str, str]]:
     """Yields each sentence with all the labels that stand in it or straight after it."""
-    markdown = re.sub(
-        rf"!?{MARKDOWN_LINK}", lambda link: link[0].lstrip("![").split("]")[0], markdown
-    )
     text, labels, end = "", [], 0
     for found in _CODE_OR_LABELS.finditer(markdown):
         if found[1]:
@@ -166,6 +205,7 @@ def _sentence_ends(text: str) -> list[int]:
         at = text.find(sentence, at) + len(sentence)
         part = text[ends[-1] : at].strip()
         is_open = part.count("`") % 2 or part.count("**") % 2 or part.count("“") > part.count("”")
+        is_open = is_open or part.count("[[") > part.count("]]")
         if not (is_open or part.count('"') % 2 or re.fullmatch(r"\*\*.*\*\*", part)):
             ends.append(at)
     return [*ends[1:], len(text)]

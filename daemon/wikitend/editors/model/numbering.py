@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wikitend.core.document import Block
 from wikitend.text.sentences import split_sentences
@@ -57,35 +58,36 @@ class NumberedText:
         ) >= SMALL_WORDS * len(said)
 
     def stretches(self, numbers: Iterable[int]) -> list[Span]:
-        """Returns what these numbers cite, as one unbroken stretch of each block."""
-        by_block: dict[int, Span] = {}
-        for span in (self._spans[n - 1] for n in sorted(numbers) if 0 < n <= len(self._spans)):
-            start = by_block.get(span.index, span).start
-            by_block[span.index] = Span(span.block, span.index, start, span.end)
-        return list(by_block.values())
+        """Returns what these numbers cite. Neighbouring sentences of a block are one stretch."""
+        stretches: list[Span] = []
+        cited = {number for number in numbers if 0 < number <= len(self._spans)}
+        for number in sorted(cited):
+            span = self._spans[number - 1]
+            if number - 1 in cited and stretches[-1].index == span.index:
+                span = replace(stretches.pop(), end=span.end)
+            stretches.append(span)
+        return stretches
 
-    def cited(self, numbers: Iterable[int], claim: str = "", subject: str = "") -> Span | None:
-        """Returns the unbroken stretch that these numbers cite, or None if it cannot be the quote.
+    def cited(self, numbers: Iterable[int], claim: str = "", subject: str = "") -> list[Span]:
+        """Returns the stretches that make a claim's quote, or none if these cannot be its quote.
 
         A wrong number would give a true quote that says something else. So the `claim`, if one is
-        given, must share words with the quote, beyond those of its `subject`. Numbers from several
-        blocks give the stretch that supports it best.
+        given, must share words with the quote, beyond those of its `subject`.
         """
         stretches = self.stretches(numbers)
         if not (asserted := {*terms_in(claim)} - {*terms_in(subject)}):
-            return next(iter(stretches), None)
+            return stretches
 
-        def support(span: Span) -> float:
-            around = " ".join((span.text, *span.block.header, *span.block.headings[-1:]))
-            return len(asserted.intersection(terms_in(around))) / len(asserted)
+        def support(*spans: Span) -> float:
+            around = (" ".join((x.text, *x.block.header, *x.block.headings[-1:])) for x in spans)
+            return len(asserted.intersection(terms_in(" . ".join(around)))) / len(asserted)
 
-        stretches = [part for span in stretches for part in _paragraphs_of_code(span)]
-        best = max(stretches, key=support, default=None)
-        if best is None or support(best) < CLEAR_SUPPORT / 2:
+        stretches = [max(_paragraphs_of_code(span), key=support) for span in stretches]
+        if support(*stretches) < CLEAR_SUPPORT / 2:
             meant = max(self._spans, key=support, default=None)
             if meant and support(meant) >= CLEAR_SUPPORT:
-                return meant
-        return best if best and support(best) >= LEAST_SUPPORT else None
+                return [meant]
+        return stretches if support(*stretches) >= LEAST_SUPPORT else []
 
     def _show(self, block: Block, index: int) -> str:
         if block.kind == "heading":
@@ -115,7 +117,7 @@ def _paragraphs_of_code(span: Span) -> list[Span]:
     if span.block.kind != "code":
         return [span]
     parts = re.finditer(r"(?s)\S.*?(?=\n[ \t]*\n|\Z)", span.block.text)
-    return [Span(span.block, span.index, *part.span()) for part in parts]
+    return [Span(span.block, span.index, *part.span()) for part in parts] or [span]
 
 
 def _words(text: str) -> list[str]:

@@ -7,7 +7,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from wikitend.core.claim import MOST_TOPICS, Claim, ClaimForm, Reading, Topic
+from wikitend.core.claim import (
+    ELLIPSIS,
+    LONGEST_CLAIM,
+    MOST_TOPICS,
+    Claim,
+    ClaimForm,
+    Reading,
+    Topic,
+)
 from wikitend.core.document import Block, Document, Picture
 from wikitend.core.wording import shortened
 from wikitend.editors.checking import checked
@@ -18,7 +26,6 @@ from wikitend.llm.batches import Question
 from wikitend.llm.client import Client
 from wikitend.llm.faults import Unanswered
 from wikitend.llm.request import Prompt, instructions, size, tagged, with_conventions
-from wikitend.text.figures import unsupported_figures
 from wikitend.text.names import name_key, named_in
 from wikitend.text.sentences import leads_in, split_sentences
 
@@ -43,7 +50,7 @@ class TopicReply(Struct):
 
 class ClaimReply(Struct):
     # First, so that the wording follows from them.
-    sentences: Annotated[list[int], Meta(extra_json_schema={"minItems": 1, "maxItems": 12})]
+    sentences: Annotated[list[int], Meta(extra_json_schema={"minItems": 1, "maxItems": 24})]
     text: str
     topics: Annotated[list[str], Meta(extra_json_schema={"maxItems": MOST_TOPICS})]
     date: str
@@ -198,9 +205,6 @@ class Reader:
             name.strip() if len(name.split()) <= LONGEST_NAME and not name.isdigit() else ""
             for name in (first.cite, first.author, first.scope)
         )
-        is_surname = cite != author and cite in author
-        if not (is_surname or self._document.published):  # One publisher has many sources.
-            cite = ""
         return Reading(
             editor,
             first.title,
@@ -231,16 +235,14 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
             said.text.strip(), "", tuple(said.topics), defines=said.defines, date=said.date
         )
         spans = numbered.stretches(said.sentences)
-        span = numbered.cited(said.sentences, claim.text if comparable else "", claim.topic)
-        # A quote is from one block. Where a claim sums up several, those stand in its place.
-        sums_up = spans[1:] and (not span or unsupported_figures(claim.text, span.text))
-        if spans and (sums_up or not claim.text or all(x.block.kind == "table" for x in spans)):
+        cited = numbered.cited(said.sentences, claim.text if comparable else "", claim.topic)
+        quote = ELLIPSIS.join(span.text for span in cited)
+        is_data = all(span.block.kind in _WHOLE_FORMS.keys() - {"code"} for span in spans)
+        if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
             kept = (each for each in spans if not _is_carried_along(each, part.blocks))
             claims += [_verbatim(claim, each, part.blocks) for each in kept]
         else:
-            is_whole = span and span.block.kind in _WHOLE_FORMS.keys() - {"code"}
-            quoted = replace(claim, quote=span.text if span else "")
-            claims.append(_verbatim(claim, span, part.blocks) if span and is_whole else quoted)
+            claims.append(replace(claim, quote=quote))
     return claims
 
 

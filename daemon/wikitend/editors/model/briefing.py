@@ -1,0 +1,103 @@
+"""Words what a writer is told: the evidence of a whole call once, and then each page."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from wikitend.core.article import Brief, StandingSection
+from wikitend.core.claim import Statement
+from wikitend.text.names import name_key
+
+LONGEST_SHOWN_CODE = 600
+
+
+class Evidence:
+    """The statements of all pages in a call, numbered in their sources' order.
+
+    So the writer reads each source nearly whole, and any page may cite any of it.
+    """
+
+    def __init__(self, briefs: Sequence[Brief]) -> None:
+        self._briefs = briefs
+        told = (x for brief in briefs for fact in (*brief.facts, brief.background) for x in fact)
+        self.listed = sorted(
+            {said.address: said for said in told}.values(),
+            key=lambda said: (said.published, said.path, said.position),
+        )
+        # What standing prose cites needs a number too, though the prose is all that is shown of it.
+        everything = (*self.listed, *(said for brief in briefs for said in brief.cited))
+        addresses = dict.fromkeys(said.address for said in everything)
+        self.numbers = {address: number for number, address in enumerate(addresses, 1)}
+
+    def for_page(self, brief: Brief) -> dict[int, Statement]:
+        """Returns what this page may cite, by number."""
+        usable = (*(said for said in self.listed if not brief.bars(said)), *brief.cited)
+        return {self.numbers[said.address]: said for said in usable}
+
+    def named(self, addresses: Iterable[str]) -> str:
+        return " ".join(map(str, sorted(self.numbers[address] for address in addresses)))
+
+    def shown(self) -> str:
+        lines, context = [], ""
+        for _, (first, *rest) in groupby(self.listed, key=lambda said: said.path):
+            about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
+            lines.append(f"# {first.short_name}: {', '.join(filter(None, about))}")
+            for said in (first, *rest):
+                if said.claim.context and (said.claim.context != context or said is first):
+                    over = "Columns" if said.claim.form == "row" else "Under"
+                    lines.append(f"{over}: {said.claim.context}")
+                context = said.claim.context
+                lines.append(f"[{self.numbers[said.address]}] {_statement(said)}")
+        facts = (fact for brief in self._briefs for fact in brief.facts)
+        groups = {
+            "The same fact": {self.named(x.address for x in fact) for fact in facts if fact[1:]},
+            "In conflict": {self.named(pair) for brief in self._briefs for pair in brief.disputes},
+        }
+        lines += [f"{name}: {'; '.join(sorted(each))}" for name, each in groups.items() if each]
+        return "\n".join(lines)
+
+
+def _statement(said: Statement) -> str:
+    claim = said.claim
+    notes = [
+        "the owner's correction, which outranks sources" if said.corrected else "",
+        claim.form if claim.form != "sentence" else "",
+        claim.date if claim.date[:4] not in claim.text else "",
+    ]
+    text = claim.text[:LONGEST_SHOWN_CODE] if claim.form == "code" else claim.text
+    text += f" “{said.grounds}”" if said.grounds != claim.text else ""
+    return f"({'; '.join(filter(None, notes))}) {text}" if any(notes) else text
+
+
+def page_request(brief: Brief, number: int, evidence: Evidence) -> str:
+    """Returns what the writer is told of one page."""
+    lines = [f"Page {number}: {brief.title}", f"Kind: {brief.kind}"]
+    if brief.aliases:
+        lines.append(f"Also called: {'; '.join(brief.aliases)}")
+    for name, slots in (("Headings", brief.headings), ("Properties", brief.properties)):
+        if slots:
+            lines += [f"{name}:", *(f"- {slot}: {hint}" for slot, hint in slots)]
+    if brief.neighbours:
+        lines.append(f"Neighbours: {'; '.join(title for _, title in brief.neighbours)}")
+    lines.append("Task: revise" if brief.is_revision else "Task: write the whole article")
+    if standing := [line for x in brief.standing for line in _standing(x, evidence.numbers)]:
+        lines += ["", "As it stands:", *standing, ""]
+    names = {name_key(name) for name in (brief.title, *brief.aliases)}
+    facts = [said for said, *_ in brief.facts]
+    own = [x for x in facts if not x.filed_under or name_key(x.filed_under[0]) in names]
+    lists = {
+        "Its own": own,
+        "Also about it": [said for said in facts if said not in own],
+        "Leave out": list(filter(brief.bars, evidence.listed)),
+    }
+    for name, listed in lists.items():
+        if listed:
+            lines.append(f"{name}: {evidence.named(said.address for said in listed)}")
+    return "\n".join(lines)
+
+
+def _standing(section: StandingSection, numbers: Mapping[str, int]) -> Iterator[str]:
+    yield f"## {section.heading}" if section.role == "body" else f"({section.role})"
+    for line in section.lines:
+        cited = (each.text + "".join(f"[{numbers[a]}]" for a in each.cites) for each in line)
+        yield "".join(cited).strip()
+    yield from (f"(The owner's, which stays) {words}" for words in section.owners_words)
