@@ -61,11 +61,12 @@ class Writer:
     def _write(self, task, reply, article):
         if not (found := re.search(r"(?s)Page (\d+): Skerry\n.*?</page>", task.material)):
             return
-        self.briefs.append(found[0])
+        told = task.material.partition("</statements>")[0] + found[0]
+        self.briefs.append(told)
 
         def numbered(words):
-            listed = re.search(rf"(?m)^(\[\d+\]) .*{re.escape(words[1])}", found[0])
-            return (listed or re.search(rf"{re.escape(words[1])}[^\[]*(\[\d+\])", found[0]))[1]
+            listed = re.search(rf"(?m)^(\[\d+\]) .*{re.escape(words[1])}", told)
+            return (listed or re.search(rf"{re.escape(words[1])}[^\[]*(\[\d+\])", told))[1]
 
         if article:
             cited = re.sub(r"\[([\w ]+)\]", numbered, json.dumps(article))
@@ -334,7 +335,7 @@ def test_a_page_that_the_text_names_is_not_also_a_connection(vault, writer):
 @pytest.mark.parametrize("change", ["correct", "private"])
 def test_an_article_may_cite_background_for_as_long_as_that_stands(vault, writer, change):
     writer.tend(lead="Skerry is a lighthouse.[off the cape] Norhaven has a quay.[stone quay]")
-    assert "stone quay" in writer.briefs[0].partition("Background:")[2]
+    assert "stone quay" in writer.briefs[0]
     assert prose(vault).endswith("Norhaven has a quay.")
     edit = {"correct": ("stone quay", "pier"), "private": ("source\n", "source\nprivate: true\n")}
     vault.edit(vault.source("Keepers"), *edit[change])

@@ -28,19 +28,27 @@ def test_sentences_rows_and_code_are_numbered_and_headings_are_not():
     ]
 
 
+def quoted(*arguments):
+    return [span.text for span in TEXT.cited(*arguments)]
+
+
 def test_neighbouring_numbers_give_one_unbroken_quote():
-    assert TEXT.cited([3, 2]).text == "It ground rye.  A flood closed it in 1904."
-    assert TEXT.cited([6]).text == BLOCKS[-1].text
-    assert TEXT.cited([0, 7, -1]) is None
+    assert quoted([3, 2]) == ["It ground rye.  A flood closed it in 1904."]
+    assert quoted([6]) == [BLOCKS[-1].text]
+    assert quoted([0, 7, -1]) == []
 
 
-def test_numbers_from_two_blocks_give_the_one_that_bears_the_claim_out():
-    assert TEXT.cited([1, 4], "The mill's bearings are oiled each spring.").block == BLOCKS[2]
+def test_numbers_that_stand_apart_give_an_excerpt_each():
+    assert quoted([4, 1, 3], "The mill of 1851 was oiled each spring until a flood.") == [
+        "The mill opened in 1851.[2]",
+        "A flood closed it in 1904.",
+        "Oil the bearings every spring.",
+    ]
 
 
 def test_a_wrong_number_is_mended_if_the_sentence_is_clear_and_else_gives_no_quote():
-    assert TEXT.cited([2], "A flood closed the mill in 1904.", "Mill").text.startswith("A flood")
-    assert TEXT.cited([2], "The mill is haunted by its last owner.", "Mill") is None
+    assert quoted([2], "A flood closed the mill in 1904.", "Mill") == ["A flood closed it in 1904."]
+    assert quoted([2], "The mill is haunted by its last owner.", "Mill") == []
 
 
 def test_a_translation_is_told_from_an_invention():
@@ -51,8 +59,8 @@ def test_a_translation_is_told_from_an_invention():
 @given(st.lists(st.text("Ab 潮。.?[1]\n", max_size=60), max_size=5), st.lists(st.integers(-2, 30)))
 def test_whatever_is_cited_the_quote_is_in_the_source(texts, numbers):
     numbered = NumberedText([Block("paragraph", text) for text in texts])
-    span = numbered.cited(numbers)
-    assert span is None or any(span.text in text for text in texts)
-    assert (span is None) == all(not 0 < number <= len(numbered) for number in numbers)
+    spans = numbered.cited(numbers)
+    assert all(span.text in texts[span.index] for span in spans)
+    assert (not spans) == all(not 0 < number <= len(numbered) for number in numbers)
     shown = [int(number) for number in re.findall(r"\[(\d+)\]", numbered.shown)]
     assert shown == list(range(1, len(numbered) + 1))

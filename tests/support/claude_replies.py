@@ -88,13 +88,17 @@ def rulings(body):
 
 def articles(body):
     """The first statement of a page is its lead, and the others make one section."""
+    said = dict(
+        re.findall(r"^\[(\d+)\] (?:\(.*?\) )?(.*?)(?: “.*”)?$", inside("statements", body), re.M)
+    )
     pages = []
     for page in re.findall(r"<page>\n(.*?)\n</page>", "\n".join(list(texts_of(body))[1:]), re.S):
-        standing, _, listed = page.partition("tatements:\n")
-        facts = re.findall(r"^\[(\d+)\] (?:\(.*?\) )?(.*?)(?: \(also .*)?$", listed, re.M)
-        sentences = [f"{text}[{number}]" for number, text in facts]
-        lead = "" if "\n(lead)\n" in standing or not sentences else sentences.pop(0)
-        kept = re.findall(r"^## Details\n(.*\])$", standing, re.M)
+        numbers = " ".join(re.findall(r"^(?:Its own|Also about it): (.*)", page, re.M)).split()
+        if "stands above the articles" in page:
+            numbers = said
+        sentences = [f"{said[number]}[{number}]" for number in numbers]
+        lead = "" if "\n(lead)\n" in page or not sentences else sentences.pop(0)
+        kept = re.findall(r"^## Details\n(.*\])$", page, re.M)
         pages.append(
             {
                 "page": int(re.match(r"Page (\d+)", page)[1]),
