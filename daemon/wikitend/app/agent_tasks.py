@@ -91,7 +91,7 @@ class ReadSource(Job, frozen=True):
 
     def read(self, ws: Workspace, client: Client) -> None:
         """Asks only what needs nothing of the wiki, and so can go on beside any other task."""
-        ModelEditor(client, ws.gate).read(self._document(ws))
+        ModelEditor(client, ws.gate, ws.catalog.knowledge).read(self._document(ws))
 
     def ask(self, ws: Workspace, client: Client) -> Consultation:
         return consult(ws, self._document(ws), ModelEditor(client, ws.gate))

@@ -144,7 +144,11 @@ class Workspace:
         from wikitend.editors.model import configured_editor
 
         offline = self.config.editor == "offline"
-        return None if offline else configured_editor(self.root, self.user, self.gate)
+        return (
+            None
+            if offline
+            else configured_editor(self.root, self.user, self.gate, self.catalog.knowledge)
+        )
 
     def blocked(self) -> str:
         """Returns why this machine cannot change the vault now, or ""."""

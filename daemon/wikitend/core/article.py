@@ -10,7 +10,9 @@ from wikitend.core import kinds
 from wikitend.core.claim import Sentence, Statement
 
 # verbatim: code, a formula or an image, which code copies. Its sentence cites it first.
-ProseForm = Literal["paragraph", "item", "steps", "table", "verbatim", "connection", "question"]
+ProseForm = Literal[
+    "paragraph", "item", "list", "steps", "table", "verbatim", "connection", "question"
+]
 # The lead and the last three have their own places; the body's sections have headings.
 SectionRole = Literal["lead", "body", "differences", "connections", "questions"]
 Cell = tuple[Sentence, ...]
@@ -58,6 +60,7 @@ class Brief(Struct, frozen=True):
     neighbours: tuple[tuple[str, str], ...] = ()  # The path and title of pages to connect to.
     standing: tuple[StandingSection, ...] = ()
     is_revision: bool = False  # Only the sections that change are to be written.
+    is_cut: bool = False  # Sentences were taken out, so what stands may no longer flow.
     background: tuple[Statement, ...] = ()  # From other topics, to be used only where it helps.
     barred: frozenset[str] = frozenset()  # The addresses of facts that must stay off the page.
 
@@ -76,6 +79,7 @@ class Article(Struct, frozen=True):
     sections: tuple[Section, ...]
     properties: tuple[tuple[str, Sentence], ...] = ()
     dropped: tuple[str, ...] = ()  # For each sentence that failed the check, why.
+    has_gap: bool = False  # One of those opened the page, or alone told of a claim.
 
 
 def fitting(statements: Sequence[Statement], room: int) -> list[Statement]:

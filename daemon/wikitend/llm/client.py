@@ -190,9 +190,10 @@ class Client:
     def request(self, prompt: Prompt, shape: type[Struct] | None = None) -> Request:
         """Turns a prompt into what is sent."""
         thinks_long = self.endpoint.effort in HIGH_EFFORTS
+        text = f"{prompt.text}\n\n{prompt.hint}" if prompt.hint else prompt.text
         return Request(
             _outgoing(prompt.system),
-            (Turn("user", _outgoing(prompt.text), prompt.pictures),),
+            (Turn("user", _outgoing(text), prompt.pictures),),
             max(prompt.max_tokens, HIGH_EFFORT_TOKENS if thinks_long else 0),
             json_schema(shape) if shape else None,
             most_items=prompt.most_items,

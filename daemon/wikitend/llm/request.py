@@ -28,6 +28,7 @@ class Prompt(Struct, frozen=True):
     source: str = ""  # The file that the cost is put down to.
     max_tokens: int = 8_000  # Thinking counts too.
     most_items: int = 0  # If given, no list in the reply needs more. A small model may not stop.
+    hint: str = ""  # Sent after the text. An answer stays good when this changes.
 
 
 class Tool(Struct, Generic[Shape], frozen=True):

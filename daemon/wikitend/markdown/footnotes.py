@@ -1,7 +1,7 @@
 """The footnotes of one page.
 
 A label means nothing, since formatters renumber and move footnotes: the link in the note is the
-citation. We never renumber them, so an edit that was made on an older copy still cites rightly.
+citation.
 """
 
 from collections.abc import Iterable, Iterator

@@ -15,7 +15,7 @@ from wikitend.markdown.blocks import Piece, new_address, plain, uncited, words
 from wikitend.markdown.inert import inert, link_to
 from wikitend.markdown.links import Resolver, read_link
 from wikitend.markdown.splice import Page, Wanted
-from wikitend.markdown.syntax import CITATIONS, LINK, LIST_ITEM, table_row
+from wikitend.markdown.syntax import CITATIONS, LINK, LIST_ITEM, MARK, marks_in, table_row
 from wikitend.pages.citations import Citing, titled
 from wikitend.pages.claim_block import shown
 from wikitend.pages.dossier import MORE_FACTS
@@ -121,6 +121,8 @@ class ArticleWriter:
         cells = [cell for (cell,) in rows]
         if not all(cells):
             return ""
+        if prose.form == "list":
+            return "\n".join(f"- {item}" for item in _sharing_marks(cells))
         if prose.form == "steps":
             return "\n".join(f"{n}. {step}" for n, step in enumerate(_sharing_marks(cells), 1))
         link = f"{link_to(prose.page, self._title_of(prose.page))}: " if prose.page else ""
@@ -175,12 +177,27 @@ class ArticleWriter:
 
 
 def _sharing_marks(steps: Sequence[str]) -> Iterator[str]:
-    """Leaves out the marks that the next step has too. Steps stand or fall together anyway."""
+    """Leaves out the marks that the next line has too. The lines stand or fall together."""
     for step, following in zip_longest(steps, steps[1:], fillvalue=""):
         is_same = len(marks := CITATIONS.findall(step)) == 1 and marks == CITATIONS.findall(
             following
         )
         yield uncited(step) if is_same else step
+
+
+def renumbered(text: str) -> str:
+    """Numbers a page's footnotes from 1 in reading order, unless the user's words have any."""
+    pieces = Page(text).pieces
+    if any(not piece.ours and (piece.label or marks_in(piece.text)) for piece in pieces):
+        return text
+    used = dict.fromkeys(x for piece in pieces if not piece.label for x in marks_in(piece.text))
+    numbers = {label: number for number, label in enumerate(used, 1)}
+    notes = [piece for piece in pieces if piece.label]
+    if {note.label for note in notes} != numbers.keys():
+        return text
+    in_order = iter(sorted(notes, key=lambda note: numbers[note.label]))
+    text = "".join((next(in_order) if piece.label else piece).text for piece in pieces)
+    return MARK.sub(lambda mark: f"[^{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], text)
 
 
 def _heading_key(heading: str) -> str:

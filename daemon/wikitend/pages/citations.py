@@ -79,13 +79,10 @@ def passage_link(said: Statement) -> str:
 def titled(said: Statement) -> str:
     """Returns the title of a statement's source, with its author and year if it has those."""
     title = shortened(said.title or stem(said.path), LONGEST_TITLE)
-    if said.short_name and not title.startswith(
-        said.short_name.removesuffix(f" {said.published[:4]}").partition("…")[0][:20]
-    ):
-        title += f" ({said.short_name})"
-    elif said.published and said.published[:4] not in title:
-        title += f" ({said.published[:4]})"
-    return title
+    year = said.published[:4]
+    if (name := said.short_name.removesuffix(f" {year}")) and name in said.author:
+        return f"{title} ({said.short_name})"
+    return title if year in title else f"{title} ({year})"
 
 
 def cite(witnesses: Sequence[Statement], rivals: Sequence[Statement] = ()) -> str:

@@ -20,7 +20,7 @@ from wikitend.markdown.properties import first_string, read_properties, strings
 from wikitend.markdown.property_edits import Value, with_properties
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import MARK
-from wikitend.pages.article import ArticleWriter, standing_sections
+from wikitend.pages.article import ArticleWriter, renumbered, standing_sections
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.facts import MOST_FOR_ARTICLE, Dossier, Fact
@@ -102,6 +102,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         tuple(each for each in neighbours if gate.visible(each[0])),
         tuple(standing),
         is_revision,
+        topic.record.is_cut,
         tuple(fitting(background, room // 2)),
         barred.difference(kinds.FACT + said.address[1:] for said in told),
     )
@@ -188,12 +189,12 @@ def _write(
         writer = ArticleWriter(page, view.language, evidence, view.title, view.resolver(path))
         writer.put(sections, not article.brief.is_revision, setting.removed, setting.linked)
         _fill_properties(view, topic, article, evidence, dossier)
-    if article and article.dropped and topic.is_article and not topic.record.is_cut:
-        # The lost sentence may be the one that opens the page. The writer gets one more turn.
-        topic.record = replace(topic.record, is_cut=True)
+    if article and article.has_gap and topic.is_article and not topic.record.is_cut:
+        topic.record = replace(topic.record, is_cut=True)  # So the writer gets one more turn.
     else:
         topic.pass_over(dossier)
-    draft.write(path, topic.revised(dossier, dossier))
+    text = topic.revised(dossier, dossier)
+    draft.write(path, renumbered(text) if article and not article.brief.is_revision else text)
     return page.blocks(kinds.WRITTEN) != before
 
 

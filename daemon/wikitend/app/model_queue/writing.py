@@ -14,8 +14,8 @@ from wikitend.plans.articles import brief_for, plan_articles
 from wikitend.plans.view import WikiView
 from wikitend.privacy.request_cache import one_request
 
-FACTS_A_CALL = 130
-PAGES_A_CALL = 10
+FACTS_A_CALL = 260  # Pages that share sources share most of them, which are then sent once.
+PAGES_A_CALL = 12
 FACTS_A_PAGE = 6  # What a page costs beside its facts, counted in facts.
 
 

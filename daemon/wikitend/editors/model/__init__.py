@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from wikitend.catalog.knowledge import Knowledge
 from wikitend.core.claim import Reading
 from wikitend.core.config import UserConfig
 from wikitend.core.document import Document
 from wikitend.core.reconcile import ReconcileRequest, ReconcileResult
+from wikitend.editors.model.known_topics import known_topics
 from wikitend.editors.model.reading import Reader
 from wikitend.editors.model.reconciling import reconcile
 from wikitend.errors import ModelUnavailable
@@ -22,7 +24,14 @@ WITHOUT_A_MODEL = (
 class ModelEditor:
     is_model = True
 
-    def __init__(self, client: Client, gate: Gate, conventions: str | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        gate: Gate,
+        knowledge: Knowledge | None = None,
+        conventions: str | None = None,
+    ) -> None:
+        self._knowledge = knowledge
         self.client = client
         self.name = client.endpoint.model
         self._gate = gate
@@ -36,7 +45,7 @@ class ModelEditor:
         If a batch read it, pass that batch's `conventions`: other ones would make other prompts,
         and the stored answers would not be found.
         """
-        return ModelEditor(self.client, self._gate, conventions)
+        return ModelEditor(self.client, self._gate, self._knowledge, conventions)
 
     def stop(self) -> None:
         """Stops the work once the current call has ended. Another thread may call this."""
@@ -47,7 +56,8 @@ class ModelEditor:
         if conventions is None:
             conventions = self._gate.reading_conventions()
         shown = self._gate.document(document)
-        return Reader(self.client, shown, self._gate.pictures(shown), conventions, steer)
+        known = known_topics(self._knowledge, self._gate, shown) if self._knowledge else ()
+        return Reader(self.client, shown, self._gate.pictures(shown), conventions, steer, known)
 
     def read(self, document: Document, steer: str = "") -> Reading:
         self._source = document.path
@@ -63,8 +73,10 @@ class ModelEditor:
         self._gate.refuse_private(self._source)  # It may be marked so while it is being read.
 
 
-def configured_editor(root: Path, user: UserConfig, gate: Gate) -> ModelEditor | None:
+def configured_editor(
+    root: Path, user: UserConfig, gate: Gate, knowledge: Knowledge
+) -> ModelEditor | None:
     """Returns the editor for the user's model, or None if none is set up."""
     if (endpoint := configured_endpoint(user)) is None:
         return None
-    return ModelEditor(Client(root, endpoint, user.claude.daily_cap_dollars), gate)
+    return ModelEditor(Client(root, endpoint, user.claude.daily_cap_dollars), gate, knowledge)

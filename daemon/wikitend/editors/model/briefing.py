@@ -79,6 +79,8 @@ def page_request(brief: Brief, number: int, evidence: Evidence) -> str:
     if brief.neighbours:
         lines.append(f"Neighbours: {'; '.join(title for _, title in brief.neighbours)}")
     lines.append("Task: revise" if brief.is_revision else "Task: write the whole article")
+    if brief.is_revision and brief.is_cut:
+        lines.append("Sentences have been taken out for want of evidence: mend what that broke.")
     if standing := [line for x in brief.standing for line in _standing(x, evidence.numbers)]:
         lines += ["", "As it stands:", *standing, ""]
     names = {name_key(name) for name in (brief.title, *brief.aliases)}

@@ -26,6 +26,8 @@ _LABELS = r"(?:\s*\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
 _ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{_LABELS})?")
 _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
+# It is given the labels of what it introduces.
+_BARE_LEAD_IN = re.compile(rf"([:：]\**)(?=[ \t]*\n[\s\S]{{0,2000}}?({_LABELS}))")
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
 
@@ -46,12 +48,13 @@ class CitedText:
         self._subject = " . ".join(names)
         self._everything = " . ".join((self._subject, *map(support_of, evidence.values())))
         self._names = names_in(f"by {s.author}. {s.claim.text}" for s in evidence.values())
-        self.dropped: list[str] = []
+        self.dropped: list[str] = []  # Each sentence that failed, and why.
+        self.lost: set[str] = set()  # The addresses that those cited.
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
         markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
-        lines = _outside_fences(markdown.splitlines())
+        lines = _outside_fences(_BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
         found = (
             block for form, run in groupby(lines, _form) for block in self._blocks(form, [*run])
         )
@@ -64,8 +67,7 @@ class CitedText:
 
     def label(self, text: str) -> str:
         """Returns a heading or a column's name, or "" if it is long or adds to the evidence."""
-        text = plain(_CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], text))
-        text = mask_secrets(text).strip("# ")
+        text = mask_secrets(plain(_unlabelled(text))).strip("# ")
         fault = fault_in(text.lower(), self._everything, is_label=True)
         return "" if len(text) > LONGEST_LABEL or fault else text
 
@@ -73,7 +75,13 @@ class CitedText:
         if form == "paragraph":
             yield Prose(form, ((self.sentences(" ".join(lines)),),))
         elif form == "item":
-            yield from (Prose(form, ((self.sentences(LIST_ITEM.sub("", x, 1)),),)) for x in lines)
+            items = filter(None, (self.sentences(LIST_ITEM.sub("", x, 1)) for x in lines))
+            rows = tuple((item,) for item in items)
+            # A list that rests on one claim stands or falls with it, and needs one mark.
+            if rows[1:] and len({*(whole := Prose("list", rows)).cites}) == 1:
+                yield whole
+            else:
+                yield from (Prose(form, (row,)) for row in rows)
         elif form == "steps":
             steps = [self.sentences(LIST_ITEM.sub("", line, 1)) for line in lines]
             if all(steps):  # Instructions with a step left out would mislead.
@@ -120,7 +128,7 @@ class CitedText:
         for row in rows:
             name, *rest = (row + [""] * len(header))[: len(header)] or [""]
             first = self.sentences(name, is_label=True) if re.search(_LABELS, name) else ()
-            first = first or (Sentence(self.label(name), ()),)
+            first = first or (Sentence(self.label(name) and _unlabelled(name), ()),)
             of_row = "".join(re.findall(_LABELS, "".join(rest[-1:])))
             rest = [cell if re.search(_LABELS, cell) else cell + of_row for cell in rest]
             cells = [self.sentences(cell, plain(name), is_label=True) for cell in rest]
@@ -147,6 +155,7 @@ class CitedText:
                 fault = fault_in(said, support, self._names, is_label or leads_in(said))
             if fault:
                 self.dropped.append(f"“{shortened(said, 160)}”: {fault}")
+                self.lost.update(each.address for each in cited)
             else:
                 kept.append(Sentence(text, tuple(each.address for each in cited), is_inference))
         return tuple(kept)
@@ -154,6 +163,10 @@ class CitedText:
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
         return [self._evidence[number] for number in numbers if number in self._evidence]
+
+
+def _unlabelled(markdown: str) -> str:
+    return _CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], markdown)
 
 
 def _outside_fences(lines: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Numbers a source's sentences, so that a model cites by number and code copies the quote.
 
-A table row, a code block, a formula and an image each count as one sentence.
+A heading, a table row, a code block, a formula and an image each count as one sentence.
 """
 
 import re
@@ -20,8 +20,14 @@ CLEAR_SUPPORT = 0.7  # In a sentence that it did not cite, which is then the one
 # Shares of a whole reply's words, either of which shows that it is in the source's language.
 KNOWN_WORDS = 0.4  # That are in the source.
 SMALL_WORDS = 0.08  # That are the source's three commonest small words, such as "the".
-_WHOLE = ("table", "code", "formula", "image")
-_LABELS = {"caption": "Caption: ", "footnote": "Footnote: ", "image": "Image: ", "quote": "> "}
+_WHOLE = ("heading", "table", "code", "formula", "image")
+_LABELS = {
+    "caption": "Caption: ",
+    "footnote": "Footnote: ",
+    "heading": "## ",
+    "image": "Image: ",
+    "quote": "> ",
+}
 _LIKE_A_NUMBER = re.compile(r"\[(\d+)\]")
 
 
@@ -90,8 +96,6 @@ class NumberedText:
         return stretches if support(*stretches) >= LEAST_SUPPORT else []
 
     def _show(self, block: Block, index: int) -> str:
-        if block.kind == "heading":
-            return f"## {block.text}"
         if block.kind == "header":
             return f"Columns: {block.text}"
         numbered, end = [], 0

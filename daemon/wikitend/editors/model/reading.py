@@ -1,4 +1,4 @@
-"""Has a model read one source. The source and the conventions go in, and nothing of the wiki."""
+"""Has a model read one source. Of the wiki, it is told only the names of some topics."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -37,7 +37,7 @@ _WHOLE_FORMS: dict[str, ClaimForm] = {
     "image": "image",
 }
 LONGEST_NAME = 6  # Words.
-FRAME_BYTES = 2_500  # The title, the context and the JSON schema.
+FRAME_BYTES = 3_000  # The title, the context, the known topics and the JSON schema.
 
 
 # The next classes are the reply's schema. A docstring on one would be sent to the model.
@@ -73,7 +73,7 @@ class ReadingReply(Struct):
     summary: str
     takeaways: Annotated[list[str], Meta(extra_json_schema={"maxItems": 5})]
     scope: str
-    topics: Annotated[list[TopicReply], Meta(extra_json_schema={"minItems": 1})]
+    topics: Annotated[list[TopicReply], Meta(extra_json_schema={"minItems": 1, "maxItems": 15})]
 
 
 class TextReply(ReadingReply):
@@ -97,12 +97,14 @@ class Reader:
         pictures: Sequence[Picture],
         conventions: str,
         steer: str = "",
+        known_topics: Sequence[str] = (),
     ) -> None:
         self._client = client
         self._document = document
         self._shape: type[PartReply] = PictureReply if pictures else TextReply
         self._conventions = conventions
         self._steer = steer
+        self._hint = tagged("wiki", "; ".join(known_topics)) if known_topics else ""
         room = client.room - size(instructions("read") + conventions + steer) - FRAME_BYTES
         if not pictures:
             self._parts = text_parts(document.blocks, max(SMALLEST_BYTES, min(PART_BYTES, room)))
@@ -180,6 +182,7 @@ class Reader:
             source=document.path,
             max_tokens=min(16_000, 6_000 + size(text) + 2_000 * len(part.pictures)),
             most_items=len(part.numbered),
+            hint=self._hint,
         )
 
     def _context(self) -> str:
@@ -205,6 +208,7 @@ class Reader:
             name.strip() if len(name.split()) <= LONGEST_NAME and not name.isdigit() else ""
             for name in (first.cite, first.author, first.scope)
         )
+        takeaways = (x for _, reply in replies for x in reply.takeaways[: 5 // len(replies) or 1])
         return Reading(
             editor,
             first.title,
@@ -214,14 +218,15 @@ class Reader:
             scope,
             author=author,
             short_name=cite or shortened(first.title or self._document.title, 30),
-            takeaways=tuple(
-                each for _, reply in replies for each in reply.takeaways[: 5 // len(replies) or 1]
-            ),
+            takeaways=tuple(dict.fromkeys(takeaways)),
         )
 
 
 def _claims(part: Part, reply: PartReply) -> list[Claim]:
-    """Copies each claim's quote. One that cites wrongly gets none, and so is dropped."""
+    """Copies each claim's quote. One that cites wrongly gets none, and so is dropped.
+
+    Rows, code, formulas and images stand as claims of their own, as the source has them.
+    """
     if isinstance(reply, PictureReply):
         return [
             Claim(x.text, x.quote, tuple(x.topics), "", x.defines, x.page or None, False, x.date)
@@ -235,14 +240,18 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
             said.text.strip(), "", tuple(said.topics), defines=said.defines, date=said.date
         )
         spans = numbered.stretches(said.sentences)
+        is_on_code = [span.block.kind for span in spans] == ["code"]
         cited = numbered.cited(said.sentences, claim.text if comparable else "", claim.topic)
-        quote = ELLIPSIS.join(span.text for span in cited)
-        is_data = all(span.block.kind in _WHOLE_FORMS.keys() - {"code"} for span in spans)
-        if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
-            kept = (each for each in spans if not _is_carried_along(each, part.blocks))
-            claims += [_verbatim(claim, each, part.blocks) for each in kept]
-        else:
+        worded = [span for span in cited if is_on_code or span.block.kind not in _WHOLE_FORMS]
+        copied = [span for span in spans if not is_on_code and span.block.kind in _WHOLE_FORMS]
+        quote = ELLIPSIS.join(span.text for span in worded)
+        if not claim.text or len(quote) > LONGEST_CLAIM:
+            copied = spans
+        elif not (copied and all(_is_carried_along(span, part.blocks) for span in worded)):
             claims.append(replace(claim, quote=quote))
+            claim = replace(claim, defines=False)
+        kept = (span for span in copied if not _is_carried_along(span, part.blocks))
+        claims += [_verbatim(claim, span, part.blocks) for span in kept]
     return claims
 
 
@@ -257,10 +266,10 @@ def _filed(claim: Claim, topics: Sequence[Topic]) -> Claim:
 
 
 def _is_carried_along(span: Span, blocks: Sequence[Block]) -> bool:
-    """Tells whether a passage is a lead-in that stands with the list, table or code after it."""
+    """Tells whether a passage is a heading, or the lead-in of a list, table or code."""
     following = [block.kind for block in blocks[span.index + 1 : span.index + 2]]
     is_lead_in = span.block.kind not in _WHOLE_FORMS and leads_in(span.text)
-    return is_lead_in and following != ["paragraph"]
+    return span.block.kind == "heading" or (is_lead_in and following != ["paragraph"])
 
 
 def _verbatim(claim: Claim, span: Span, blocks: Sequence[Block]) -> Claim:

@@ -117,6 +117,7 @@ def _article(
     text = CitedText((brief.title, *brief.aliases), evidence, others)
     opening = [reply.lead, *(each.text for each in reply.sections if not each.heading.strip())]
     sections = [Section("lead", "", text.blocks("\n\n".join(opening)))]
+    has_cut_lead = bool(text.dropped)
     for each in reply.sections:
         if heading := text.label(each.heading):
             sections.append(Section("body", heading, text.blocks(each.text)))
@@ -142,4 +143,6 @@ def _article(
     ]
     written = tuple(section for section in sections if section.blocks)
     brief = replace(brief, background=tuple(evidence.values()))
-    return Article(brief, written, tuple(properties), tuple(text.dropped))
+    untold = text.lost.difference(*(x.cites for section in written for x in section.blocks))
+    has_gap = has_cut_lead or any(said.address in untold for said, *_ in brief.facts)
+    return Article(brief, written, tuple(properties), tuple(text.dropped), has_gap)

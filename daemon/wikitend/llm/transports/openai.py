@@ -20,6 +20,7 @@ from wikitend.llm.transports.http_client import http_client
 
 LOCAL_TEMPERATURE = 0.2  # Local servers default to 0.8, at which small models stray from the text.
 LOCAL_MOST_ITEMS = 16  # In a list, since a small model may repeat itself until it is cut off.
+LOCAL_LONGEST_TEXT = 1500  # Likewise, in characters.
 SMALL_MAX_TOKENS = 8_000
 _ERRORS = (openai.OpenAIError, httpx2.HTTPError, json.JSONDecodeError)
 _ENDINGS: dict[str | None, Ending] = {
@@ -185,7 +186,7 @@ def _parameters(endpoint: Endpoint, request: Request) -> Json:
 
 
 def _strict(schema: Json, most_items: int) -> Json:
-    """Makes every field required, as strict mode demands, and bounds lists if asked to."""
+    """Makes every field required, as strict mode demands, and bounds lists and texts if asked to."""
     schema = {key: value for key, value in schema.items() if key != "default"}
     if "properties" in schema:
         fields = {name: _strict(x, most_items) for name, x in schema["properties"].items()}
@@ -193,7 +194,9 @@ def _strict(schema: Json, most_items: int) -> Json:
     if "items" in schema:
         schema["items"] = _strict(schema["items"], most_items)
         if most_items:
-            schema.setdefault("maxItems", most_items)
+            schema["maxItems"] = min(schema.get("maxItems", most_items), most_items)
+    if most_items and schema.get("type") == "string" and "enum" not in schema:
+        schema["maxLength"] = LOCAL_LONGEST_TEXT
     return schema
 
 
