@@ -107,6 +107,7 @@ def articles(body):
                 "differences": "",
                 "connections": [],
                 "questions": [],
+                "asides": "",
                 "properties": [],
             }
         )

@@ -18,7 +18,7 @@ from wikitend.editors.offline import OfflineEditor
 from wikitend.editors.offline.reading import Surroundings
 from wikitend.pages.evidence import FIRST_EDITOR, Evidence, evidence_in
 from wikitend.pages.source_page import statements_for
-from wikitend.plans.claim_addresses import in_source_order, overlap, without_refused
+from wikitend.plans.claim_addresses import adds_to, in_source_order, without_refused
 from wikitend.plans.ingest import Consultation
 from wikitend.plans.reconcile_request import reconcile_request_for
 from wikitend.plans.rereading import linked_claims, outlasts, what_matters
@@ -118,7 +118,7 @@ def _with_standing_claims(
                 names = tuple(dict.fromkeys((*new.topics, *claim.topics)))
                 claim = replace(new, topics=names[:MOST_TOPICS])
             kept.append(claim)
-    added = [claim for claim in reading.claims if not any(overlap(claim, k) for k in kept)]
+    added = [claim for claim in reading.claims if adds_to(claim, kept)]
     needed = {name for claim in kept for name in claim.topics}
     needed -= {topic.name for topic in reading.topics}
     topics = [said.topic for said in standing.contributions if said.topic.name in needed]

@@ -1,6 +1,6 @@
 """What a writer is told about a page, and the checked article that comes back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Literal
 
@@ -13,8 +13,8 @@ from wikitend.core.claim import Sentence, Statement
 ProseForm = Literal[
     "paragraph", "item", "list", "steps", "table", "verbatim", "connection", "question"
 ]
-# The lead and the last three have their own places; the body's sections have headings.
-SectionRole = Literal["lead", "body", "differences", "connections", "questions"]
+# The lead and the last four have their own places; the body's sections have headings.
+SectionRole = Literal["lead", "body", "differences", "connections", "questions", "asides"]
 Cell = tuple[Sentence, ...]
 
 
@@ -62,6 +62,7 @@ class Brief(Struct, frozen=True):
     is_revision: bool = False  # Only the sections that change are to be written.
     is_cut: bool = False  # Sentences were taken out, so what stands may no longer flow.
     background: tuple[Statement, ...] = ()  # From other topics, to be used only where it helps.
+    summaries: Mapping[str, str] = {}  # Of its chief sources, by path, to weigh them by.
     barred: frozenset[str] = frozenset()  # The addresses of facts that must stay off the page.
 
     def bars(self, said: Statement) -> bool:

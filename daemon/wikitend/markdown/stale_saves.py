@@ -65,13 +65,14 @@ def made_from(save: Revision, earlier: Iterable[Revision], is_first: bool = True
 
 def merged_save(base: str, ours: str, theirs: str) -> str:
     """Returns a save that was made from `base`, with our changes since then put back."""
-    old, new = ({note.label for note in Page(text).footnotes} for text in (base, ours))
-    # The user's new footnote may have the number that we gave to one of ours meanwhile.
-    our_notes = {note.text for note in Page(ours).footnotes}
-    typed = {note.label for note in Page(theirs).footnotes if note.text not in our_notes} - old
-    for label in typed & new:
-        free = next(f"{label}-{n}" for n in count(2) if f"[^{label}-{n}]" not in ours + theirs)
-        theirs = theirs.replace(f"[^{label}]", f"[^{free}]")
+    # One number may stand for another note in each version, as after an article was rewritten.
+    our_notes = {note.label: words(plain(note.body)) for note in Page(ours).footnotes}
+    old_notes = {note.label: words(plain(note.body)) for note in Page(base).footnotes}
+    for note in Page(theirs).footnotes:
+        label = note.label
+        if our_notes.get(label) not in (None, old_notes.get(label), words(plain(note.body))):
+            free = next(f"{label}-{n}" for n in count(2) if f"[^{label}-{n}]" not in ours + theirs)
+            base, theirs = (x.replace(f"[^{label}]", f"[^{free}]") for x in (base, theirs))
     text = merged_lines(base, ours, theirs)
     # We may have dropped a footnote that a line of the user's still refers to.
     lacking = {*marks_in(text)} - {note.label for note in Page(text).footnotes}

@@ -28,6 +28,7 @@ CLOSING_SECTIONS: dict[SectionRole, str] = {
     "differences": "Where sources differ",
     "connections": "Connections",
     "questions": "Open questions",
+    "asides": "Also in the sources",
 }
 _KINDS = {"connection": kinds.CONNECTION, "question": kinds.QUESTION}
 

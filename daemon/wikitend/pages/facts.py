@@ -19,6 +19,7 @@ MOST_FOR_ARTICLE = 120  # A writer is shown so many of the best, and no others s
 MOST_PASSAGES = 64
 PASSAGES_OF_A_MENTION = 6  # From a source that is about something else.
 MOST_FURTHER_DEFINITIONS = 2
+LEAST_WEIGHT = 4  # Of the claims that a model worded, for a page.
 CLAIMS_WITHOUT_DEFINITION = 4
 CLAIMS_OF_ONE_SOURCE = 3  # With a definition among them; else twice as many.
 
@@ -100,14 +101,14 @@ def deserves_page(contributions: Sequence[Contribution]) -> bool:
     if any(said.topic.main for said in speaking):
         return True
     claims = [(said.topic.name, each.claim) for said in speaking for each in said.statements]
+    sources = len({said.source for said in speaking})
+    if not all(claim.is_verbatim for _, claim in claims):
+        # A claim that is chiefly about it counts twice, and each further source once.
+        return sum(1 + (claim.topic == name) for name, claim in claims) + sources > LEAST_WEIGHT
     is_defined = any(claim.defines and claim.topic == name for name, claim in claims)
-    if len({said.source for said in speaking}) == 1:
+    if sources == 1:
         return len(claims) >= (CLAIMS_OF_ONE_SOURCE if is_defined else 2 * CLAIMS_OF_ONE_SOURCE)
-    if all(claim.is_verbatim for _, claim in claims):  # A passage may only mention the topic.
-        return len(claims) >= CLAIMS_WITHOUT_DEFINITION - is_defined
-    # Two stray sentences that open with the same common noun make no page worth reading.
-    is_named = any(said.topic.kind != "concept" for said in speaking)
-    return is_named or is_defined or len(claims) >= CLAIMS_WITHOUT_DEFINITION
+    return len(claims) >= CLAIMS_WITHOUT_DEFINITION - is_defined  # A passage may only mention it.
 
 
 def choose_facts(

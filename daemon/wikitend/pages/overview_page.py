@@ -21,8 +21,9 @@ from wikitend.pages.article import CLOSING_SECTIONS
 from wikitend.pages.citations import Citing
 from wikitend.pages.coverage import Coverage
 from wikitend.pages.language import Language
+from wikitend.pages.linking import link_targets
 
-THEMES, TOPICS, MAP = "Themes", "Main topics", "Map"
+THEMES, TOPICS, MORE_TOPICS, MAP = "Themes", "Main topics", "More topics", "Map"
 DISPUTES, LATELY, READ_NEXT = (
     CLOSING_SECTIONS["differences"],
     "What changed lately",
@@ -31,7 +32,7 @@ DISPUTES, LATELY, READ_NEXT = (
 ANSWERS, NEIGHBOURS = "Questions answered", "Related themes"
 SOURCES, OTHER_SOURCES = "Sources", "Other sources"
 HEADINGS = (
-    *(THEMES, TOPICS, MAP, DISPUTES, LATELY, READ_NEXT),
+    *(THEMES, TOPICS, MORE_TOPICS, MAP, DISPUTES, LATELY, READ_NEXT),
     *(ANSWERS, NEIGHBOURS, SOURCES, OTHER_SOURCES),
 )
 
@@ -112,7 +113,9 @@ class _Lines:
         self._theme = theme
         self._say = language.say
         self._citing = Citing(page.footnotes, language)
-        self.has_prose = bool(page.blocks(kinds.PARAGRAPH))
+        prose = page.blocks(kinds.PARAGRAPH)
+        self.has_prose = bool(prose)
+        self._told = {stem(target) for piece in prose for target in link_targets(piece.body)}
         self.blocks: list[Wanted] = []
 
     def _add(self, heading: str, key: str, body: str, bullet: bool = True) -> None:
@@ -137,9 +140,8 @@ class _Lines:
             if self._wiki.path:
                 overview = link_to(self._wiki.path, say("overview"))
                 said += f" {say('The {overview} has the other themes.', overview=overview)}"
-        # Prose takes the top of the page, and this line then opens the first list.
-        first = THEMES if self._wiki.themes and not self._theme else TOPICS
-        self._add(first if self.has_prose else "", _OPENING, said, bullet=False)
+        if not self.has_prose:
+            self._add("", _OPENING, said, bullet=False)
 
     def themes(self) -> None:
         for theme in self._wiki.themes:
@@ -151,7 +153,6 @@ class _Lines:
 
     def topics(self, with_the_rest: bool) -> None:
         coverage = self._coverage
-        # Prose has told of the main topics, and the opening line names the first of them.
         described = 0 if self.has_prose else MOST_DESCRIBED
         for path in coverage.ranked_topics[:described]:
             said = f"**{self._topic_link(path)}** ({self._count(len(coverage.sources_of[path]))})"
@@ -162,10 +163,12 @@ class _Lines:
                 best = self._listed(list(map(self._title_link, coverage.best_sources(path, 2))))
                 said += f". {self._say('Chiefly in {sources}.', sources=best)}"
             self._add(TOPICS, path, said)
-        rest = coverage.ranked_topics[described or MOST_OPENING :][:MOST_NAMED]
+        rest = [t for t in coverage.ranked_topics[described:] if stem(t) not in self._told]
+        rest = rest[:MOST_NAMED]
         if with_the_rest and rest:
             rest.sort(key=lambda path: coverage.topics[path].title.casefold())
-            self._add(TOPICS, "", self._say("Also {topics}.", topics=self._topic_links(rest)))
+            said = self._say("Also {topics}.", topics=self._topic_links(rest))
+            self._add(MORE_TOPICS if self.has_prose else TOPICS, "", said, not self.has_prose)
 
     def map_of_topics(self) -> None:
         topics = self._coverage.ranked_topics[:MOST_MAPPED]
@@ -228,11 +231,12 @@ class _Lines:
 
     def _read_next(self) -> None:
         coverage = self._coverage
-        for source, topics in coverage.reading_order(min(MOST_TO_READ, len(coverage.sources) // 3)):
+        most = 0 if self.has_prose else MOST_TO_READ  # Prose says where to start.
+        for source, topics in coverage.reading_order(min(most, len(coverage.sources) // 3)):
             why = self._say("Read it for {topics}.", topics=self._topic_links(topics[:4]))
             summary = inert(shortened(coverage.sources[source].summary, LONGEST_QUOTE))
             said = f"{self._source_link(source)}. {why}"
-            self._add(READ_NEXT, source, said if self.has_prose else f"{said} {summary}".rstrip())
+            self._add(READ_NEXT, source, f"{said} {summary}".rstrip())
         lone = [
             t for t in map(coverage.topics.__getitem__, coverage.sources_of) if len(t.claims) == 1
         ]

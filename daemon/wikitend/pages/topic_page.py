@@ -16,7 +16,7 @@ from wikitend.core import kinds
 from wikitend.core.claim import Statement, Topic, address_of
 from wikitend.core.layout import stem
 from wikitend.core.plain_text import digest_of
-from wikitend.markdown.blocks import Piece, cited_ids, new_address, plain
+from wikitend.markdown.blocks import Piece, cited_ids, new_address
 from wikitend.markdown.inert import inert, label, link_to
 from wikitend.markdown.links import heading_key
 from wikitend.markdown.properties import first_string, read_properties, strings
@@ -39,7 +39,7 @@ from wikitend.pages.page_names import guest_heading, has_guest_heading, is_tende
 from wikitend.pages.page_record import PageRecord, covered_on, record_of, short_address
 from wikitend.pages.page_types import PageType
 from wikitend.pages.prose import CitationCheck, drop_unsupported
-from wikitend.text.names import name_key, named_in
+from wikitend.text.names import name_key
 
 MOST_SOURCES_LISTED = 12
 MOST_ALIASES = 16
@@ -212,10 +212,8 @@ class TopicPage:
         say = self._setting.language.say
         sources = {said.source: said.statements[0] for said in weightiest_first(dossier.speaking)}
         listed = [link_to(path, titled(said)) for path, said in sources.items()]
-        # An article links to pages in its text, or gives them as connections with their reasons.
-        related = () if self.page.blocks(kinds.CONNECTION) else self._setting.related
-        is_told = named_in(" ".join(plain(x.body) for x in self.page.blocks(kinds.PARAGRAPH)))
-        pages = ", ".join(link_to(path, title) for path, title in related if not is_told(title))
+        related = () if self.is_article else self._setting.related  # Prose has links of its own.
+        pages = ", ".join(link_to(path, title) for path, title in related)
         sentences = [say("See also {pages}.", pages=pages)] if pages else []
         sentences.append(
             say("Drawn from {sources}.", sources=", ".join(listed[:MOST_SOURCES_LISTED]))

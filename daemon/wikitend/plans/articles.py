@@ -27,7 +27,7 @@ from wikitend.pages.facts import MOST_FOR_ARTICLE, Dossier, Fact
 from wikitend.pages.page_record import record_of, short_address
 from wikitend.pages.page_types import CONCEPT, UNKNOWN
 from wikitend.pages.topic_page import Setting, TopicPage, checksum, without_filled
-from wikitend.plans.background import background_for
+from wikitend.plans.background import background_for, summaries_of
 from wikitend.plans.moves import move_to_folder_of_type
 from wikitend.plans.topic_pages import related_pages, setting_of, sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
@@ -104,6 +104,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         is_revision,
         topic.record.is_cut,
         tuple(fitting(background, room // 2)),
+        summaries_of(view, gate, (said for fact in facts for said in fact.witnesses)),
         barred.difference(kinds.FACT + said.address[1:] for said in told),
     )
 

@@ -1,16 +1,26 @@
-"""Chooses claims from other topics that a page's writer needs to see the whole story."""
+"""Chooses what a writer needs beside a page's own claims, to see the whole story."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
 from wikitend.core import kinds
 from wikitend.core.claim import Statement
+from wikitend.pages.evidence import evidence_in
 from wikitend.plans.view import WikiView
+from wikitend.privacy.gate import Gate
 from wikitend.text.names import named_in
 
 MOST_BACKGROUND = 20
 FACTS_FOR_ONE_LESS = 3  # A page with much evidence of its own needs little.
 MOST_SOURCES_ASKED = 6
+MOST_SUMMARIES = 10
+
+
+def summaries_of(view: WikiView, gate: Gate, statements: Iterable[Statement]) -> dict[str, str]:
+    """Returns what a model said of each source that has most of these statements."""
+    counts = Counter(said.path for said in statements if not said.is_passage)
+    paths = (path for path, _ in counts.most_common(MOST_SUMMARIES))
+    return {path: gate.text(path, evidence_in(path, view.text(path)).summary) for path in paths}
 
 
 def background_for(

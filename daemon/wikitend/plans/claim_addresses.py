@@ -54,9 +54,18 @@ def without_refused(
 
 
 def overlap(first: Claim, second: Claim) -> bool:
-    """Tells whether one claim's quote is, or is whole sentences of, the other's."""
-    short, long = sorted((first.quote, second.quote), key=len)
-    return short == long or (len(short) >= 30 and short in long)
+    """Tells whether an excerpt of one claim's quote is, or is whole sentences of, the other's."""
+    return any(_is_shared(excerpt, second) for excerpt in first.excerpts)
+
+
+def adds_to(claim: Claim, others: Sequence[Claim]) -> bool:
+    """Tells whether a claim has an excerpt that none of the others quotes."""
+    return not all(any(_is_shared(each, other) for other in others) for each in claim.excerpts)
+
+
+def _is_shared(excerpt: str, claim: Claim) -> bool:
+    pairs = (sorted((excerpt, other), key=len) for other in claim.excerpts)
+    return any(short == long or (len(short) >= 30 and short in long) for short, long in pairs)
 
 
 def in_source_order(
@@ -73,6 +82,6 @@ def in_source_order(
 
     def place(item: T) -> int:
         claim = claim_of(item)
-        return whole.find(" ".join(claim.quote.split()), starts.get(claim.section, 0))
+        return whole.find(" ".join(claim.excerpts[0].split()), starts.get(claim.section, 0))
 
     return sorted(items, key=place)

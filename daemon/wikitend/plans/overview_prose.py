@@ -18,6 +18,7 @@ from wikitend.pages.coverage import Coverage
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.overview_page import WikiOutline
+from wikitend.plans.background import summaries_of
 from wikitend.plans.links import link_pages
 from wikitend.plans.user_deletions import removed_from
 from wikitend.plans.view import WikiView
@@ -153,6 +154,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int)
         (),
         (),
         background=tuple(facts.values()),
+        summaries=summaries_of(view, gate, facts.values()),
         # A name may have become private since the claims were chosen.
         neighbours=tuple(each for each in titles.items() if gate.text(path, each[1])),
         disputes=tuple(pair for pair in due.disputes if facts.keys() >= set(pair)),
@@ -161,7 +163,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int)
 
 def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> None:
     """Puts each article above the lines that code writes."""
-    first, rest = overview_page.HEADINGS[:3], overview_page.HEADINGS[4:]
+    first, rest = overview_page.HEADINGS[:4], overview_page.HEADINGS[5:]
     for article in articles:
         if not (text := draft.read(path := article.brief.path)):
             continue

@@ -53,7 +53,7 @@ def read_coverage(view: WikiView, gate: Gate) -> Coverage:
 
 def _brief(source: Source, text: str, evidence: Evidence, gate: Gate) -> SourceBrief:
     ingested = iso_date(first_string(read_properties(text)[0].get("ingested")))
-    is_named = not source.short_name.startswith(source.title[:20])
+    is_named = source.short_name.removesuffix(f" {source.published[:4]}") in source.author
     byline = source.short_name if is_named else source.published[:4]
     summary = (
         "" if source.editor.startswith("offline") else gate.text(source.path, evidence.summary)

@@ -1,5 +1,6 @@
 """Words what a writer is told: the evidence of a whole call once, and then each page."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -38,9 +39,11 @@ class Evidence:
 
     def shown(self) -> str:
         lines, context = [], ""
+        summaries = ChainMap(*(dict(brief.summaries) for brief in self._briefs))
         for _, (first, *rest) in groupby(self.listed, key=lambda said: said.path):
             about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
             lines.append(f"# {first.short_name}: {', '.join(filter(None, about))}")
+            lines += filter(None, [summaries.get(first.path)])
             for said in (first, *rest):
                 if said.claim.context and (said.claim.context != context or said is first):
                     over = "Columns" if said.claim.form == "row" else "Under"

@@ -68,7 +68,7 @@ class CitedText:
     def label(self, text: str) -> str:
         """Returns a heading or a column's name, or "" if it is long or adds to the evidence."""
         text = mask_secrets(plain(_unlabelled(text))).strip("# ")
-        fault = fault_in(text.lower(), self._everything, is_label=True)
+        fault = fault_in(text.lower(), self._everything + _counts_for(text), is_label=True)
         return "" if len(text) > LONGEST_LABEL or fault else text
 
     def _blocks(self, form: ProseForm | None, lines: list[str]) -> Iterator[Prose]:
@@ -152,7 +152,9 @@ class CitedText:
             else:
                 support = " . ".join((*map(support_of, cited), self._subject, about))
                 support = " . ".join((support, *self._titles_in(text, support)))
-                fault = fault_in(said, support, self._names, is_label or leads_in(said))
+                is_loose = is_inference or leads_in(said)
+                support += _counts_for(said) * is_loose
+                fault = fault_in(said, support, self._names, is_label or is_loose)
             if fault:
                 self.dropped.append(f"“{shortened(said, 160)}”: {fault}")
                 self.lost.update(each.address for each in cited)
@@ -163,6 +165,11 @@ class CitedText:
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
         return [self._evidence[number] for number in numbers if number in self._evidence]
+
+
+def _counts_for(text: str) -> str:
+    """Returns the counts that a heading or a remark may spell out, as "Three remedies" does."""
+    return "" if re.search(r"\d", text) else " . 2 . 3 . 4 . 5 . 6 . 7 . 8 . 9 . 10"
 
 
 def _unlabelled(markdown: str) -> str:

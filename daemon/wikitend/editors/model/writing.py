@@ -41,6 +41,7 @@ class PageReply(Struct):
     differences: str
     connections: list[ConnectionReply]
     questions: list[str]
+    asides: str
     properties: list[PropertyReply]
 
 
@@ -121,6 +122,10 @@ def _article(
     for each in reply.sections:
         if heading := text.label(each.heading):
             sections.append(Section("body", heading, text.blocks(each.text)))
+        elif each.heading.strip():  # Its text goes on under the heading before.
+            sections[-1] = replace(
+                sections[-1], blocks=sections[-1].blocks + text.blocks(each.text)
+            )
     # A page that the text names is linked there, where the reason shows.
     is_told = named_in(" ".join((reply.lead, *(x.text for x in reply.sections), reply.differences)))
     connections: list[Prose] = []
@@ -133,6 +138,7 @@ def _article(
         Section("differences", "", text.blocks(reply.differences)),
         Section("connections", "", tuple(connections)),
         Section("questions", "", tuple(questions)),
+        Section("asides", "", tuple(text.one_cell("paragraph", reply.asides))),
     ]
     names = {name.casefold(): name for name, _ in brief.properties}
     properties = [

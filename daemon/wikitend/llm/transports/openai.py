@@ -186,7 +186,7 @@ def _parameters(endpoint: Endpoint, request: Request) -> Json:
 
 
 def _strict(schema: Json, most_items: int) -> Json:
-    """Makes every field required, as strict mode demands, and bounds lists and texts if asked to."""
+    """Makes every field required, as strict mode demands, and bounds lengths if asked to."""
     schema = {key: value for key, value in schema.items() if key != "default"}
     if "properties" in schema:
         fields = {name: _strict(x, most_items) for name, x in schema["properties"].items()}
