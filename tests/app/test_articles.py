@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.support.wiki import clip
 from wikitend import Wiki
 from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.properties import read_properties
+from wikitend.markdown.splice import Page
 
 SOURCES = {
     "Skerry": "Skerry is a lighthouse off the cape. Skerry has been lit since 1866. "
@@ -52,6 +54,8 @@ class Writer:
                 for topic in reply["topics"]:
                     topic["main"] = topic["name"] != "Keepers"
                 reply["cite"] = "Holt"
+                for number in re.findall(r"\[(\d+)\] ```", task.material):
+                    reply["claims"] += [reply["claims"][0] | {"sentences": [number], "text": ""}]
             elif task.kind == "write":
                 self._write(task, reply, {"lead": ""} if self.briefs[earlier:] else article)
             submitted = self.wiki.task_submit(task.id, json.dumps(reply))
@@ -69,7 +73,8 @@ class Writer:
             return (listed or re.search(rf"{re.escape(words[1])}[^\[]*(\[\d+\])", told))[1]
 
         if article:
-            cited = re.sub(r"\[([\w ]+)\]", numbered, json.dumps(article))
+            cited = re.sub(r"\[([\w :]+)\]", numbered, json.dumps(article))
+            cited = re.sub(r"\{\[(\d+)\]\}", r"{\1}", cited)
             empty = {"lead": "", "sections": [], "page": int(found[1])}
             reply["pages"][int(found[1]) - 1] |= empty | json.loads(cited)
 
@@ -366,3 +371,73 @@ def test_a_page_that_lost_a_sentence_to_the_check_gets_one_more_turn(vault, writ
     first, second = writer.briefs
     assert "lit since 1866" in second and "Skerry is granite" not in first
     assert writer.wiki.task_next().task is None and "1867" not in vault.read(PAGE)
+
+
+def test_footnotes_of_a_new_article_count_from_one_in_reading_order(written):
+    text, _, notes = written.read(PAGE).partition("\n[^1]: ")
+    marks = list(dict.fromkeys(re.findall(r"\[\^(\d+)\]", text)))
+    assert marks == [str(number) for number in range(1, len(marks) + 1)]
+    assert re.findall(r"(?m)^\[\^(\d+)\]:", notes) == marks[1:]
+
+
+def test_a_save_from_before_the_article_still_cites_what_it_did(vault, writer):
+    while (task := writer.wiki.task_next().task).kind != "write":
+        writer.wiki.task_submit(task.id, json.dumps(reply_to(task)))
+    old = vault.read(PAGE)
+    writer.wiki.task_next = partial(writer.wiki.task_next, take_over=True)
+    writer.tend(lead="Its foghorn is never used.[foghorn] Skerry has no keeper.[no keeper]")
+    vault.write(PAGE, old.replace("of grey granite.", "of pink granite."))
+    vault.catch_up()
+    page = Page(vault.read(PAGE))
+    [theirs] = [piece for piece in page.pieces if "pink granite" in piece.text]
+    [said] = vault.ws.view.statements(page.footnotes.cited(theirs.text)).values()
+    assert "granite" in said.claim.text and "foghorn is never used" in prose(vault)
+
+
+def test_a_link_may_have_other_words_and_leads_only_to_a_page_that_was_offered(vault, writer):
+    lead = "[[Norhaven|A harbour]] supplies Skerry from [[Diary|a cape]].[supplies][off the cape]"
+    vault.write("Diary.md", "Mine.\n")
+    writer.tend(lead=lead)
+    assert "[[wiki/entities/Norhaven|A harbour]] supplies Skerry from a cape." in vault.read(PAGE)
+
+
+def test_asides_keep_what_the_text_leaves_out_off_the_list_of_facts(vault, writer):
+    writer.tend(**ARTICLE | {"asides": "The foghorn is never used.[foghorn]"})
+    assert re.search(r"## Also in the sources\nThe foghorn is never used\.\[", vault.read(PAGE))
+    assert not bullets(vault)
+
+
+def test_a_list_on_one_claim_has_one_mark_and_goes_with_it(vault, writer):
+    listed = "The lamp:\n- Its lamp gives 40 kW.[40 kW]\n- Run `lamp | on`.[40 kW]"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Three parts", "text": listed}])
+    assert re.search(
+        r"Three parts\nThe lamp:.*\n+- Its lamp gives 40 kW\.\n- Run `lamp \| on`\.\[\^\d\]\n",
+        vault.read(PAGE),
+    )
+    vault.edit(vault.source("Skerry"), "lamp of 40 kW", "lamp of 45 kW")
+    vault.catch_up()
+    assert "Three parts" not in vault.read(PAGE)
+
+
+def test_text_under_a_heading_that_fails_the_check_is_kept(vault, writer):
+    section = {"heading": "Since 1702", "text": "Its lamp gives 40 kW.[40 kW]"}
+    writer.tend(lead="Skerry is a lighthouse.[off the cape]", sections=[section])
+    assert "1702" not in vault.read(PAGE) and "Its lamp gives 40 kW." in prose(vault)
+
+
+def test_code_is_copied_under_the_sentence_that_introduces_it(vault, writer):
+    code = "lamp:\n  power: high"
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{code}\n```"))
+    writer.tend(lead="Skerry is a lighthouse.[off the cape]\n\nTo set its lamp:\n{[lamp:]}")
+    text = vault.read(PAGE)
+    assert re.search(rf"To set its lamp:\[\^\d\]\n```yaml\n{code}\n```", text)
+    assert text.count("power: high") == 1
+
+
+def test_a_reader_is_told_the_shared_topics_of_the_wiki_and_may_answer_later(written, writer):
+    written.drop("Boats", "Boats from the harbour supply the lighthouse, and use the stone quay.")
+    task = writer.wiki.task_next().task
+    assert "Norhaven" in task.material.partition("<wiki>")[2]
+    written.edit(written.source("Keepers"), "type: source\n", "type: source\nprivate: true\n")
+    again = writer.wiki.task_next(take_over=True).task
+    assert again.id == task.id and "Norhaven" not in again.material

@@ -17,14 +17,14 @@ BLOCKS = (
 TEXT = NumberedText(BLOCKS)
 
 
-def test_sentences_rows_and_code_are_numbered_and_headings_are_not():
+def test_headings_sentences_rows_and_code_are_numbered():
     assert TEXT.shown.split("\n\n") == [
-        "## History",
-        "[1] The mill opened in 1851.(2) [2] It ground rye. [3] A flood closed it in 1904.",
-        "1. [4] Oil the bearings every spring.",
+        "## [1] History",
+        "[2] The mill opened in 1851.(2) [3] It ground rye. [4] A flood closed it in 1904.",
+        "1. [5] Oil the bearings every spring.",
         "Columns: Wheel | Width",
-        "[5] North wheel | 4 m. Or so",
-        "[6] ```py\nturn(wheels[1])\nstop()\n```",
+        "[6] North wheel | 4 m. Or so",
+        "[7] ```py\nturn(wheels[1])\nstop()\n```",
     ]
 
 
@@ -33,13 +33,13 @@ def quoted(*arguments):
 
 
 def test_neighbouring_numbers_give_one_unbroken_quote():
-    assert quoted([3, 2]) == ["It ground rye.  A flood closed it in 1904."]
-    assert quoted([6]) == [BLOCKS[-1].text]
-    assert quoted([0, 7, -1]) == []
+    assert quoted([4, 3]) == ["It ground rye.  A flood closed it in 1904."]
+    assert quoted([7]) == [BLOCKS[-1].text]
+    assert quoted([0, 8, -1]) == []
 
 
 def test_numbers_that_stand_apart_give_an_excerpt_each():
-    assert quoted([4, 1, 3], "The mill of 1851 was oiled each spring until a flood.") == [
+    assert quoted([5, 2, 4], "The mill of 1851 was oiled each spring until a flood.") == [
         "The mill opened in 1851.[2]",
         "A flood closed it in 1904.",
         "Oil the bearings every spring.",
@@ -47,8 +47,8 @@ def test_numbers_that_stand_apart_give_an_excerpt_each():
 
 
 def test_a_wrong_number_is_mended_if_the_sentence_is_clear_and_else_gives_no_quote():
-    assert quoted([2], "A flood closed the mill in 1904.", "Mill") == ["A flood closed it in 1904."]
-    assert quoted([2], "The mill is haunted by its last owner.", "Mill") == []
+    assert quoted([3], "A flood closed the mill in 1904.", "Mill") == ["A flood closed it in 1904."]
+    assert quoted([3], "The mill is haunted by its last owner.", "Mill") == []
 
 
 def test_a_translation_is_told_from_an_invention():

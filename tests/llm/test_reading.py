@@ -158,19 +158,30 @@ def test_a_lead_in_is_kept_unless_a_list_carries_it(server, client):
         assert tuple(claim.text for claim in claims) == kept
 
 
-def test_a_claim_that_sums_up_several_items_gives_way_to_them(server, client):
-    def summing_up(body):
+def one_claim(numbers, text):
+    def responder(body):
         reply = reading(body)
-        summed = {"sentences": [1, 2, 3], "text": "Gauges 0, 1 and 2 stand on the quay."}
-        return reply | {"claims": [reply["claims"][0] | summed]}
+        return reply | {"claims": [reply["claims"][0] | {"sentences": numbers, "text": text}]}
 
-    server.responder = summing_up
-    result = read(client, document := gauges(3))
-    assert [claim.text for claim in result.claims] == [block.text for block in document.blocks]
+    return responder
 
 
-@pytest.mark.parametrize(("author", "cited"), [("Port Board", "Gauges"), ("Ida Board", "Board")])
-def test_an_undated_source_is_cited_by_a_surname_or_its_title(server, client, author, cited):
-    cite = author if author == "Port Board" else "Board"
-    server.responder = lambda body: reading(body) | {"author": author, "cite": cite}
-    assert read(client, gauges(2)).short_name == cited
+def test_a_claim_may_sum_up_several_blocks_and_quotes_them_all(server, client):
+    server.responder = one_claim([1, 3], "Gauges 0 and 2 stand on the quay.")
+    document = gauges(3)
+    [claim] = checked(read(client, document), document).claims
+    assert claim.text == "Gauges 0 and 2 stand on the quay."
+    assert claim.excerpts == [document.blocks[0].text, document.blocks[2].text]
+
+
+def test_code_that_a_claim_cites_stands_beside_it_and_a_heading_may_date_it(server, client):
+    blocks = (
+        Block("heading", "Since version 4"),
+        Block("paragraph", "The gauge is started from a file of settings."),
+        Block("code", "gauge:\n  start: true", language="yaml"),
+    )
+    server.responder = one_claim([1, 2, 3], "Since version 4, a file of settings starts the gauge.")
+    document = replace(gauges(0), blocks=blocks)
+    worded, code = checked(read(client, document), document).claims
+    assert worded.quote == "Since version 4 … The gauge is started from a file of settings."
+    assert (code.form, code.text) == ("code", blocks[2].text)

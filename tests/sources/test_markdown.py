@@ -357,3 +357,8 @@ def test_readwise_metadata_counts_as_properties_and_is_no_text():
 def test_a_heading_loses_the_marks_that_its_site_showed(written, heading):
     document = read(f"{HEAD}The mill is old.\n\n## {written}\n\nThe wheel turns on each ebb.\n")
     assert document.blocks[-1].headings == (heading,)
+
+
+def test_code_that_opens_with_a_slash_or_dash_keeps_the_space_before_it():
+    text = "It is at `/var/lib` by default; pass **one** `-d` to move it."
+    assert read(text).text == "It is at /var/lib by default; pass one -d to move it."

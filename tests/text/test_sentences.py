@@ -41,3 +41,9 @@ def test_nothing_is_lost_or_added(unit, times):
     sentences = split_sentences(text)
     assert all(sentence and sentence in text for sentence in sentences)
     assert "".join("".join(sentences).split()) == "".join(text.split())
+
+
+def test_a_closing_quotation_mark_stays_with_its_sentence_though_one_was_never_closed():
+    text = 'He said: "The sums are wrong. "They cannot be paid." Holt agreed. "It is so." Ida left.'
+    sentences = split_sentences(text)
+    assert "Holt agreed." in sentences and sentences[-1] == "Ida left."

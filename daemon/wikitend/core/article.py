@@ -16,6 +16,7 @@ ProseForm = Literal[
 # The lead and the last four have their own places; the body's sections have headings.
 SectionRole = Literal["lead", "body", "differences", "connections", "questions", "asides"]
 Cell = tuple[Sentence, ...]
+INSERTED = "{}"  # In standing prose, it stands for the code, formula or image that is cited.
 
 
 class Prose(Struct, frozen=True):

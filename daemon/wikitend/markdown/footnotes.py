@@ -44,10 +44,10 @@ class Footnotes:
     def mark(self, note: str) -> str:
         """Returns the mark of the footnote with this Markdown, which is added if it is new."""
         if self._labels is None:
-            self._labels = {_key(each.body): each.label for each in self if each.ours}
-        if not (label := self._labels.get(_key(note))):
+            self._labels = {note_key(each.body): each.label for each in self if each.ours}
+        if not (label := self._labels.get(note_key(note))):
             self._last += 1
-            label = self._labels[_key(note)] = str(self._last)
+            label = self._labels[note_key(note)] = str(self._last)
             marker = f"[^{label}]: "
             self._notes[label] = Piece(marker + note + self._newline, "", marker, note, label=label)
         return f"[^{label}]"
@@ -57,6 +57,6 @@ class Footnotes:
         self._labels = None
 
 
-def _key(note: str) -> tuple[str, str]:
+def note_key(note: str) -> tuple[str, str]:
     """Returns what two spellings of one note share, whichever style of link they have."""
     return "".join(cited_ids(note)), words(plain(note))

@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import partial_ratio
 
 from wikitend.core.plain_text import appended
 from wikitend.markdown.blocks import joined, pieces_of, plain, words
+from wikitend.markdown.footnotes import note_key
 from wikitend.markdown.links import links_in, name_of
 from wikitend.markdown.properties import read_properties
 from wikitend.markdown.revert import merged_lines
@@ -66,11 +67,11 @@ def made_from(save: Revision, earlier: Iterable[Revision], is_first: bool = True
 def merged_save(base: str, ours: str, theirs: str) -> str:
     """Returns a save that was made from `base`, with our changes since then put back."""
     # One number may stand for another note in each version, as after an article was rewritten.
-    our_notes = {note.label: words(plain(note.body)) for note in Page(ours).footnotes}
-    old_notes = {note.label: words(plain(note.body)) for note in Page(base).footnotes}
+    our_notes = {note.label: note_key(note.body) for note in Page(ours).footnotes}
+    old_notes = {note.label: note_key(note.body) for note in Page(base).footnotes}
     for note in Page(theirs).footnotes:
         label = note.label
-        if our_notes.get(label) not in (None, old_notes.get(label), words(plain(note.body))):
+        if our_notes.get(label) not in (None, old_notes.get(label), note_key(note.body)):
             free = next(f"{label}-{n}" for n in count(2) if f"[^{label}-{n}]" not in ours + theirs)
             base, theirs = (x.replace(f"[^{label}]", f"[^{free}]") for x in (base, theirs))
     text = merged_lines(base, ours, theirs)

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from msgspec.structs import replace
 
 from wikitend.core import kinds
-from wikitend.core.article import Cell, Prose, Section, SectionRole, StandingSection
+from wikitend.core.article import INSERTED, Cell, Prose, Section, SectionRole, StandingSection
 from wikitend.core.claim import Sentence, Statement
 from wikitend.core.layout import stem
 from wikitend.markdown.agent_text import inline
@@ -256,7 +256,10 @@ def _lines(
     """Yields each line of a block of ours, cut after each run of citations."""
     body = kept_sentences(piece, lambda text: all(map(may_cite, page.footnotes.cited(text))))
     if re.search(r"(?m)^(?:```|\$\$)|!\[\[", body):
-        yield from ((Sentence("(inserted) ", (a,)),) for a in page.footnotes.cited(body)[:1])
+        caption = plain(body.partition("\n")[0].partition("![[")[0])
+        yield from (
+            (Sentence(f"{caption} {INSERTED}", (a,)),) for a in page.footnotes.cited(body)[:1]
+        )
         return
     body = re.sub(LINK, lambda link: _label(link[0]), body)
     for line in (

@@ -9,7 +9,7 @@ _WINDOW = 4000
 _CYRILLIC = re.compile("[а-я]{3}")
 # The segmenter reads on after the unit in "20 m. The", and where a figure follows "。".
 _MISSED_END = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])|(?<=。)\s*(?=[0-9a-z])")
-# In a paragraph with an odd number of them, the segmenter gives this to the next sentence.
+# After a quotation that is never closed, the segmenter takes each mark for its opposite.
 _CLOSING_MARK = re.compile(r'"(?:\s+|$)')
 _SHORT_WORD_ENDS = re.compile(r"\b[^\W\d]{1,4}\.\s*$")
 _LOWER_WORD = re.compile(r"[a-zа-я]+(?![\w-])")
@@ -40,6 +40,8 @@ def _mended(pieces: list[str]) -> list[str]:
         if mended and mended[-1][-1:] != " " and (closing := _CLOSING_MARK.match(piece)):
             mended[-1] += closing[0]
             piece = piece[closing.end() :]
+        elif mended and mended[-1].endswith(' "'):
+            mended[-1], piece = mended[-1][:-1], f'"{piece}'
         last = mended[-1] if mended else ""
         abbreviated = (
             not last[:1].islower()

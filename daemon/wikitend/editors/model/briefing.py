@@ -1,10 +1,11 @@
 """Words what a writer is told: the evidence of a whole call once, and then each page."""
 
+import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from wikitend.core.article import Brief, StandingSection
+from wikitend.core.article import INSERTED, Brief, StandingSection
 from wikitend.core.claim import Statement
 from wikitend.text.names import name_key
 
@@ -104,5 +105,5 @@ def _standing(section: StandingSection, numbers: Mapping[str, int]) -> Iterator[
     yield f"## {section.heading}" if section.role == "body" else f"({section.role})"
     for line in section.lines:
         cited = (each.text + "".join(f"[{numbers[a]}]" for a in each.cites) for each in line)
-        yield "".join(cited).strip()
+        yield re.sub(rf"{re.escape(INSERTED)}\[(\d+)\]$", r"{\1}", "".join(cited).strip())
     yield from (f"(The owner's, which stays) {words}" for words in section.owners_words)

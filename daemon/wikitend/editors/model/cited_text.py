@@ -27,7 +27,9 @@ _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
 _ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{_LABELS})?")
 _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 # It is given the labels of what it introduces.
-_BARE_LEAD_IN = re.compile(rf"([:：]\**)(?=[ \t]*\n[\s\S]{{0,2000}}?({_LABELS}))")
+_BARE_LEAD_IN = re.compile(
+    rf"([:：]\**(?=[ \t]*\n)|[.。](?=\s*\n(?:[-|]|1\.) ))(?=[\s\S]{{0,2000}}?({_LABELS}))"
+)
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
 

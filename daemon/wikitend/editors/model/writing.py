@@ -123,9 +123,8 @@ def _article(
         if heading := text.label(each.heading):
             sections.append(Section("body", heading, text.blocks(each.text)))
         elif each.heading.strip():  # Its text goes on under the heading before.
-            sections[-1] = replace(
-                sections[-1], blocks=sections[-1].blocks + text.blocks(each.text)
-            )
+            blocks = sections[-1].blocks + text.blocks(each.text)
+            sections[-1] = replace(sections[-1], blocks=blocks)
     # A page that the text names is linked there, where the reason shows.
     is_told = named_in(" ".join((reply.lead, *(x.text for x in reply.sections), reply.differences)))
     connections: list[Prose] = []
