@@ -313,7 +313,11 @@ def place_topics(
 def _details(draft: Draft, filed: _Filed, opened: set[str]) -> str:
     """Says what a source brought. A new page counts for the first source, and joins `opened`."""
     old, new = ({s.address for s in each} for each in (filed.was.statements, filed.statements))
-    parts = [counted(len(new - old), "new claim" if old else "claim")]
+    was, editor = filed.was.source, filed.consultation.reading.editor
+    if was and was.editor != editor:  # Nothing was withdrawn by the source.
+        parts, old = [f"{counted(len(new), 'claim')} in place of the earlier reading"], set()
+    else:
+        parts = [counted(len(new - old), "new claim" if old else "claim")]
     touched = {page for page in filed.topic_pages.values() if draft.changed.get(page)}
     made = sum(draft.original(page) is None for page in touched - opened)
     opened |= touched

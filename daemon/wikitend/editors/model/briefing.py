@@ -7,6 +7,7 @@ from itertools import groupby
 
 from wikitend.core.article import INSERTED, Brief, StandingSection
 from wikitend.core.claim import Statement
+from wikitend.llm.request import tagged
 from wikitend.text.names import name_key
 
 LONGEST_SHOWN_CODE = 600
@@ -72,8 +73,16 @@ def _statement(said: Statement) -> str:
     return f"({'; '.join(filter(None, notes))}) {text}" if any(notes) else text
 
 
-def page_request(brief: Brief, number: int, evidence: Evidence) -> str:
-    """Returns what the writer is told of one page."""
+def request_text(briefs: Sequence[Brief], evidence: Evidence, language: str) -> str:
+    """Returns all that the writer is told, apart from the instructions."""
+    parts = [tagged("statements", evidence.shown())]
+    parts += [tagged("page", _page(x, number, evidence)) for number, x in enumerate(briefs, 1)]
+    if language:
+        parts.append(f"Write in the language with the code {language}.")
+    return "\n\n".join(parts)
+
+
+def _page(brief: Brief, number: int, evidence: Evidence) -> str:
     lines = [f"Page {number}: {brief.title}", f"Kind: {brief.kind}"]
     if brief.aliases:
         lines.append(f"Also called: {'; '.join(brief.aliases)}")

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from wikitend.core.article import Article, Brief, Prose, Section
 from wikitend.core.claim import Statement
-from wikitend.editors.model.briefing import Evidence, page_request
+from wikitend.editors.model.briefing import Evidence, request_text
 from wikitend.editors.model.cited_text import CitedText
 from wikitend.llm.client import Client
-from wikitend.llm.request import Prompt, instructions, size, tagged, with_conventions
+from wikitend.llm.request import Prompt, instructions, size, with_conventions
 from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
+ENOUGH_BYTES = 48_000  # A call with so much evidence needs no more background.
 FAULTS_TOLD = 6
 
 
@@ -59,12 +60,13 @@ def write(
     if not briefs:
         return []
     system = with_conventions(instructions("write"), conventions)
-    evidence = Evidence(briefs)
-    pages = [tagged("statements", evidence.shown())]
-    pages += [tagged("page", page_request(x, n, evidence)) for n, x in enumerate(briefs, 1)]
-    if language:
-        pages.append(f"Write in the language with the code {language}.")
-    text = "\n\n".join(pages)
+    room = min(client.room - size(system) - FRAME_BYTES, ENOUGH_BYTES)
+    # Background only fills the room that the pages' own facts leave. An overview has nothing else.
+    for most in (None, 12, 6, 3, 0):
+        told = [replace(x, background=x.background[:most]) if x.facts else x for x in briefs]
+        evidence = Evidence(told)
+        if size(text := request_text(told, evidence, language)) <= room:
+            break
     max_tokens = min(32_000, 6_000 + size(text) // 2)
     prompt = Prompt("write", system, text, source=briefs[0].path, max_tokens=max_tokens)
     check = partial(_check, briefs, evidence)
