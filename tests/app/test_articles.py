@@ -402,9 +402,14 @@ def test_a_link_may_have_other_words_and_leads_only_to_a_page_that_was_offered(v
 
 
 def test_asides_keep_what_the_text_leaves_out_off_the_list_of_facts(vault, writer):
-    writer.tend(**ARTICLE | {"asides": "The foghorn is never used.[foghorn]"})
-    assert re.search(r"## Also in the sources\nThe foghorn is never used\.\[", vault.read(PAGE))
-    assert not bullets(vault)
+    asides = "The foghorn is never used.[foghorn] Its lamp gives 40 kW.[40 kW]"
+    writer.tend(**ARTICLE | {"asides": asides})
+    folded = "> [!quote]- Also in the sources\n> "
+    assert f"{folded}The foghorn is never used.[^" in vault.read(PAGE).partition("Drawn from")[2]
+    assert not bullets(vault) and all(block.ours for block in blocks_of(vault.read(PAGE)))
+    writer.wiki.forget("raw/Keepers.md")
+    assert f"{folded}Its lamp gives 40 kW.[^" in vault.read(PAGE)
+    vault.assert_sound()
 
 
 def test_a_list_on_one_claim_has_one_mark_and_goes_with_it(vault, writer):

@@ -46,7 +46,9 @@ def refreshed(wiki):
 
 
 def theme_of(wiki, name):
-    [path] = [path for path in wiki.pages(THEMES) if wiki.source(name)[:-3] in wiki.read(path)]
+    [path] = [
+        path for path in wiki.pages(THEMES) if f"- [[{wiki.source(name)[:-3]}|" in wiki.read(path)
+    ]
     return path
 
 
@@ -199,7 +201,7 @@ def test_a_model_opens_each_page_with_cited_prose_and_rewrites_it_only_when_that
     for text in map(wiki.read, (OVERVIEW, path)):
         opening = blocks_of(text)[0]
         assert opening.kind == "p" and "[^" in opening.body
-        assert text.index("## Details") < text.index("sources from") < text.index("## What")
+        assert text.index("## Details") < text.index("## What") and "sources from" not in text
     assert caught_up() == 1
 
     save_all(wiki.root, mill(MILLS[4]))
@@ -214,11 +216,11 @@ def test_a_model_opens_each_page_with_cited_prose_and_rewrites_it_only_when_that
     wiki.ws.close()
 
 
-def test_below_prose_the_main_topics_are_named_and_not_described_again(server, tmp_path):
+def test_below_prose_only_the_topics_that_it_does_not_link_to_are_named(server, tmp_path):
     wiki = Tended(tmp_path / "vault")
     save_all(wiki.root, CLIPS)
     wiki.ws.catalog.refresh()
     catch_up(wiki.ws)
-    topics = wiki.read(theme_of(wiki, MILLS[0])).partition("## Main topics")[2].partition("##")[0]
-    assert all(f"|{name}]]" in topics for name in MILLS[:4]) and "[^" not in topics
+    text = wiki.read(theme_of(wiki, MILLS[0])).partition("## Map")[0].partition("## What")[0]
+    assert all(text.count(f"/{name}|") == 1 for name in MILLS[:4]) and "Main topics" not in text
     wiki.ws.close()

@@ -28,8 +28,10 @@ CLOSING_SECTIONS: dict[SectionRole, str] = {
     "differences": "Where sources differ",
     "connections": "Connections",
     "questions": "Open questions",
-    "asides": "Also in the sources",
+    "asides": SOURCES,
 }
+AFTER_THE_BODY = tuple(name for name in CLOSING_SECTIONS.values() if name != SOURCES)
+_ENDS = (*AFTER_THE_BODY, MORE_FACTS, RELATED, SOURCES)
 _KINDS = {"connection": kinds.CONNECTION, "question": kinds.QUESTION}
 
 
@@ -57,7 +59,7 @@ class ArticleWriter:
         replaces_all: bool,
         removed: Collection[str] = (),
         linked: Collection[str] = (),
-        ends: Sequence[str] = (*CLOSING_SECTIONS.values(), MORE_FACTS, RELATED, SOURCES),
+        ends: Sequence[str] = _ENDS,
     ) -> None:
         """Puts each section in place of our prose under its heading.
 
@@ -122,6 +124,8 @@ class ArticleWriter:
         cells = [cell for (cell,) in rows]
         if not all(cells):
             return ""
+        if prose.form == "asides":
+            return f"> [!quote]- {inert(self._language.say('Also in the sources'))}\n> {cells[0]}"
         if prose.form == "list":
             return "\n".join(f"- {item}" for item in _sharing_marks(cells))
         if prose.form == "steps":
@@ -261,6 +265,7 @@ def _lines(
             (Sentence(f"{caption} {INSERTED}", (a,)),) for a in page.footnotes.cited(body)[:1]
         )
         return
+    body = body.partition("\n> ")[2] if body.startswith(">") else body
     body = re.sub(LINK, lambda link: _label(link[0]), body)
     for line in (
         (piece.marker + body).splitlines()

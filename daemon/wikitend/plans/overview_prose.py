@@ -13,7 +13,7 @@ from wikitend.core.decision import REMOVED
 from wikitend.llm.request import instructions
 from wikitend.markdown.splice import Page
 from wikitend.pages import overview_page
-from wikitend.pages.article import CLOSING_SECTIONS, ArticleWriter
+from wikitend.pages.article import AFTER_THE_BODY, ArticleWriter
 from wikitend.pages.coverage import Coverage
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
@@ -176,7 +176,7 @@ def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> Non
             article.sections,
             True,
             _removed(view, path),
-            ends=(*first, *CLOSING_SECTIONS.values(), *rest),
+            ends=(*first, *AFTER_THE_BODY, *rest),
         )
         draft.write(path, str(page))
         link_pages(view, draft, [path], ())

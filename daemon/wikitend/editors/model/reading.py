@@ -128,7 +128,7 @@ class Reader:
         return [question for part in self._parts for question in self._unanswered(part)]
 
     def _check(self, part: Part, reply: PartReply) -> None:
-        if not reply.summary.strip():
+        if not (reply.summary.strip() or reply.claims):
             raise ValueError("its summary is empty")
         if reply.claims and not checked(self._joined([(part, reply)]), self._document).claims:
             raise ValueError(

@@ -139,7 +139,7 @@ def _article(
         Section("differences", "", text.blocks(reply.differences)),
         Section("connections", "", tuple(connections)),
         Section("questions", "", tuple(questions)),
-        Section("asides", "", tuple(text.one_cell("paragraph", reply.asides))),
+        Section("asides", "", tuple(text.one_cell("asides", reply.asides))),
     ]
     names = {name.casefold(): name for name, _ in brief.properties}
     properties = [
