@@ -405,7 +405,7 @@ def test_asides_keep_what_the_text_leaves_out_off_the_list_of_facts(vault, write
     asides = "The foghorn is never used.[foghorn] Its lamp gives 40 kW.[40 kW]"
     writer.tend(**ARTICLE | {"asides": asides})
     folded = "> [!quote]- Also in the sources\n> "
-    assert f"{folded}The foghorn is never used.[^" in vault.read(PAGE).partition("Drawn from")[2]
+    assert f"{folded}The foghorn is never used.[^" in vault.read(PAGE).partition("## Sources")[2]
     assert not bullets(vault) and all(block.ours for block in blocks_of(vault.read(PAGE)))
     writer.wiki.forget("raw/Keepers.md")
     assert f"{folded}Its lamp gives 40 kW.[^" in vault.read(PAGE)
