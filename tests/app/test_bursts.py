@@ -4,10 +4,13 @@ from itertools import islice
 from threading import Event
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.bench.speed import corpus
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
 from wikitend.app import intake, sources
+from wikitend.app.backlog import related_together
 from wikitend.app.undo import undo
 from wikitend.core import layout
 from wikitend.service import changed_files
@@ -37,11 +40,12 @@ def test_a_few_sources_get_a_commit_each(tended):
     assert len(ingests(tended)) == 3
 
 
-@pytest.mark.parametrize("rival", ["A rival", "Z rival"], ids=["one commit", "two commits"])
-def test_sources_of_one_burst_share_a_page_and_are_compared(tended, rival):
+@pytest.mark.parametrize("seconds", [60, 0], ids=["one commit", "a commit each"])
+def test_sources_of_one_burst_share_a_page_and_are_compared(tended, seconds, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH_SECONDS", seconds)
     # Without a web address, a claim's own address is not known until its page is named.
-    files = {"raw/A barrage.md": f"# Orvane barrage\n{BARRAGE}"}
-    files[f"raw/{rival}.md"] = f"---\ntitle: The Orvane barrage\n---\n{RIVAL}"
+    files = {"raw/Barrage.md": f"# Orvane barrage\n{BARRAGE}"}
+    files["raw/Rival.md"] = f"---\ntitle: The Orvane barrage\n---\n{RIVAL}"
     tended.save(files | others() | {"raw/Haven.md": clip("Kestrel Haven", HAVEN)})
     page = tended.read(tended.page("Orvane barrage"))
     assert "1966" in page and "1967" in page and "disputed: true" in page
@@ -91,6 +95,16 @@ def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(t
     assert len(tended.ws.catalog.knowledge.sources()) == 3 * MANY
     assert "24 turbines" in tended.read(tended.source("Clip 9"))
     tended.assert_sound()
+
+
+@given(st.lists(st.sets(st.sampled_from("abcdefgh"), max_size=3)))
+def test_ordering_loses_no_source(terms):
+    assert sorted(related_together(dict(enumerate(terms)))) == list(range(len(terms)))
+
+
+def test_sources_that_share_terms_come_together():
+    terms = [{"tide"}, {"bread"}, {"moon", "tide"}, {"bread", "rye"}, {"moon"}]
+    assert related_together(dict(enumerate(terms))) == [0, 2, 4, 1, 3]
 
 
 def test_a_daemons_scan_leaves_large_sources_to_a_child_as_they_come_and_go(tended, monkeypatch):

@@ -5,8 +5,8 @@ Outside a daemon, the caller's own process commits.
 
 import threading
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +18,12 @@ from wikitend.app.sources import ingest_together, reading_from_history
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
 from wikitend.core.background import Child, in_thread
+from wikitend.editors.offline.compare import may_differ
 from wikitend.plans.ingest import Consultation
 
 MOST_READ_AHEAD = 100
+_TERMS_COMPARED = 20
+_MOST_SHARING = 50  # A term of more sources than this tells little of which belong together.
 _MOST_SECONDS_EACH = 0.13  # A smaller batch would be slower still for each source.
 
 Outcome = tuple[RawFile, Consultation | Exception]
@@ -47,12 +50,14 @@ class Backlog:
         self._read: deque[Outcome] = deque()
         self._changed = threading.Condition()
 
-    def add(self, files: Iterable[RawFile]) -> None:
+    def add(self, files: list[RawFile]) -> None:
+        terms = {file: self._ws.catalog.first_terms(file.path, _TERMS_COMPARED) for file in files}
+        files = related_together(terms)
         with self._changed:
             was_idle = not self._unread
-            self._unread.extend(new := [file for file in files if file not in self.files])
-            self.files.update(new)
-            if was_idle and new:
+            self._unread.extend(files)
+            self.files.update(files)
+            if was_idle and files:
                 in_thread(self._read_on)
 
     def take(self, seconds: float, wait: bool) -> list[Outcome]:
@@ -107,6 +112,30 @@ class Backlog:
             return bool(self._unread)
 
 
+def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
+    """Orders sources so that each shares terms with those just before it.
+
+    A topic's page is then rewritten in few of the commits, and not in most of them.
+    """
+    sharing = defaultdict(list)
+    for file, keys in terms.items():
+        for key in keys:
+            sharing[key].append(file)
+    order: dict[RawFile, None] = {}
+    nearness: dict[RawFile, float] = defaultdict(float)
+    for first in terms:
+        if first not in order:
+            nearness[first] = 1
+        while nearness:
+            del nearness[file := max(nearness, key=nearness.__getitem__)]
+            order[file] = None
+            for others in (sharing[key] for key in terms[file]):
+                for other in others if len(others) <= _MOST_SHARING else ():
+                    if other not in order:
+                        nearness[other] += len(order) ** 12 / len(others)
+    return list(order)
+
+
 def _commit(
     ws: Workspace, batch: list[Consultation], addresses: dict[str, str]
 ) -> tuple[dict[str, str], dict[str, str], float]:
@@ -123,6 +152,6 @@ def _read_each(root: Path, paths: list[str]) -> Iterator[Consultation]:
     ws = _own_workspace(root)
     for path in paths:
         said = consult_offline(ws, path)
-        ws.catalog.knowledge.expect(said.document.digest, said.statements)
+        ws.catalog.knowledge.expect(said.document.digest, filter(may_differ, said.statements))
         # A plan seldom needs the text, which may be a book's.
         yield replace(said, document=replace(said.document, blocks=()))

@@ -153,7 +153,7 @@ class Intake:
         offline = [f for f in due if f not in self._backlog.files and not unsettled(f.path)]
         is_burst = len(offline) > MOST_ONE_BY_ONE
         self._backlog.is_burst |= is_burst
-        self._backlog.add(f for f in offline if is_burst or (patient and self._is_long(f)))
+        self._backlog.add([f for f in offline if is_burst or (patient and self._is_long(f))])
         offline = [file for file in offline if file not in self._backlog.files]
         done: list[Consultation] = []
         if self._ws.model:

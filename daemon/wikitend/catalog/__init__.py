@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from wikitend.catalog import (
-    files,
     knowledge,
     knowledge_tables,
     links,
@@ -17,8 +16,8 @@ from wikitend.catalog import (
     term_counts,
     usage,
 )
-from wikitend.catalog.database import IN_FOLDER, Database, setting
-from wikitend.catalog.files import NoteRow, RawFile
+from wikitend.catalog.database import AMONG, Database, listed, setting
+from wikitend.catalog.files import FileQueries, NoteRow, RawFile
 from wikitend.catalog.links import ResolvedLink
 from wikitend.catalog.once_private import OncePrivate
 from wikitend.catalog.refresh import Refresher, SetAside
@@ -38,7 +37,7 @@ from wikitend.vault.files import is_clutter
 __all__ = ["Catalog", "Filters", "Hit", "NoteRow", "RawFile", "ResolvedLink"]
 
 
-class Catalog:
+class Catalog(FileQueries):
     """Answers questions about a vault. Threads may share it, and several processes may open it.
 
     It answers as of the last `refresh`. A missing or damaged one is built before it answers, so
@@ -93,9 +92,11 @@ class Catalog:
         return self._refresher.refresh(wanted, progress, set_aside)
 
     def _note_private_marks(self, changed: list[str]) -> None:
-        with self._database.reading() as db:
-            marks = files.private_marks(db, changed)
-        self.once_private.update(marks, self.knowledge.source)
+        sql = f"SELECT path, private FROM files WHERE path {AMONG}"
+        rows = self._database.query(sql, (listed(changed),))
+        self.once_private.update(
+            {path: bool(is_marked) for path, is_marked in rows}, self.knowledge.source
+        )
 
     def close(self) -> None:
         """Closes the idle connections. The catalog can still be used afterwards."""
@@ -120,40 +121,8 @@ class Catalog:
         self._read(lambda db: None)
         return self._database.writing()
 
-    def exists(self, path: str) -> bool:
-        return bool(self.query("SELECT 1 FROM files WHERE path = ?", (path,)))
-
-    def absent(self, paths: Iterable[str]) -> set[str]:
-        """Returns those of the paths that are no file of the vault."""
-        return self._read(lambda db: files.absent(db, paths))
-
-    def readable_paths(self, prefix: str) -> list[str]:
-        """Returns the paths of notes and sources that start with `prefix`, in order."""
-        return self._read(lambda db: files.readable_paths(db, prefix))
-
-    def totals(self) -> files.Totals:
-        return self._read(files.totals)
-
-    def files_named(self, name: str) -> list[str]:
-        return self._read(lambda db: links.files_named(db, name))
-
     def resolve(self, target: str, from_path: str) -> str | None:
         return resolve(target, from_path, self.files_named)
-
-    def note(self, path: str) -> NoteRow | None:
-        return next(iter(self._read(lambda db: files.notes(db, "path = ?", (path,)))), None)
-
-    def notes(self, folder: str = "") -> list[NoteRow]:
-        """Returns every Markdown file in and below that folder, in the order of their paths."""
-        under = IN_FOLDER if folder else "?1 = ''"
-        return self._read(lambda db: files.notes(db, under, (folder.rstrip("/"),)))
-
-    def memory_pages(self) -> dict[str, str]:
-        """Maps each page of memories to the key of its topic, which is empty for general ones."""
-        return self._read(files.memory_pages)
-
-    def small_notes(self, folder: str, largest: int) -> list[str]:
-        return self._read(lambda db: files.small_notes(db, folder, largest))
 
     def links_from(self, path: str) -> list[ResolvedLink]:
         return self._read(lambda db: links.select(db, "path = ?", (path,)))
@@ -177,17 +146,6 @@ class Catalog:
         """
         return self._read(lambda db: links.broken(db, paths))
 
-    def raw_files(self) -> list[RawFile]:
-        return self._read(lambda db: files.raw_files(db, "1", ()))
-
-    def raw_file(self, path: str) -> RawFile | None:
-        return next(iter(self._read(lambda db: files.raw_files(db, "path = ?", (path,)))), None)
-
-    def raw_files_like(self, digest: str, url: str = "") -> list[RawFile]:
-        """Returns the source files with this digest or URL. An empty one matches nothing."""
-        alike = (digest or None, url or None)
-        return self._read(lambda db: files.raw_files(db, "(digest = ? OR url = ?)", alike))
-
     def document(self, path: str) -> Document:
         """Returns a source as it was last indexed, or raises Unreadable with the cause."""
         from wikitend.sources import Unfilled, read_source
@@ -209,6 +167,10 @@ class Catalog:
 
     def key_terms(self, path: str) -> list[KeyTerm]:
         return self._read(lambda db: term_counts.of_file(db, path))
+
+    def first_terms(self, path: str, count: int) -> set[str]:
+        sql = "SELECT key FROM files JOIN terms ON file = id WHERE path = ? AND rank < ?"
+        return {key for (key,) in self.query(sql, (path, count))}
 
     def term_uses(self, key: str, has_vote: Callable[[term_counts.Origin], bool]) -> list[KeyTerm]:
         return self._read(lambda db: term_counts.uses(db, key, has_vote))

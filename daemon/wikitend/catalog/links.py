@@ -31,11 +31,6 @@ class ResolvedLink(Struct, frozen=True):
     target: str | None
 
 
-def files_named(db: sqlite3.Connection, name: str) -> list[str]:
-    rows = db.execute("SELECT path FROM files WHERE name = ? ORDER BY path", (name_of(name),))
-    return [path for (path,) in rows]
-
-
 class Resolver:
     """Resolves many links against one state of the catalog."""
 

@@ -10,14 +10,15 @@ from wikitend.core.layout import stem
 from wikitend.core.wording import shortened
 
 _ACTIVE = re.compile(
-    r"""[\\`*\[\]<|]
+    r"""(?=[\\`*\[\]<|_#^%:~=&+>-])    # only to pass over letters quickly
+    (?: [\\`*\[\]<|]
     | (?<![^\W_])_ | _(?![^\W_])       # emphasis, but not snake_case
     | (?<!\S)[#^]                      # tags, headings and block ids
     | (?<=[%<])% | %(?=%)              # comments and Templater
     | (?<=:):                          # Dataview fields
     | ~(?=.*~) | (?<==)= | =(?==)
     | &(?=\#?\w+;)
-    | ^[-+>=]""",
+    | ^[-+>=] )""",
     re.VERBOSE,
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
@@ -42,7 +43,7 @@ def _one_line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
-@cached(512)
+@cached(4096)
 def inert(text: str) -> str:
     """Escapes text into one line that holds no link, task, tag, id, HTML, comment or code."""
     text = _ACTIVE.sub(r"\\\g<0>", _one_line(text))

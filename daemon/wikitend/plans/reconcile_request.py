@@ -20,6 +20,7 @@ from wikitend.core.reconcile import (
     ReconcileRequest,
 )
 from wikitend.editors.offline import OfflineEditor
+from wikitend.editors.offline.compare import may_differ
 from wikitend.pages.evidence import Contribution
 from wikitend.pages.facts import choose_facts
 from wikitend.plans.placement import existing_page
@@ -59,12 +60,12 @@ def reconcile_request_for(
         return ReconcileRequest(reading.title)
     view = view.with_pages({statements[0].path: None})
     subjects = [_subject(view, topic, statements) for topic in reading.topics]
-    comparisons = _comparisons(
-        view, subjects, [said for said in statements if said.id not in judged]
-    )
+    unjudged = [said for said in statements if said.id not in judged]
     if source_length is None:
+        comparisons = _comparisons(view, subjects, list(filter(may_differ, unjudged)))
         return ReconcileRequest(reading.title, comparisons=tuple(comparisons))
 
+    comparisons = _comparisons(view, subjects, unjudged)
     subjects.sort(key=lambda subject: (not subject.topic.main, -len(subject.own)))
     unnamed = (_name_question(gate, view, each, comparisons) for each in subjects if not each.page)
     names = tuple(islice(filter(None, unnamed), MOST_NAME_QUESTIONS))
