@@ -216,8 +216,9 @@ def test_a_tick_strikes_only_the_disputed_sentence_of_a_passage(wiki):
         if "1966" in s.claim.text
     )
 
-    fix = conflicts.KeepClaim("Keep 1966", winner, (loser.address,))
-    wiki.ws.commit(lambda draft: fix.plan(wiki.ws.view, draft))
+    verdict = Verdict(loser.address, "conflicts with", winner.address, "1971 or 1966")
+    wiki.ws.commit(lambda draft: record_verdicts(wiki.ws.view, draft, source, [verdict]))
+    tick(wiki, *conflicts.recorded(wiki.ws.view), "Keep 1966")
 
     assert road in facts(wiki)
     assert "1971" not in facts(wiki)

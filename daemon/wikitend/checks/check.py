@@ -1,8 +1,8 @@
-"""What every check is made of: a scope, fixes, and a memo of what it read in each note."""
+"""Holds what checks are made of: a scope, boxes to tick, and a memo of what each note gave."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Self, TypeVar
+from typing import Self, TypeVar, TypeVarTuple
 
 from msgspec import DecodeError, msgpack
 
@@ -14,6 +14,7 @@ from wikitend.pages.draft import Draft
 from wikitend.plans.view import WikiView
 
 Value = TypeVar("Value")
+Arguments = TypeVarTuple("Arguments")
 
 # The notes that a check looks at, or None for the whole vault. Given a finding's own paths, a check
 # must find it again if it still holds, and at a cost that follows their number.
@@ -21,7 +22,10 @@ Scope = Collection[str] | None
 
 
 class Fix(Choice, frozen=True):
-    """A choice that knows what to do once it is ticked. Its fields say what it is about."""
+    """A choice that knows what to do once it is ticked. `box` makes one of a function.
+
+    Subclass it only to fix a whole group in a quicker way than one by one.
+    """
 
     def plan(self, view: WikiView, draft: Draft) -> None:
         """Writes the fix to the draft. Unless it describes the change, the label does."""
@@ -34,26 +38,30 @@ class Fix(Choice, frozen=True):
             fix.plan(view, draft)
 
 
-class Dismiss(Fix, frozen=True):
-    finding: str
-    message: str
+class _Call(Fix, frozen=True):
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
 
     def plan(self, view: WikiView, draft: Draft) -> None:
-        decide(draft, DISMISSED, self.finding, f"Do not ask again: {self.message}")
-        draft.describe(actions.DISMISS, self.message)
+        self.function(view, draft, *self.arguments)
 
 
-class Decide(Fix, frozen=True):
+def box(
+    label: str, plan: Callable[[WikiView, Draft, *Arguments], object], *arguments: *Arguments
+) -> Fix:
+    """Makes a box whose tick calls `plan(view, draft, *arguments)`."""
+    return _Call(label, plan, arguments)
+
+
+def dismiss(view: WikiView, draft: Draft, finding: str, message: str) -> None:
+    decide(draft, DISMISSED, finding, f"Do not ask again: {message}")
+    draft.describe(actions.DISMISS, message)
+
+
+def record(view: WikiView, draft: Draft, verb: str, key: str, words: str, value: str) -> None:
     """Only records a decision, which whatever waited for it then acts on."""
-
-    verb: str
-    key: str
-    words: str
-    value: str = ""
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        decide(draft, self.verb, self.key, f"{self.words}.", self.value)
-        draft.describe(actions.REVIEW, self.words)
+    decide(draft, verb, key, f"{words}.", value)
+    draft.describe(actions.REVIEW, words)
 
 
 def for_each_note(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.checks.disputed_words import disputed_words, undisputed
 from wikitend.checks.own_words import is_handwritten, struck_out
 from wikitend.checks.pairs import Dispute, own_disputes
@@ -28,68 +28,51 @@ from wikitend.text.figures import figures_in
 from wikitend.text.names import name_key
 
 _LONGEST_FIGURE = 30
+_NO_CONFLICT = "Not a conflict; do not ask again"
 
 
-class KeepClaim(Fix, frozen=True):
+def _keep_claim(
+    view: WikiView, draft: Draft, winner: Statement, losers: tuple[str, ...], figure: str
+) -> None:
     """Marks the claims on the other side as superseded. What else they say stays, as new claims."""
-
-    winner: Statement
-    losers: tuple[str, ...]  # Their addresses.
-    figure: str = ""  # The losers', if it can be told.
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        winner = replace(self.winner, id="") if is_handwritten(self.winner) else self.winner
-        for loser in view.with_pages(draft.changed).statements(self.losers).values():
-            page = Page(draft.read(loser.path) or "")
-            blocks = {piece.address: piece for piece in page.blocks(kinds.CLAIM)}
-            standing = {read_claim(piece).text for piece in blocks.values()}
-            for claim in undisputed(loser.claim, winner.claim, self.figure):
-                if loser.address in blocks and claim.text not in standing:
-                    address = new_address(kinds.CLAIM, loser.address, claim.text)
-                    page.put(page.position(blocks[loser.address]), claim_block(address, claim))
-            draft.write(loser.path, str(page))
-            page_changes.supersede(view, draft, loser, winner)
-            draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")
+    winner = replace(winner, id="") if is_handwritten(winner) else winner
+    for loser in view.with_pages(draft.changed).statements(losers).values():
+        page = Page(draft.read(loser.path) or "")
+        blocks = {piece.address: piece for piece in page.blocks(kinds.CLAIM)}
+        standing = {read_claim(piece).text for piece in blocks.values()}
+        for claim in undisputed(loser.claim, winner.claim, figure):
+            if loser.address in blocks and claim.text not in standing:
+                address = new_address(kinds.CLAIM, loser.address, claim.text)
+                page.put(page.position(blocks[loser.address]), claim_block(address, claim))
+        draft.write(loser.path, str(page))
+        page_changes.supersede(view, draft, loser, winner)
+        draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")
 
 
-class StrikeOut(Fix, frozen=True):
+def _strike_out(view: WikiView, draft: Draft, path: str, sentence: str, words: str) -> None:
     """Strikes through what the user wrote: the sentence, or only its disputed words."""
-
-    path: str
-    sentence: str
-    words: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        if (text := struck_out(draft.read(self.path) or "", self.sentence, self.words)) is None:
-            raise UsageError(f"That sentence on {self.path} has changed; edit it there yourself.")
-        draft.write(self.path, text)
-        draft.describe(actions.REVIEW, f"Strike out “{shortened(self.words, 70)}”")
+    if (text := struck_out(draft.read(path) or "", sentence, words)) is None:
+        raise UsageError(f"That sentence on {path} has changed; edit it there yourself.")
+    draft.write(path, text)
+    draft.describe(actions.REVIEW, f"Strike out “{shortened(words, 70)}”")
 
 
-class ShowBoth(Fix, frozen=True):
-    finding: str
-    message: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        decide(draft, DISMISSED, self.finding, f"Unresolved, so both are shown: {self.message}")
-        draft.describe(actions.REVIEW, f"Leave open: {self.message}")
+def _show_both(view: WikiView, draft: Draft, finding: str, message: str) -> None:
+    decide(draft, DISMISSED, finding, f"Unresolved, so both are shown: {message}")
+    draft.describe(actions.REVIEW, f"Leave open: {message}")
 
 
-class NotAConflict(Fix, frozen=True):
+def _not_a_conflict(
+    view: WikiView, draft: Draft, finding: str, message: str, pairs: frozenset[frozenset[str]]
+) -> None:
     """Dismisses the finding, and replaces the verdicts that mark the pages as disputed."""
-
-    finding: str
-    message: str
-    pairs: frozenset[frozenset[str]]  # Of addresses.
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        ends = {end for pair in self.pairs for end in pair}
-        for holder, old in view.with_pages(draft.changed).verdicts(ends):
-            if frozenset(old.ends) in self.pairs:
-                verdict = Verdict(old.first, "is compatible with", old.second)
-                page_changes.record_verdicts(view, draft, holder, [verdict])
-        decide(draft, DISMISSED, self.finding, f"Not a conflict: {self.message}")
-        draft.describe(actions.REVIEW, f"Not a conflict: {self.message}")
+    ends = {end for pair in pairs for end in pair}
+    for holder, old in view.with_pages(draft.changed).verdicts(ends):
+        if frozenset(old.ends) in pairs:
+            verdict = Verdict(old.first, "is compatible with", old.second)
+            page_changes.record_verdicts(view, draft, holder, [verdict])
+    decide(draft, DISMISSED, finding, f"Not a conflict: {message}")
+    draft.describe(actions.REVIEW, f"Not a conflict: {message}")
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -160,7 +143,7 @@ def _finding(
 
     choices = list(filter(None, (_keep(view, a, b, "first"), _keep(view, b, a, "second"))))
     if not (a.said.corrected or b.said.corrected):
-        choices.append(ShowBoth("Unresolved: show both", identity, message))
+        choices.append(box("Unresolved: show both", _show_both, identity, message))
     pairs = frozenset(frozenset((one.address, other.address)) for one, _, other in group)
     excerpts = tuple(map(_excerpt, (a.said, b.said)))
     topic_pages = (page_of.get((said.path, said.claim.topic)) for said in (a.said, b.said))
@@ -172,7 +155,7 @@ def _finding(
         tuple(excerpt.text for excerpt in excerpts),
         excerpts=excerpts,
         choices=tuple(choices),
-        dismissal=NotAConflict("Not a conflict; do not ask again", identity, message, pairs),
+        dismissal=box(_NO_CONFLICT, _not_a_conflict, identity, message, pairs),
         weight=len(a.witnesses) + len(b.witnesses) + a.said.corrected,
     )
 
@@ -216,7 +199,8 @@ def _keep(view: WikiView, winner: _Side, loser: _Side, place: str) -> Choice | N
         if struck_out(view.text(said.path), said.claim.text, words) is None:
             return None
         what = "the other sentence" if words == said.claim.text else f"“{shortened(words, 40)}”"
-        return StrikeOut(f"Keep {name}; strike {what} out", said.path, said.claim.text, words)
+        label = f"Keep {name}; strike {what} out"
+        return box(label, _strike_out, said.path, said.claim.text, words)
     losers = tuple(each.address for each in loser.witnesses)
     label = f"Keep {name}; mark the other as superseded"
-    return KeepClaim(label, winner.said, losers, loser.figure)
+    return box(label, _keep_claim, winner.said, losers, loser.figure)

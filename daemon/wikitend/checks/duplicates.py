@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.core import kinds, layout
 from wikitend.core.finding import Finding, finding_id
 from wikitend.markdown.properties import properties_end
-from wikitend.pages.draft import Draft
 from wikitend.pages.page_kinds import is_topic_page
 from wikitend.pages.page_names import PageName, has_our_blocks
 from wikitend.plans.moves import plan_merge
@@ -21,14 +20,6 @@ _SHORTEST_TEXT = 80
 _MOSTLY = 0.95
 
 Pair = tuple[str, str, str]  # Two paths, and why they seem the same.
-
-
-class Merge(Fix, frozen=True):
-    old: str
-    into: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        plan_merge(view, draft, self.old, self.into)
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -115,9 +106,9 @@ def _finding(first: str, second: str, why: str) -> Finding:
     one, other = layout.stem(first), layout.stem(second)
     if one.casefold() == other.casefold():
         one, other = first.removesuffix(".md"), second.removesuffix(".md")
-    choices = [Merge(f"Merge {one} into {other}", first, second)]
+    choices = [box(f"Merge {one} into {other}", plan_merge, first, second)]
     if layout.is_page(second):
-        choices.append(Merge(f"Merge {other} into {one}", second, first))
+        choices.append(box(f"Merge {other} into {one}", plan_merge, second, first))
     return Finding(
         finding_id("duplicate", first, second),
         "duplicate",

@@ -1,6 +1,6 @@
 """`missing-link`: the sources speak of a note of the user's, which could take their facts."""
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.core import actions
 from wikitend.core.decision import ADOPTED, NEVER_PAGE
 from wikitend.core.finding import Finding, Group, finding_id
@@ -17,13 +17,10 @@ _GROUP = Group("notes of yours could take what your sources say", "Add cited fac
 _WEIGHT = 10  # This offer is worth more than any single link.
 
 
-class AddFacts(Fix, frozen=True):
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        decide(draft, ADOPTED, self.path, f"Add facts to {self.path}.")
-        sync_topic_pages(view, draft, [self.path])
-        draft.describe(actions.REVIEW, f"Add facts to {self.path}")
+def _add_facts(view: WikiView, draft: Draft, path: str) -> None:
+    decide(draft, ADOPTED, path, f"Add facts to {path}.")
+    sync_topic_pages(view, draft, [path])
+    draft.describe(actions.REVIEW, f"Add facts to {path}")
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -53,7 +50,7 @@ def _finding(view: WikiView, path: str) -> Finding | None:
         f"Add what your sources say to your note {note.title}?",
         detail=f"{counted(claims, 'cited fact')} would go at its end, and be kept up to date. "
         "Your own text stays as it is.",
-        choices=(AddFacts("Add them", path),),
+        choices=(box("Add them", _add_facts, path),),
         weight=_WEIGHT + claims,
         group=_GROUP,
         is_offer=True,

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.core import actions, kinds, layout
 from wikitend.core.claim import address_of
-from wikitend.core.finding import Choice, Excerpt, Finding, finding_id
+from wikitend.core.finding import Excerpt, Finding, finding_id
 from wikitend.markdown.blocks import Piece, cited_ids, joined, plain, uncited
 from wikitend.markdown.links import Link
 from wikitend.markdown.splice import Page
@@ -19,46 +19,36 @@ _EVIDENCE_ID = re.compile(rf"\^(?=[{''.join(kinds.EVIDENCE)}]){BLOCK_ID}")
 _CITATION = re.compile(r"\s?\[\[[^\[\]\n]*#\^[^\[\]\n]*\]\],?")
 
 
-class DropCitations(Fix, frozen=True):
-    path: str
-    ids: frozenset[str]
+def _drop_citations(view: WikiView, draft: Draft, path: str, ids: frozenset[str]) -> None:
+    def kept(citation: re.Match[str]) -> str:
+        return citation[0] if ids.isdisjoint(cited_ids(citation[0])) else ""
 
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        page = Page(draft.read(self.path) or "")
-        lost = {
-            note.label for note in page.footnotes if not self.ids.isdisjoint(cited_ids(note.body))
-        }
-        text = joined([piece for piece in page.pieces if piece.label not in lost])
-        text = DISPUTED.sub(lambda said: "" if lost >= {*marks_in(said[0])} else said[0], text)
-        unmarked = MARK.sub(lambda mark: "" if mark[1] in lost else mark[0], text)
-        text = _CITATION.sub(self._kept, CITATION_GROUP.sub(self._regrouped, unmarked))
-        draft.write(self.path, text.rstrip("\r\n") + page.newline if lost else text)
-        draft.describe(actions.REVIEW, f"Drop lost citations from {layout.stem(self.path)}")
-
-    def _kept(self, citation: re.Match[str]) -> str:
-        return citation[0] if self.ids.isdisjoint(cited_ids(citation[0])) else ""
-
-    def _regrouped(self, group: re.Match[str]) -> str:
+    def regrouped(group: re.Match[str]) -> str:
         supporting, dispute, rivals = group[0].partition("; **disputed** by")
-        supporting, rivals = (_CITATION.sub(self._kept, part) for part in (supporting, rivals))
+        supporting, rivals = (_CITATION.sub(kept, part) for part in (supporting, rivals))
         if not cited_ids(supporting):
             return "" if cited_ids(group[0]) else group[0]
         if dispute:
             supporting += dispute + rivals if cited_ids(rivals) else ")"
         return re.sub(r",(?=[);]| and \d)|(?<=\() ", "", supporting)
 
+    page = Page(draft.read(path) or "")
+    lost = {note.label for note in page.footnotes if not ids.isdisjoint(cited_ids(note.body))}
+    text = joined([piece for piece in page.pieces if piece.label not in lost])
+    text = DISPUTED.sub(lambda said: "" if lost >= {*marks_in(said[0])} else said[0], text)
+    unmarked = MARK.sub(lambda mark: "" if mark[1] in lost else mark[0], text)
+    text = _CITATION.sub(kept, CITATION_GROUP.sub(regrouped, unmarked))
+    draft.write(path, text.rstrip("\r\n") + page.newline if lost else text)
+    draft.describe(actions.REVIEW, f"Drop lost citations from {layout.stem(path)}")
 
-class RemovePassages(Fix, frozen=True):
-    path: str
-    ids: frozenset[str]
 
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        page = Page(draft.read(self.path) or "")
-        citing = _citing(page, self.ids)
-        page.pieces = [piece for piece in page.pieces if piece not in citing]
-        draft.write(self.path, str(page))
-        words = f"Remove what has lost its evidence from {layout.stem(self.path)}"
-        draft.describe(actions.REVIEW, words)
+def _remove_passages(view: WikiView, draft: Draft, path: str, ids: frozenset[str]) -> None:
+    page = Page(draft.read(path) or "")
+    citing = _citing(page, ids)
+    page.pieces = [piece for piece in page.pieces if piece not in citing]
+    draft.write(path, str(page))
+    words = f"Remove what has lost its evidence from {layout.stem(path)}"
+    draft.describe(actions.REVIEW, words)
 
 
 def is_citation(link: Link) -> bool:
@@ -80,9 +70,9 @@ def _finding(view: WikiView, path: str, ids: frozenset[str]) -> Finding | None:
         return None
     said = [plain(_CITATION.sub("", uncited(_words_of(piece)))) for piece in citing]
     them = "it" if len(citing) == 1 else "them"
-    choices: list[Choice] = [DropCitations(f"Keep {them}, without the lost citation", path, ids)]
+    choices = [box(f"Keep {them}, without the lost citation", _drop_citations, path, ids)]
     if not any(piece.kind in kinds.EVIDENCE for piece in citing):
-        choices.append(RemovePassages(f"Remove {them}", path, ids))
+        choices.append(box(f"Remove {them}", _remove_passages, path, ids))
     passages = "a passage cites" if len(citing) == 1 else f"{len(citing):,} passages cite"
     return Finding(
         finding_id("ungrounded", path, *sorted(ids), *said),

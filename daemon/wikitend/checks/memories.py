@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.core import actions, kinds, layout
 from wikitend.core.claim import Statement, same_facts
 from wikitend.core.finding import Excerpt, Finding, finding_id
@@ -19,21 +19,6 @@ from wikitend.text.names import word_keys
 
 OVERGROWN = 100  # Memories on one page.
 KEPT_AT_HAND = 50
-
-
-class KeepOneMemory(Fix, frozen=True):
-    kept: str  # Its address.
-    others: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        _keep_one(view, draft, self.kept, self.others)
-
-
-class ArchiveOlderMemories(Fix, frozen=True):
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        _archive_older(view, draft, self.path)
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -63,14 +48,11 @@ def _repeats(view: WikiView, memories: list[Statement]) -> list[list[Statement]]
 def _repeated(group: list[Statement]) -> Finding:
     wordings = list({said.claim.text: said for said in group}.values())
     wordings = sorted(wordings, key=lambda said: -len(said.claim.text))[:3]
-    choices = [
-        KeepOneMemory(
-            f"Keep only “{shortened(kept.claim.text, 60)}”" if wordings[1:] else "Keep it once",
-            kept.address,
-            tuple(said.address for said in group if said is not kept),
-        )
-        for kept in wordings
-    ]
+    choices = []
+    for kept in wordings:
+        label = f"Keep only “{shortened(kept.claim.text, 60)}”" if wordings[1:] else "Keep it once"
+        others = tuple(said.address for said in group if said is not kept)
+        choices.append(box(label, _keep_one, kept.address, others))
     return Finding(
         finding_id("duplicate", *sorted(said.id for said in group)),
         "duplicate",
@@ -91,7 +73,7 @@ def _overgrown(path: str, memories: list[Statement]) -> Finding:
         (path,),
         f"{layout.stem(path)} has grown past {len(memories) // OVERGROWN * OVERGROWN:,} memories",
         detail="Archived memories can still be found by search, where they rank last.",
-        choices=(ArchiveOlderMemories(label, path),),
+        choices=(box(label, _archive_older, path),),
     )
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from posixpath import basename
 from typing import NamedTuple
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.checks.likely_targets import leads_into_sources
 from wikitend.checks.note_readings import read_notes
 from wikitend.checks.prose import has_prose, is_clip
@@ -35,30 +35,21 @@ class _Use(NamedTuple):
     is_link: bool = False
 
 
-class MakePage(Fix, frozen=True):
-    name: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        """Makes the page. If no source has claims for it, it lists where the name comes up."""
-        if not gather_page(view, draft, self.name):
-            page = page_changes.open_topic_page(view, draft, Topic(self.name, "concept"))
-            linking = [link.source for link in view.catalog.links_named(self.name)]
-            naming = sorted(view.catalog.lint.notes_with_words([self.name]))
-            notes = [path for path in dict.fromkeys(linking + naming) if self._is_on(view, path)]
-            lines = "".join(f"- {link_to(path)}\n" for path in notes[:_PAGES_LISTED])
-            draft.write(page, f"{draft.read(page)}\n## Mentioned in\n{lines}")
-        draft.describe(actions.REVIEW, f"Make a page for {self.name}")
-
-    def _is_on(self, view: WikiView, path: str) -> bool:
-        return has_prose(view, path) and named_in(view.text(path))(self.name)
+def _make_page(view: WikiView, draft: Draft, name: str) -> None:
+    """Makes the page. If no source has claims for it, it lists where the name comes up."""
+    if not gather_page(view, draft, name):
+        page = page_changes.open_topic_page(view, draft, Topic(name, "concept"))
+        linking = [link.source for link in view.catalog.links_named(name)]
+        paths = dict.fromkeys(linking + sorted(view.catalog.lint.notes_with_words([name])))
+        notes = [p for p in paths if has_prose(view, p) and named_in(view.text(p))(name)]
+        lines = "".join(f"- {link_to(path)}\n" for path in notes[:_PAGES_LISTED])
+        draft.write(page, f"{draft.read(page)}\n## Mentioned in\n{lines}")
+    draft.describe(actions.REVIEW, f"Make a page for {name}")
 
 
-class NeverMakePage(Fix, frozen=True):
-    name: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        page_changes.ban(draft, [self.name])
-        draft.describe(actions.REVIEW, f"Never make a page for {self.name}")
+def _never_make_page(view: WikiView, draft: Draft, name: str) -> None:
+    page_changes.ban(draft, [name])
+    draft.describe(actions.REVIEW, f"Never make a page for {name}")
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -129,7 +120,7 @@ def _finding(view: WikiView, key: str, used: list[_Use]) -> Finding:
         f"{name} comes up on {len(used)} pages but has none of its own",
         tuple(excerpt.text for excerpt in excerpts),
         excerpts=tuple(excerpts),
-        choices=(MakePage("Make the page", name),),
+        choices=(box("Make the page", _make_page, name),),
         weight=len(used) if claims >= _CLAIMS_WORTH_ASKING else MINOR - 1 / len(used),
-        dismissal=NeverMakePage("Never make this page", name),
+        dismissal=box("Never make this page", _never_make_page, name),
     )

@@ -1,7 +1,7 @@
 """`orphan`: no note links to a page."""
 
 from wikitend.catalog.lint_queries import PageRow
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.checks.missing_links import LinkMention
 from wikitend.checks.note_readings import read_notes
 from wikitend.checks.unused_pages import Archive
@@ -22,19 +22,15 @@ _LINKS_OF_A_LIST = 15  # A page with so many is a way in, such as a glossary, an
 _GROUP = Group("pages have no link to them", is_minor=True)
 
 
-class LinkFrom(Fix, frozen=True):
-    host: str
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        if (text := draft.read(self.host)) is None:
-            raise UsageError(f"{self.host} is gone; choose another page.")
-        LinkMention.plan_all([LinkMention("", self.host, self.path)], view, draft)
-        if draft.read(self.host) == text:
-            link = link_to(self.path, view.title(self.path))
-            draft.write(self.host, appended(text, f"\nSee also {link}.\n"))
-        words = f"Link {layout.stem(self.host)} to {layout.stem(self.path)}"
-        draft.describe(actions.REVIEW, words)
+def _link_from(view: WikiView, draft: Draft, host: str, path: str) -> None:
+    if (text := draft.read(host)) is None:
+        raise UsageError(f"{host} is gone; choose another page.")
+    LinkMention.plan_all([LinkMention("", host, path)], view, draft)
+    if draft.read(host) == text:
+        link = link_to(path, view.title(path))
+        draft.write(host, appended(text, f"\nSee also {link}.\n"))
+    words = f"Link {layout.stem(host)} to {layout.stem(path)}"
+    draft.describe(actions.REVIEW, words)
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -77,7 +73,7 @@ def _finding(page: PageRow, mentioning: str, linked: list[str]) -> Finding:
     hosts = {mentioning: "which mentions it"} if mentioning else {}
     hosts |= {host: "which it links to" for host in linked if host != mentioning}
     choices: list[Choice] = [
-        LinkFrom(f"Link it from {layout.stem(host)}, {why}", host, page.path)
+        box(f"Link it from {layout.stem(host)}, {why}", _link_from, host, page.path)
         for host, why in hosts.items()
     ]
     return Finding(

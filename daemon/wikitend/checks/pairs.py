@@ -18,7 +18,7 @@ from wikitend.core import layout
 from wikitend.core.claim import DISPUTING, Statement, Verdict
 from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import digest_of
-from wikitend.editors.offline.compare import attributes_of, compare, could_clash, doubt
+from wikitend.editors.offline.compare import attributes_of, compare, doubt, may_differ
 from wikitend.pages.memory_page import topics_overlap
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
@@ -177,7 +177,7 @@ def _doubts(view: WikiView, path: str, own: list[Statement]) -> list[Pair]:
     knowledge, statements = view.catalog.knowledge, list(own)
     if (source := knowledge.source(path)) and source.editor == "offline":
         claims = (s for s in knowledge.statements_on(path) if not (s.corrected or s.superseded))
-        statements += [said for said in claims if could_clash(said)]
+        statements += [said for said in claims if may_differ(said)]
     if not statements:
         return []
     settled = {frozenset(v.ends) for _, v in knowledge.verdicts(s.address for s in statements)}

@@ -3,7 +3,7 @@
 New source pages never do. Those of format 1 kept their names, as links from outside need them.
 """
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.core import actions, layout
 from wikitend.core.finding import MINOR, Finding, Group, finding_id
 from wikitend.markdown.links import name_of
@@ -16,12 +16,9 @@ _MOST_AT_ONCE = 50  # Renames in one commit.
 _GROUP = Group("source pages have the name of a topic", "Rename the source pages", is_minor=True)
 
 
-class RenameSource(Fix, frozen=True):
-    topic: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        make_way_for(view, draft, self.topic)
-        draft.describe(actions.REVIEW, f"Free the name {layout.stem(self.topic)} for its topic")
+def _rename_source(view: WikiView, draft: Draft, topic: str) -> None:
+    make_way_for(view, draft, topic)
+    draft.describe(actions.REVIEW, f"Free the name {layout.stem(topic)} for its topic")
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -39,13 +36,14 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
 
 def _finding(source: str, topic: str) -> Finding:
     name = layout.stem(source)
+    label = f"Rename the source's page to {name}{layout.SOURCE_MARK}"
     return Finding(
         finding_id("duplicate", source, topic, "shadow"),
         "duplicate",
         (source, topic),
         f"A link to {name} leads to a source's page, and not to the topic",
         detail="Links in the vault follow a rename. Bookmarks in other programs do not.",
-        choices=(RenameSource(f"Rename the source's page to {name}{layout.SOURCE_MARK}", topic),),
+        choices=(box(label, _rename_source, topic),),
         weight=MINOR,
         group=_GROUP,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wikitend.catalog import NoteRow
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.checks.unused_pages import Archive
 from wikitend.core import actions, layout
 from wikitend.core.claim import Statement, address_of
@@ -17,13 +17,10 @@ from wikitend.pages.draft import Draft
 from wikitend.plans.view import WikiView
 
 
-class AskAgain(Fix, frozen=True):
-    question: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        """Adds the question to the review note, since a plan cannot wait for a model."""
-        draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", self.question))
-        draft.describe(actions.REVIEW, f"Ask again: {shortened(self.question, 80)}")
+def _ask_again(view: WikiView, draft: Draft, question: str) -> None:
+    """Adds the question to the review note, since a plan cannot wait for a model."""
+    draft.write(layout.REVIEW, with_question(draft.read(layout.REVIEW) or "", question))
+    draft.describe(actions.REVIEW, f"Ask again: {shortened(question, 80)}")
 
 
 def evidence_marks(view: WikiView, cited: Iterable[Statement]) -> set[str]:
@@ -68,7 +65,7 @@ def _finding(note: NoteRow, changed: Sequence[str]) -> Finding:
     if note.type == "slides":
         detail += " Ask again with --format marp to renew it."
     else:
-        choices.insert(0, AskAgain("Ask it again", note.title))
+        choices.insert(0, box("Ask it again", _ask_again, note.title))
     return Finding(
         finding_id("outdated", note.path, *changed),
         "outdated",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wikitend.checks.check import Fix, Scope
+from wikitend.checks.check import Scope, box
 from wikitend.checks.unused_pages import Archive
 from wikitend.core import actions, layout
 from wikitend.core.finding import MINOR, Excerpt, Finding, Group, finding_id
@@ -21,15 +21,11 @@ _MOST_QUOTED = 3
 _UNSOURCED = Group("pages cite no source, note or web page", is_minor=True)
 
 
-class RemoveClaims(Fix, frozen=True):
-    path: str
-    ids: frozenset[str]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        pieces = pieces_of(draft.read(self.path) or "")
-        draft.write(self.path, joined([piece for piece in pieces if piece.id not in self.ids]))
-        sync_topic_pages(view, draft)
-        draft.describe(actions.REVIEW, f"Remove unquoted claims from {layout.stem(self.path)}")
+def _remove_claims(view: WikiView, draft: Draft, path: str, ids: frozenset[str]) -> None:
+    pieces = pieces_of(draft.read(path) or "")
+    draft.write(path, joined([piece for piece in pieces if piece.id not in ids]))
+    sync_topic_pages(view, draft)
+    draft.describe(actions.REVIEW, f"Remove unquoted claims from {layout.stem(path)}")
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
@@ -73,7 +69,7 @@ def _unquoted(view: WikiView, source: Source) -> Finding | None:
         f"{shortened(source.title, 80)}: {claims} not in the source",
         tuple(excerpt.text for excerpt in excerpts),
         excerpts=tuple(excerpts[:_MOST_QUOTED]),
-        choices=(RemoveClaims(label, source.path, frozenset(said.id for said in lost)),),
+        choices=(box(label, _remove_claims, source.path, frozenset(said.id for said in lost)),),
         weight=3,
     )
 

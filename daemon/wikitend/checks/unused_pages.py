@@ -35,13 +35,10 @@ class Archive(Fix, frozen=True):
             draft.move(old, new)
 
 
-class Restore(Fix, frozen=True):
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        place = free_place(view, draft, layout.WIKI + self.path.removeprefix(layout.ARCHIVE))
-        plan_move(view, draft, self.path, place)
-        draft.describe(actions.RESTORE, layout.stem(self.path))
+def restore(view: WikiView, draft: Draft, path: str) -> None:
+    place = free_place(view, draft, layout.WIKI + path.removeprefix(layout.ARCHIVE))
+    plan_move(view, draft, path, place)
+    draft.describe(actions.RESTORE, layout.stem(path))
 
 
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:

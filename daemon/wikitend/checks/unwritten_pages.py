@@ -1,6 +1,6 @@
 """Offers to have a model write articles for the pages that were made before there were any."""
 
-from wikitend.checks.check import Decide, Scope
+from wikitend.checks.check import Scope, box, record
 from wikitend.core import layout
 from wikitend.core.decision import WRITE_OLD_PAGES
 from wikitend.core.finding import Finding, finding_id
@@ -23,6 +23,6 @@ def findings(view: WikiView, _scope: Scope = None) -> list[Finding]:
             detail="They are lists of facts now. Your model would write them up, a few in each "
             "call and under your daily cap. Until then, a page is written when a new source bears "
             "on it.",
-            choices=(Decide("Write them", WRITE_OLD_PAGES, "all", words),),
+            choices=(box("Write them", record, WRITE_OLD_PAGES, "all", words, ""),),
         )
     ]

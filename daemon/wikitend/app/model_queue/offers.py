@@ -12,7 +12,7 @@ from wikitend.app.model_queue.waiting_sources import (
     WaitingSource,
     WaitingSources,
 )
-from wikitend.checks.check import Fix
+from wikitend.checks.check import box
 from wikitend.core import actions
 from wikitend.core.decision import READ_OFFLINE
 from wikitend.core.finding import Choice, Finding, finding_id
@@ -23,36 +23,27 @@ from wikitend.pages.draft import Draft
 from wikitend.plans.view import WikiView
 
 
-class ReadWithModel(Fix, frozen=True):
-    how: str
-    what: str
-    offers: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        words = f"Have the model read {self.what}{' in batches' if self.how == IN_BATCHES else ''}"
-        for offer in self.offers:
-            decide(draft, ACCEPTED, offer, f"{words}.", self.how)
-        draft.describe(actions.REVIEW, words)
+def _read_with_model(
+    view: WikiView, draft: Draft, how: str, what: str, offers: tuple[str, ...]
+) -> None:
+    words = f"Have the model read {what}{' in batches' if how == IN_BATCHES else ''}"
+    for offer in offers:
+        decide(draft, ACCEPTED, offer, f"{words}.", how)
+    draft.describe(actions.REVIEW, words)
 
 
-class ReadOffline(Fix, frozen=True):
-    sources: list[WaitingSource]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        for source in self.sources:
-            decide(draft, READ_OFFLINE, source.digest, f"Read {source.path} offline.")
-        draft.describe(actions.REVIEW, f"Read {_named(self.sources)} offline")
+def _read_offline(view: WikiView, draft: Draft, sources: list[WaitingSource]) -> None:
+    for source in sources:
+        decide(draft, READ_OFFLINE, source.digest, f"Read {source.path} offline.")
+    draft.describe(actions.REVIEW, f"Read {_named(sources)} offline")
 
 
-class TryAgain(Fix, frozen=True):
-    sources: list[WaitingSource]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        """Takes sources out of parking. That is no lasting decision, so the vault records none."""
-        for source in self.sources:
-            source.parked, source.reason = False, ""
-        WaitingSources(view.root).save(self.sources)
-        draft.describe(actions.REVIEW, f"Try {_named(self.sources)} again")
+def _try_again(view: WikiView, draft: Draft, sources: list[WaitingSource]) -> None:
+    """Takes sources out of parking. That is no lasting decision, so the vault records none."""
+    for source in sources:
+        source.parked, source.reason = False, ""
+    WaitingSources(view.root).save(sources)
+    draft.describe(actions.REVIEW, f"Try {_named(sources)} again")
 
 
 def findings(
@@ -82,7 +73,7 @@ def _offer(sources: list[WaitingSource], endpoint: Endpoint, cap: float) -> Find
             label += f": about ${max(dollars, 0.01):,.2f}"
             if dollars > cap > 0:
                 label += f", over {ceil(dollars / cap):,} days at your cap of ${cap:.2f}"
-        return ReadWithModel(label, how, _named(sources), tuple(offers))
+        return box(label, _read_with_model, how, _named(sources), tuple(offers))
 
     choices = (
         [accept("Read in batches, which may take a day", IN_BATCHES)]
@@ -97,14 +88,15 @@ def _offer(sources: list[WaitingSource], endpoint: Endpoint, cap: float) -> Find
     else:
         message = f"Have {endpoint.model} read a backlog of {_named(sources)}?"
         detail = "Nothing is sent before you choose. They can already be searched."
-        choices.append(ReadOffline("Read offline, at no cost", sources))
+        choices.append(box("Read offline, at no cost", _read_offline, sources))
     return _finding(sources, offers, message, detail, choices, weight=3)
 
 
 def _parked(sources: list[WaitingSource]) -> Finding:
+    offline = "Keep the offline reading" if sources[0].again else "Read offline"
     choices: list[Choice] = [
-        TryAgain("Try again", sources),
-        ReadOffline("Keep the offline reading" if sources[0].again else "Read offline", sources),
+        box("Try again", _try_again, sources),
+        box(offline, _read_offline, sources),
     ]
     evidence = [sources[0].reason, *sorted(f"{source.digest} {source.tries}" for source in sources)]
     message = f"The model could not read {_named(sources)}"

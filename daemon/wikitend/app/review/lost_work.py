@@ -3,47 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename
 
-from wikitend.checks.check import Fix
+from wikitend.checks.check import box
 from wikitend.core import layout
 from wikitend.core.decision import IGNORED
 from wikitend.core.finding import Finding, finding_id
 from wikitend.core.wording import counted
-from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Source
 from wikitend.plans import lost_work
 from wikitend.plans.survey import strays_id
 from wikitend.plans.view import WikiView
 
 _WEIGHT = 4
-
-
-class MoveBack(Fix, frozen=True):
-    paths: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        lost_work.plan_strays_return(view, draft, self.paths)
-
-
-class LeaveOutside(Fix, frozen=True):
-    strayed: tuple[Source, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        lost_work.plan_strays_leaving(view, draft, self.strayed)
-
-
-class Unban(Fix, frozen=True):
-    addresses: tuple[str, ...]
-    pages: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        lost_work.plan_unban(view, draft, self.addresses, self.pages)
-
-
-class ReadApart(Fix, frozen=True):
-    digests: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        lost_work.plan_reading_apart(view, draft, self.digests)
 
 
 def findings(
@@ -62,14 +32,16 @@ def _strayed(view: WikiView, strayed: Sequence[Source]) -> Iterator[Finding]:
     paths = tuple(source.path for source in strayed)
     is_waiting = any(not view.decisions.has(IGNORED, source.digest) for source in strayed)
     state = "Until you choose, your edits to pages wait." if is_waiting else "They were taken out."
+    move_back = f"Move back to {layout.SOURCES}/, and keep the facts"
+    leave = "Leave as moved, and do without the facts"
     yield Finding(
         strays_id(strayed),
         "source",
         paths,
         f"{counted(len(paths), 'source page has', 'source pages have')} left {layout.WIKI}/",
         detail=f"Facts count only while their source's page is in {layout.WIKI}/. {state}",
-        choices=(MoveBack(f"Move back to {layout.SOURCES}/, and keep the facts", paths),),
-        dismissal=LeaveOutside("Leave as moved, and do without the facts", tuple(strayed)),
+        choices=(box(move_back, lost_work.plan_strays_return, paths),),
+        dismissal=box(leave, lost_work.plan_strays_leaving, strayed),
         weight=_WEIGHT,
     )
 
@@ -85,7 +57,7 @@ def _overwritten(mistaken_bans: Mapping[str, str]) -> Iterator[Finding]:
         f"{counted(len(addresses), 'fact was', 'facts were')} lost when an old copy was saved",
         detail="An editor saved a page without its newest lines, which passed for your deleting "
         "them. If one is a source's page, that source is read again.",
-        choices=(Unban("Bring the facts back", addresses, pages),),
+        choices=(box("Bring the facts back", lost_work.plan_unban, addresses, pages),),
         weight=_WEIGHT,
     )
 
@@ -101,6 +73,6 @@ def _withdrawn(view: WikiView) -> Iterator[Finding]:
         f"{counted(len(clips), 'clip was', 'clips were')} replaced by a different text",
         detail=f"{basename(file.path)} has the same web address as {basename(source.raw)}, and so "
         "passed for an earlier version of it.",
-        choices=(ReadApart("Read each as a source of its own", digests),),
+        choices=(box("Read each as a source of its own", lost_work.plan_reading_apart, digests),),
         weight=_WEIGHT,
     )

@@ -1,13 +1,13 @@
-"""Boxes that answer no finding: undo a change, drop or restore a page, hand a block back."""
+"""Makes the boxes that answer no finding: to undo a change, or to drop or restore a page."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from wikitend.app.undo import offer_to_undo, plan_undo, standing_changes
 from wikitend.app.workspace import Workspace
-from wikitend.checks.check import Fix
-from wikitend.checks.unused_pages import Restore
+from wikitend.checks.check import Fix, box
+from wikitend.checks.unused_pages import restore
 from wikitend.core import actions, kinds, layout
 from wikitend.core.change import Commit
 from wikitend.core.finding import FindingKind
@@ -26,40 +26,22 @@ MOST_ARCHIVED_LISTED = 300
 LISTED = ("listed", "other-notes")  # The decision to have findings in the other notes listed.
 
 
-class Undo(Fix, frozen=True):
-    ws: Workspace  # Undoing needs git, which a view does not have.
-    commit_id: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        plan_undo(self.ws, draft, self.commit_id)
+def _undo(view: WikiView, draft: Draft, ws: Workspace, commit_id: str) -> None:
+    plan_undo(ws, draft, commit_id)
 
 
-class NeverMake(Fix, frozen=True):
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        page_changes.never_make(view, draft, self.path)
+def _hand_back(view: WikiView, draft: Draft, path: str, block_id: str) -> None:
+    page_changes.hand_back(view, draft, path, block_id)
+    draft.describe(actions.REVIEW, f"Hand back a block of {layout.stem(path)}")
 
 
-class HandBack(Fix, frozen=True):
-    path: str
-    block_id: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        page_changes.hand_back(view, draft, self.path, self.block_id)
-        draft.describe(actions.REVIEW, f"Hand back a block of {layout.stem(self.path)}")
-
-
-class ListOtherNotes(Fix, frozen=True):
-    is_wanted: bool
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        if self.is_wanted:
-            decide(draft, *LISTED, "List what lint finds in my other notes.")
-        else:
-            revoke(draft, *LISTED)
-        words = "List" if self.is_wanted else "Stop listing"
-        draft.describe(actions.NOTE, f"{words} the findings in other notes", logged=False)
+def _list_other_notes(view: WikiView, draft: Draft, is_wanted: bool) -> None:
+    if is_wanted:
+        decide(draft, *LISTED, "List what lint finds in my other notes.")
+    else:
+        revoke(draft, *LISTED)
+    words = "List" if is_wanted else "Stop listing"
+    draft.describe(actions.NOTE, f"{words} the findings in other notes", logged=False)
 
 
 def _offer(fix: Fix, *identity: str, path: str = "", block: str = "") -> Offer:
@@ -73,42 +55,35 @@ def recent_changes(ws: Workspace, history: Sequence[Commit]) -> list[Offer]:
     for commit in reversed(history):
         alike[key := (commit.time[:10], commit.action, commit.subject)] += 1
         names[commit.id] = (*key, str(alike[key]))
-    return [
-        _offer(
-            Undo(
-                f"{shortened(offer_to_undo(commit), 80)} ({short_date(commit.time)})", ws, commit.id
-            ),
-            "undo",
-            *names[commit.id],
-        )
-        for commit in standing_changes(ws.view, history)
-    ]
+
+    def offer(commit: Commit) -> Offer:
+        label = f"{shortened(offer_to_undo(commit), 80)} ({short_date(commit.time)})"
+        return _offer(box(label, _undo, ws, commit.id), "undo", *names[commit.id])
+
+    return list(map(offer, standing_changes(ws.view, history)))
 
 
 def other_notes(counts: Mapping[FindingKind, int], listed: bool) -> Offer | None:
-    if not any(counts.values()):
-        return None
     verb, words = ("unlist", "Stop listing") if listed else ("list", "List")
-    return _offer(ListOtherNotes(f"{words} {OTHER_NOTES}: {tally(counts)}", not listed), verb)
+    switch = box(f"{words} {OTHER_NOTES}: {tally(counts)}", _list_other_notes, not listed)
+    return _offer(switch, verb) if counts else None
 
 
 def for_pages(view: WikiView, history: Sequence[Commit]) -> dict[str, list[Offer]]:
     """Lists the boxes for single pages, by their heading."""
-    archived = sorted(view.catalog.notes(layout.ARCHIVE), key=lambda note: note.path)
+
+    def offer(verb: str, plan: Callable[[WikiView, Draft, str], None], path: str) -> Offer:
+        fix = box(f"{verb} {layout.stem(path)}", plan, path)
+        return _offer(fix, verb.lower().replace(" ", "-"), path, path=path)
+
+    added_to = sorted(islice(_added_to(view, history), MOST_LISTED))
+    archived = sorted(note.path for note in view.catalog.notes(layout.ARCHIVE))
     return {
         "Blocks that you edited": list(islice(_edited(view, history), MOST_LISTED)),
         "Pages that sources added to lately": [
-            _offer(
-                NeverMake(f"Never make {layout.stem(path)}", path), "never-make", path, path=path
-            )
-            for path in sorted(islice(_added_to(view, history), MOST_LISTED))
+            offer("Never make", page_changes.never_make, path) for path in added_to
         ],
-        "Archive": [
-            _offer(
-                Restore(f"Restore {note.title}", note.path), "restore", note.path, path=note.path
-            )
-            for note in archived[:MOST_ARCHIVED_LISTED]
-        ],
+        "Archive": [offer("Restore", restore, path) for path in archived[:MOST_ARCHIVED_LISTED]],
     }
 
 
@@ -132,5 +107,5 @@ def _edited(view: WikiView, history: Sequence[Commit]) -> Iterator[Offer]:
             if block.kind in (kinds.SUMMARY, kinds.CLAIM, *kinds.ON_TOPIC_PAGE) and not block.ours:
                 said = shortened(plain(block.body), 70)
                 label = f"Hand back “{said}” on {layout.stem(path)}, giving up your wording"
-                fix = HandBack(label, path, block.id)
+                fix = box(label, _hand_back, path, block.id)
                 yield _offer(fix, "hand-back", path, block.text, path=path, block=block.id)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from wikitend.checks.check import Dismiss, Fix
+from wikitend.checks.check import Fix, box, dismiss
 from wikitend.core import actions
 from wikitend.core.finding import KINDS, MINOR, Excerpt, Finding
 from wikitend.pages.draft import Draft
@@ -15,18 +15,14 @@ _EXAMPLES = 3
 _PLACES_A_TURN = 4  # So many findings of one kind go ahead of the first of the next kind.
 
 
-class FixAll(Fix, frozen=True):
-    members: tuple[Finding, ...]
-    subject: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        by_type: dict[type[Fix], list[Fix]] = defaultdict(list)
-        for fix in (member.choices[0] for member in self.members if member.choices):
-            assert isinstance(fix, Fix), "A group is checked again before it is fixed."
-            by_type[type(fix)].append(fix)
-        for fix_type, fixes in by_type.items():
-            fix_type.plan_all(fixes, view, draft)
-        draft.describe(actions.REVIEW, self.subject)
+def _fix_all(view: WikiView, draft: Draft, members: tuple[Finding, ...], subject: str) -> None:
+    by_type: dict[type[Fix], list[Fix]] = defaultdict(list)
+    for fix in (member.choices[0] for member in members if member.choices):
+        assert isinstance(fix, Fix), "A group is checked again before it is fixed."
+        by_type[type(fix)].append(fix)
+    for fix_type, fixes in by_type.items():
+        fix_type.plan_all(fixes, view, draft)
+    draft.describe(actions.REVIEW, subject)
 
 
 def joined(findings: Iterable[Finding], unlisted: Mapping[str, int]) -> list[Finding]:
@@ -46,7 +42,7 @@ def _for_group(members: Sequence[Finding], size: int) -> Finding:
     assert first.group
     message, fix = f"{size:,} {first.group.message}", first.group.fix
     # The number in the label has a tick refused if the group has grown meanwhile.
-    fix_all = FixAll(f"{fix} ({size:,})", tuple(members), f"{fix}: {message}")
+    fix_all = box(f"{fix} ({size:,})", _fix_all, tuple(members), f"{fix}: {message}")
     # One example of each fix says more than three of the same.
     varied = {(m.choices[0].label if fix else m.id): m for m in reversed(members) if m.choices}
     examples = sorted(varied.values(), key=members.index) if fix else members
@@ -59,7 +55,7 @@ def _for_group(members: Sequence[Finding], size: int) -> Finding:
         excerpts=tuple(map(_example, examples[:_EXAMPLES])),
         choices=(fix_all,) if fix else (),
         weight=MINOR if first.group.is_minor else max(first.weight, 1),
-        dismissal=Dismiss("Leave these, and any more like them", first.group_id, message),
+        dismissal=box("Leave these, and any more like them", dismiss, first.group_id, message),
         group=first.group,
     )
 

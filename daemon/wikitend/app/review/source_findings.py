@@ -15,7 +15,7 @@ from wikitend.app.intake import WHY_MODEL_NEEDED, Route
 from wikitend.app.review import lost_work
 from wikitend.app.tended_vault import TendedVault
 from wikitend.catalog import RawFile
-from wikitend.checks.check import Decide, Fix
+from wikitend.checks.check import box, record
 from wikitend.core import actions, layout
 from wikitend.core.decision import APPROVED, COMMIT_SECRET, DISMISSED, FOLDER, IGNORED
 from wikitend.core.finding import MINOR, Choice, Excerpt, Finding, Group, finding_id
@@ -44,45 +44,21 @@ _CHANGED = Group("sources have changed since you left them out", "Read them agai
 _UNAPPROVED = Group("sources wait for your approval", "Read them all")
 
 
-class ReadAgain(Fix, frozen=True):
-    path: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        for digest, ignored in view.decisions.all(IGNORED).items():
-            if ignored == self.path:
-                revoke(draft, IGNORED, digest)
-        draft.describe(actions.REVIEW, f"Read {self.path} again")
+def _read_again(view: WikiView, draft: Draft, path: str) -> None:
+    for digest, ignored in view.decisions.all(IGNORED).items():
+        if ignored == path:
+            revoke(draft, IGNORED, digest)
+    draft.describe(actions.REVIEW, f"Read {path} again")
 
 
-class CommitSecret(Fix, frozen=True):
-    path: str
-    digest: str
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        decide(draft, COMMIT_SECRET, self.digest, f"Commit {self.path} as it is.")
-        draft.carry(self.path)
-        draft.describe(actions.REVIEW, f"Commit {self.path} as it is")
+def _commit_secret(view: WikiView, draft: Draft, path: str, digest: str) -> None:
+    decide(draft, COMMIT_SECRET, digest, f"Commit {path} as it is.")
+    draft.carry(path)
+    draft.describe(actions.REVIEW, f"Commit {path} as it is")
 
 
-class AdoptWiki(Fix, frozen=True):
-    link_only: bool
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        adopt.adopt_wiki(view, draft, self.link_only)
-
-
-class Retract(Fix, frozen=True):
-    pages: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        plan_retraction(view, draft, *self.pages)
-
-
-class AcceptDeletions(Fix, frozen=True):
-    pages: tuple[str, ...]
-
-    def plan(self, view: WikiView, draft: Draft) -> None:
-        plan_follow(view, draft, self.pages)
+def _retract(view: WikiView, draft: Draft, pages: tuple[str, ...]) -> None:
+    plan_retraction(view, draft, *pages)
 
 
 def notices(ws: TendedVault) -> list[str]:
@@ -109,16 +85,16 @@ def findings(ws: TendedVault) -> list[Finding]:
         else:
             found.append(_about(file, "cannot be read", file.problem, _UNREADABLE))
     for file in intake.survey.forgotten:
-        again = ReadAgain("Read it again", file.path)
+        again = box("Read it again", _read_again, file.path)
         found.append(_about(file, "has changed since you left it out", "", _CHANGED, 1, again))
     for file in intake.routed(Route.FAILED):
         found.append(_about(file, "could not be ingested", intake.failures[file.digest], _FAILED))
     for file in intake.routed(Route.NEEDS_MODEL):
         found.append(_about(file, "holds no text", WHY_MODEL_NEEDED, _PICTURES, 0.5))
     for file in intake.routed(Route.NEEDS_TICK):
-        read = Decide("Read it", APPROVED, file.digest, f"Read {file.path}")
+        read = box("Read it", record, APPROVED, file.digest, f"Read {file.path}", "")
         words = f"Leave {file.path} out of the wiki"
-        skip = Decide("Leave it out", IGNORED, file.digest, words, file.path)
+        skip = box("Leave it out", record, IGNORED, file.digest, words, file.path)
         found.append(
             _about(file, "waits for your approval", file.title, _UNAPPROVED, 2, read, skip)
         )
@@ -148,7 +124,7 @@ def _about(
 def _holding_secret(ws: TendedVault, file: RawFile) -> Finding:
     """Quotes the line with the secret. A token in a link, as clips often have, is a minor one."""
     why = "It is masked in pages and prompts, and the file is kept out of git."
-    commit = CommitSecret("Commit the file as it is", file.path, file.digest)
+    commit = box("Commit the file as it is", _commit_secret, file.path, file.digest)
     finding = _about(file, "seems to hold a password or key", why, _SECRETS, 3, commit)
     lines = [] if file.problem else ws.catalog.document(file.path).text.split("\n")
     if line := next((line for line in lines if MASK in line), ""):
@@ -191,8 +167,8 @@ def _existing_wiki(ws: TendedVault) -> Iterator[Finding]:
         [layout.INDEX],
         f"Carry on the wiki of {len(adopt.their_pages(ws.view))} pages that is already here?",
         " ".join(said),
-        AdoptWiki("Carry it on", link_only=False),
-        AdoptWiki("Only link to my pages, and add nothing to them", link_only=True),
+        box("Carry it on", adopt.adopt_wiki, False),
+        box("Only link to my pages, and add nothing to them", adopt.adopt_wiki, True),
     )
 
 
@@ -200,10 +176,10 @@ def _gone(ws: TendedVault) -> Iterator[Finding]:
     why = "If they are only away, as in a sync that has not finished, do nothing."
     if len(missing := ws.intake.missing()) > MOST_GONE_UNASKED:
         pages = sorted(source.path for source in missing)
-        retract = Retract("I deleted them; take their claims out", tuple(pages))
+        retract = box("I deleted them; take their claims out", _retract, tuple(pages))
         yield _urgent("retract", pages, f"{len(pages)} sources have gone at once", why, retract)
     if pages := ws.intake.pages_gone:
-        accept = AcceptDeletions("I deleted them; do not make them again", tuple(pages))
+        accept = box("I deleted them; do not make them again", plan_follow, tuple(pages))
         yield _urgent("follow", pages, f"{len(pages)} wiki pages have gone at once", why, accept)
 
 
@@ -242,5 +218,5 @@ def _clipper_folder(ws: TendedVault) -> Iterator[Finding]:
         [CLIPPER_FOLDER],
         f"Use the {counted(len(clips), 'clip')} in {CLIPPER_FOLDER}/ as sources?",
         f"{cost} The files stay where they are, unchanged, and so do later clips.",
-        Decide(f"Read {CLIPPER_FOLDER}/", FOLDER, CLIPPER_FOLDER, words),
+        box(f"Read {CLIPPER_FOLDER}/", record, FOLDER, CLIPPER_FOLDER, words, ""),
     )

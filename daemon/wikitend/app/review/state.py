@@ -10,7 +10,7 @@ from wikitend.app.review import offers, source_findings
 from wikitend.app.review.ranking import first_page, joined
 from wikitend.app.tended_vault import TendedVault
 from wikitend.checks import conflicts, registry
-from wikitend.checks.check import Dismiss
+from wikitend.checks.check import box, dismiss
 from wikitend.checks.last_lint import LastLint
 from wikitend.core.change import Commit
 from wikitend.core.decision import Decisions
@@ -173,7 +173,7 @@ class ReviewState:
 def with_dismissal(finding: Finding) -> dict[str, Choice]:
     """Gives the fixes of a finding that has just been made, by letter."""
     label = review_note.options(finding)[review_note.DISMISS].label
-    dismissal = finding.dismissal or Dismiss(label, finding.id, finding.message)
+    dismissal = finding.dismissal or box(label, dismiss, finding.id, finding.message)
     return review_note.options(replace(finding, dismissal=dismissal))
 
 

@@ -26,7 +26,6 @@ from wikitend.editors.offline.compare.assertions import (
     terms_of,
 )
 from wikitend.text.amounts import COUNT, DATE, RANK, Amount, agree, amounts_in
-from wikitend.text.figures import figures_in
 from wikitend.text.names import name_key, word_keys
 from wikitend.text.sentences import split_sentences
 from wikitend.text.terms import term_of, terms_in
@@ -37,13 +36,14 @@ _DETAILS = 8  # Terms that leave room for only one occasion, if two passages sha
 _WORDED = {"sentence", "step"}  # In code or a formula, every sign counts.
 _OPENS_STATEMENT = re.compile(r"(?:The|There|An?|It|Its|He|She|As of|By default,|In \d+,?) ")
 _PRONOUN = re.compile(r"(?:It|He|She|Its) ")
-_HAS = re.compile(r" ha(?:s|ve) ")  # What a thing has so many of, it may have more of next year.
-_MOVING = (RANK, "share", "$", "€", "£", "¥", "₹")
+# A figure of these kinds, from another day, may simply have moved.
+_MOVING = (COUNT, RANK, "share", "$", "€", "£", "¥", "₹")
 _SINGLE = ("once", "anew", "fixed", "changing")  # The sorts of attribute that have one value.
 _COUNTRIES = terms_of(WORDS["countries"])
 _REFUTED = any_of(WORDS["refuted"])
 _NOT_ASSERTED = re.compile(rf'{any_of(WORDS["hedges"]).pattern}|[?？“”"]', re.IGNORECASE)
 _THIS_OCCASION = any_of("this|last|next|today|yesterday|tomorrow|tonight|so far|already|still|here")
+_FIRST_TIME = re.compile(r"\bfirst \w+ed\b|\bwas first \w+ [io]n ")
 _PLAIN_ENGLISH = re.compile(r"^(?=.* [a-z]{2,} )[ -9;-~°–—’€£²]+$")  # No label with its value.
 
 
@@ -113,11 +113,6 @@ def may_differ(said: Statement) -> bool:
 @cached(2048)
 def _has_value(text: str) -> bool:
     return len(text) <= _LONGEST_DENIED or bool(_wording(text)[1]) or has_listed(text)
-
-
-def could_clash(said: Statement) -> bool:
-    """Whether it has a figure or a denial, as one of two claims must for a model to see them."""
-    return said.claim.form == "sentence" and (_denies(said) or bool(figures_in(said.claim.text)))
 
 
 def _denies(said: Statement) -> bool:
@@ -244,11 +239,10 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     if says.sort in ("once", "fixed"):
         return True
     if dimension == DATE:
-        return all(
-            re.search(r"\bfirst \w+ed\b|\bwas first \w+ [io]n ", sentence) for sentence in sentences
-        )
+        return all(map(_FIRST_TIME.search, sentences))
     has_year = any(re.fullmatch(r"1\d{3}|20\d\d", term) for term in says.attribute)
-    if any(map(_THIS_OCCASION.search, sentences)) or ((says.is_past or b.says.is_past) > has_year):
+    is_any_event = (says.is_past or b.says.is_past) and not has_year
+    if is_any_event or any(map(_THIS_OCCASION.search, sentences)):
         return False
     if all(said.is_users for said in statements):
         return True
@@ -259,10 +253,7 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     dates = _dates(*statements)
     if says.sort == "changing":
         return len({date[:4] for date in dates}) < 2
-    titles = [terms_of(said.title) for said in statements]
-    are_series = 2 * len(titles[0] & titles[1]) > max(map(len, titles))
-    is_tally = dimension == COUNT and (are_series or any(map(_HAS.search, sentences)))
-    is_timeless = has_year or len(dates) < 2 or not (is_tally or dimension in _MOVING)
+    is_timeless = has_year or len(dates) < 2 or dimension not in _MOVING
     return is_timeless and all(map(_PLAIN_ENGLISH.search, sentences))  # We know no other's tense.
 
 
