@@ -15,6 +15,8 @@ from wikitend.markdown.blocks import new_address
 from wikitend.markdown.splice import Wanted
 from wikitend.pages.review_note import PAGES_PART, part_for
 
+THINGS = ("a lock gate", "two cranes", "a fish ladder", "its offices", "a visitor centre", "a slip")
+
 
 def fix(vault, finding, words):
     [letter] = [k for k, choice in review.options(finding).items() if words in choice.label]
@@ -112,6 +114,25 @@ def test_duplicates_are_found_by_name_acronym_and_text(vault):
     }
     fix(vault, found[0], "Merge GPS into")
     assert len(vault.lint("duplicate")) == 2
+
+
+def test_pages_of_ours_that_differ_by_a_hyphen_are_offered_a_merge(vault):
+    vault.drop("Orvane barrage", BARRAGE)
+    twin = vault.read(page := vault.page("Orvane barrage")).split("---")[1]
+    vault.save({page.replace("Orvane", "Or-vane"): f"---{twin}---\nA dam.\n"})
+    [finding] = vault.lint("duplicate")
+    fix(vault, finding, "Merge Or-vane barrage into")
+    assert "A dam." in vault.read(page)
+
+
+def test_a_name_is_asked_about_only_if_the_sources_could_fill_its_page(vault):
+    vault.save(
+        ring("A", "B") | {f"wiki/{n}.md": f"[[A]] [[B]] [[Idea]] [[Quay]] {n}\n" for n in "AB"}
+    )
+    told = "".join(f"The Orvane barrage has {thing} by the quay.\n\n" for thing in THINGS)
+    vault.drop("Orvane barrage", f"{BARRAGE}\n{told}")
+    assert len(vault.lint("missing-page")) == 2
+    assert "### Quay comes up" in vault.note and "### Idea comes up" not in vault.note
 
 
 def test_a_shared_acronym_makes_duplicates_only_of_titles_that_begin_alike(vault):

@@ -79,7 +79,7 @@ def for_each_note(
     stored = view.catalog.lint.memos(memo)
     changes: dict[str, bytes | None] = dict.fromkeys(stored.keys() - versions.keys())
     decode, found = msgpack.Decoder(value_type).decode, {}
-    for path, version in sorted(versions.items()):
+    for path, version in versions.items():
         if path not in stale and stored.get(path, b"").startswith(version):
             with suppress(DecodeError):
                 found[path] = decode(stored[path][len(version) :])

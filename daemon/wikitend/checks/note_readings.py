@@ -19,7 +19,7 @@ from wikitend.text.names import name_key
 
 _MEMO, _NAMES_MEMO = "note readings 2", "names looked for"
 _MOST_LOOKUPS = 2000
-_FEWEST_FOR_A_CHILD = 1000  # Notes. Fewer are read in the time that it takes to start.
+_FEWEST_FOR_A_CHILD = 2000  # Notes. Fewer are read in the time that it takes to start.
 
 
 class NoteReading(NamedTuple):
@@ -70,9 +70,11 @@ def _read_all(view: WikiView) -> Readings:
     is_many = not were or len(changed) > _MOST_LOOKUPS
     stale: Collection[str] = versions if changed and is_many else lint.notes_with_words(changed)
 
-    shared = sorted(versions)[len(versions) * 11 // 20 :] if stale is versions else []
-    shared = shared if len(shared) > _FEWEST_FOR_A_CHILD else []
+    is_shared = stale is versions and len(versions) > _FEWEST_FOR_A_CHILD
+    # Every other note, so that each process gets its part of a folder of long ones.
+    shared = sorted(versions)[::2] if is_shared else []
     notes = {path: titles.get(path) or layout.stem(path) for path in shared}
+    versions = dict(sorted(versions.items(), key=lambda each: (each[0] in notes, each[0])))
     from_child = (
         in_thread(partial(call_in_child, _read_many, view.root, scanner.names, notes))
         if notes
@@ -87,7 +89,7 @@ def _read_all(view: WikiView) -> Readings:
 
     by_note = for_each_note(view, _MEMO, versions, read, NoteReading, stale)
     lint.keep_memos(_NAMES_MEMO, {name: b"" if name in are else None for name in were ^ are})
-    return Readings(scanner.names, by_note)
+    return Readings(scanner.names, dict(sorted(by_note.items())))
 
 
 def _read_many(

@@ -18,7 +18,7 @@ from wikitend.text.terms import terms_in, word_set
 
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
 _LEAD_IN = re.compile(r"^\s*(?:[-*+] |\d+[.)] )?(?:(?:(?:My )?[Nn]ote|Correction|Update|NB): )?")
-_FULL_STOP = re.compile(r"[.!][\"”')*_]*(?:[\s\[]|$)|。")
+_FULL_STOP = re.compile(r"[.!。](?:(?<=。)|[\"”')*_]*+(?:[\s\[]|$))")
 # A task, or an entry of a list such as "[[Name]]: what it is".
 _ENTRY = re.compile(r"\[.\] |(?:\[[^\n]*?[\])]|[^\s\[]+(?: \S+){0,2})[*_]*: ")
 _NO_PROSE = re.compile(r"[=±×^{}\\|*<>?\0]")  # A formula, or a question.

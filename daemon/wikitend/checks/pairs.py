@@ -106,7 +106,7 @@ def _by_rule(view: WikiView, scope: Scope) -> Iterator[tuple[Pair, Verdict]]:
 
     versions = {
         path: version + digest_of(*sorted(paths[path])).encode()
-        for path, version in view.catalog.lint.versions(paths).items()
+        for path, version in sorted(view.catalog.lint.versions(paths).items())
     }
     own = (
         for_each_note(view, "own words 1", versions, read, list[Keyed]).values()
@@ -164,7 +164,7 @@ def doubtful_pairs(view: WikiView) -> list[Pair]:
     by_page = for_each_note(view, "doubts 1", versions, read, list[Pair])
     pairs = [pair for pair, _ in _by_rule(view, None)]
     pairs += sorted(
-        (pair for listed in by_page.values() for pair in listed), key=lambda p: -p.doubt
+        (pair for listed in by_page.values() for pair in listed), key=lambda p: (-p.doubt, p.key)
     )
     apply_together = _scope_test(view)
     unjudged = {p.key: p for p in reversed(pairs) if apply_together(p.first, p.second)}
