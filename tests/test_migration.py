@@ -165,15 +165,21 @@ def test_page_left_open_during_the_upgrade_loses_nothing(root):
     wiki.assert_sound(UNREADABLE)
 
 
-@pytest.mark.parametrize("settings", ["format = 1  # Ours.\r\n", 'editor = "offline"\n[git]\n'])
-def test_pages_of_format_2_are_left_alone_under_old_settings(root, settings):
+@pytest.mark.parametrize(
+    ("settings", "migrated"),
+    [
+        ("format = 1  # Ours.\r\n", "format = 2  # Ours.\r\n"),
+        ('editor = "offline"\n[git]\n', 'editor = "offline"\nformat = 2\n\n[git]\n'),
+    ],
+)
+def test_pages_of_format_2_are_left_alone_under_old_settings(root, settings, migrated):
     wiki = Reviewed(root)
     were = texts(root)
     wiki.write(places.MARKER, settings)
     wiki.restart()
     begin(wiki.ws)
     assert texts(root) == were and load_vault_config(root).format == 2
-    assert settings.replace("1", "2") in wiki.read(places.MARKER)
+    assert wiki.read(places.MARKER) == migrated
 
 
 def test_source_pages_give_way_to_their_topics_only_on_a_tick(root):
