@@ -5,7 +5,7 @@ import pytest
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
 from wikitend.core import layout
 from wikitend.core.decision import IGNORED, REMOVED, record
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import with_properties
 from wikitend.plans.user_deletions import addresses_in
 
 PAINTED = BARRAGE + "\nThe Orvane barrage is painted white every spring.\n"

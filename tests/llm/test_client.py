@@ -20,7 +20,7 @@ from wikitend.llm.faults import (
     Unanswered,
 )
 from wikitend.llm.ledger import spending
-from wikitend.llm.request import Prompt, Tool
+from wikitend.llm.request import ModelTool, Prompt
 
 PROMPT = Prompt("lint", "Be brief.", "What next?", source="raw/Tides.md")
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -142,7 +142,7 @@ def test_tools_are_run_and_their_errors_shown_to_the_model(server, client):
             raise Refused("That is not shared.")
         return f"Tides, and {TOKEN}"
 
-    tools = [Tool("search", "Finds notes.", Query, search)]
+    tools = [ModelTool("search", "Finds notes.", Query, search)]
     calls = [ToolCall("search", {"query": query}) for query in ("tides", "diary", 7)]
     server.script(["Looking.", *calls, ToolCall("erase", {})], "Twice a day.", "Welcome.")
     history = []
@@ -156,7 +156,7 @@ def test_tools_are_run_and_their_errors_shown_to_the_model(server, client):
 
 
 def test_a_conversation_goes_on_after_a_fault(server, client):
-    tools = [Tool("search", "Finds notes.", Query, lambda _: "")]
+    tools = [ModelTool("search", "Finds notes.", Query, lambda _: "")]
     server.script(ToolCall("search", {"query": "tides"}), "529", "Twice a day.")
     history = []
     with pytest.raises(ModelUnavailable):
@@ -167,5 +167,5 @@ def test_a_conversation_goes_on_after_a_fault(server, client):
 def test_a_model_that_never_stops_using_tools_is_stopped(server, client):
     server.responder = lambda _: ToolCall("search", {"query": "more"})
     with pytest.raises(Unanswered, match="rounds"):
-        client.converse(PROMPT, [], [Tool("search", "Finds notes.", Query, lambda _: "None.")])
+        client.converse(PROMPT, [], [ModelTool("search", "Finds notes.", Query, lambda _: "None.")])
     assert len(server.requests) == MOST_TOOL_ROUNDS

@@ -8,7 +8,7 @@ from tests.support.claude_server import ClaudeServer, ToolCall
 from wikitend.core.config import LocalModel, UserConfig
 from wikitend.llm.client import Client
 from wikitend.llm.endpoint import configured_endpoint
-from wikitend.llm.request import Prompt, Tool
+from wikitend.llm.request import ModelTool, Prompt
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_prompt_that_the_server_finds_too_long_is_asked_again_in_parts(ollama,
 @pytest.mark.parametrize("context_tokens", [4096, 8192])
 def test_a_long_chat_goes_on_with_its_latest_exchanges(ollama, tmp_path, context_tokens):
     client, history = client_of(ollama, tmp_path, context_tokens=context_tokens), []
-    tools = [Tool("read", "Reads a page.", Query, lambda _: "The tide turns. " * 2_000)]
+    tools = [ModelTool("read", "Reads a page.", Query, lambda _: "The tide turns. " * 2_000)]
     for number in range(8):
         ollama.script(ToolCall("read", {"query": "tides"}), f"Answer {number}.")
         prompt = Prompt("chat", "Be brief.", f"Question {number}?")

@@ -12,7 +12,7 @@ from wikitend.llm import faults, keys
 from wikitend.llm.client import Client
 from wikitend.llm.endpoint import server_endpoint
 from wikitend.llm.ledger import spending
-from wikitend.llm.request import Prompt, Tool
+from wikitend.llm.request import ModelTool, Prompt
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_each_kind_of_server_builds_a_wiki_and_sees_no_other_key(server, vault, 
 def test_each_kind_of_server_can_use_tools(hosted, tmp_path):
     hosted.script(ToolCall("search", {"query": "tides"}), "Twice a day.", "Welcome.")
     client, history, pieces = client_of(hosted, tmp_path), [], []
-    tools = [Tool("search", "Finds notes.", Query, lambda _: f"Tides, and {TOKEN}")]
+    tools = [ModelTool("search", "Finds notes.", Query, lambda _: f"Tides, and {TOKEN}")]
     assert (
         client.converse(PROMPT, history, tools, pieces.append) == "".join(pieces) == "Twice a day."
     )

@@ -10,8 +10,7 @@ from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.app.sources import forget
 from wikitend.core.decision import REMOVED
 from wikitend.markdown.blocks import blocks_of
-from wikitend.markdown.properties import properties_end, read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import properties_end, read_properties, with_properties
 
 
 def title_case_headings(body):

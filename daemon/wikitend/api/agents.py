@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import TypeVar
 
 from wikitend.api.operation import Caller, operation
-from wikitend.core.answer import Answer, AnswerFormat
 from wikitend.core.change import Commit
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
 from wikitend.core.results import (
     Added,
+    Answer,
+    AnswerFormat,
     Briefing,
     GatheredPage,
     Links,

@@ -1,14 +1,15 @@
 """Lists what `from wikitend import …` gives: `Wiki`, and the types of its results."""
 
 from wikitend.api.wiki import Wiki
-from wikitend.core.answer import Answer, Citation
 from wikitend.core.change import Commit
 from wikitend.core.claim import Claim, Reading, Topic
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
 from wikitend.core.results import (
     Added,
+    Answer,
     Briefing,
+    Citation,
     Conversation,
     Daemon,
     Dispute,

@@ -16,13 +16,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, astuple
 
 from wikitend.api.agents import AgentOperations
-from wikitend.core.answer import AnswerFormat
 from wikitend.core.finding import FindingKind
 from wikitend.core.hit import Filters
+from wikitend.core.results import AnswerFormat
 from wikitend.errors import UsageError
 
 if TYPE_CHECKING:
-    from wikitend.llm.request import Tool as ModelTool
+    from wikitend.llm.request import ModelTool
 
 # What a tool does to the vault. A read-only agent gets the first two, and nothing is kept.
 Effect = Literal["reads", "may keep its result", "adds", "replaces"]
@@ -321,7 +321,7 @@ def tools_for(read_only: bool) -> dict[str, Tool]:
 
 def chat_tools(agent: Agent, on_tool: Callable[[str], object]) -> list["ModelTool[Any]"]:
     """Gives the tools as a model takes them. `on_tool` hears of each use, so none goes unseen."""
-    from wikitend.llm.request import Tool as ModelTool
+    from wikitend.llm.request import ModelTool
 
     def run(tool: Tool, arguments: Struct) -> str:
         on_tool(f"{tool.name}: {astuple(arguments)[0]}")

@@ -21,8 +21,14 @@ from wikitend.errors import Refused, Stale, UsageError
 from wikitend.markdown.agent_text import closing_fence, formatted
 from wikitend.markdown.inert import label, linkable
 from wikitend.markdown.links import Resolver, fold
-from wikitend.markdown.properties import is_private, properties_end, read_properties, strings
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import (
+    Value,
+    is_private,
+    properties_end,
+    read_properties,
+    strings,
+    with_properties,
+)
 from wikitend.pages.draft import Draft
 from wikitend.pages.linking import linkable_names
 from wikitend.pages.memory_page import memory_blocks, reworded_memories

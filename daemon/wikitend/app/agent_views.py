@@ -21,8 +21,13 @@ from wikitend.markdown.agent_text import formatted
 from wikitend.markdown.blocks import plain, words
 from wikitend.markdown.inert import label
 from wikitend.markdown.links import links_in
-from wikitend.markdown.properties import is_private, read_properties, strings
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import (
+    Value,
+    is_private,
+    read_properties,
+    strings,
+    with_properties,
+)
 from wikitend.privacy.gate import Gate
 from wikitend.privacy.request_cache import one_request
 from wikitend.text.secrets import mask_secrets

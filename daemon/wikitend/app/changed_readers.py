@@ -17,7 +17,7 @@ from wikitend.core.version import VERSION
 from wikitend.core.wording import counted
 from wikitend.editors.checking import Quotes
 from wikitend.errors import Unreadable
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import with_properties
 from wikitend.pages.decisions_note import decide
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import FIRST_EDITOR, Source

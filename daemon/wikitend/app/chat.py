@@ -10,7 +10,7 @@ from wikitend.app.remember import remember
 from wikitend.app.workspace import Workspace
 from wikitend.core.results import Conversation
 from wikitend.errors import UsageError
-from wikitend.llm.request import Prompt, Tool, instructions, tagged, with_conventions
+from wikitend.llm.request import ModelTool, Prompt, instructions, tagged, with_conventions
 
 MEMORY_CHARACTERS = 8_000
 _TOLD_TO_REMEMBER = re.compile(r"remember(?: that\b|:|\b)\s*(.+)", re.IGNORECASE | re.DOTALL)
@@ -20,7 +20,7 @@ def chat(
     ws: Workspace,
     message: str,
     conversation: Conversation | None,
-    tools: Sequence[Tool[Any]],
+    tools: Sequence[ModelTool[Any]],
     on_text: Callable[[str], object] | None = None,
 ) -> Conversation:
     """Answers one message. With no model, it is remembered if it says so, and else looked up."""

@@ -45,7 +45,7 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
             and note.type in ("answer", "slides")
             and not layout.within(note.path, layout.ARCHIVE)
         ):
-            marks = answer_page.record_of(view.text(note.path)).evidence
+            marks = answer_page.answer_record(view.text(note.path)).evidence
             if changed := _changed(view, marks):
                 found.append(_finding(note, changed))
     return found

@@ -1,15 +1,34 @@
-"""The results of commands that change a vault, as `Wiki` returns them and `--json` prints them."""
+"""Defines what `Wiki`'s methods and the agents' tools return, and what `--json` prints."""
 
 from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from wikitend.core.answer import Citation
 from wikitend.core.change import Commit
 from wikitend.core.finding import Excerpt
 
 Progress = Callable[[int, int], None]  # Told how many are done, and of how many.
+AnswerFormat = Literal["markdown", "marp"]
+# answer: a model worded it. passages: quoted, with no model. unknown: the wiki does not say.
+AnswerKind = Literal["answer", "passages", "unknown"]
+
+
+class Citation(Struct, frozen=True):
+    path: str
+    block_id: str  # Of a claim or a memory; empty for a passage.
+    title: str
+    quote: str
+
+
+class Answer(Struct, frozen=True):
+    question: str
+    kind: AnswerKind
+    text: str  # Markdown, with each citation as a link.
+    citations: tuple[Citation, ...] = ()
+    disputed: bool = False  # Something that it cites conflicts with other evidence.
+    dropped: int = 0  # Sentences of the model's that failed the check.
+    page: str = ""  # Where it is filed.
 
 
 class Added(Struct, frozen=True):

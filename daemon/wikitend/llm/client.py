@@ -29,11 +29,11 @@ from wikitend.llm.ledger import Ledger
 from wikitend.llm.request import (
     BYTES_PER_TOKEN,
     Json,
+    ModelTool,
     Prompt,
     Reply,
     Request,
     Shape,
-    Tool,
     ToolCall,
     ToolOffer,
     ToolResult,
@@ -141,7 +141,7 @@ class Client:
         self,
         prompt: Prompt,
         history: list[Json],
-        tools: Sequence[Tool[Any]],
+        tools: Sequence[ModelTool[Any]],
         on_text: OnText = _ignore,
     ) -> str:
         """Says `prompt.text`, runs the tools that the model calls, and returns its last words.
@@ -305,7 +305,7 @@ def _outgoing(text: str) -> str:
     return mask_secrets(well_formed(text))
 
 
-def _run_tool(tools: Sequence[Tool[Any]], call: ToolCall, most_bytes: int) -> ToolResult:
+def _run_tool(tools: Sequence[ModelTool[Any]], call: ToolCall, most_bytes: int) -> ToolResult:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     try:
         if tool is None:

@@ -31,7 +31,7 @@ class Prompt(Struct, frozen=True):
     hint: str = ""  # Sent after the text. An answer stays good when this changes.
 
 
-class Tool(Struct, Generic[Shape], frozen=True):
+class ModelTool(Struct, Generic[Shape], frozen=True):
     """A function that a model may call. A WikitendError from `run` is shown to the model."""
 
     name: str

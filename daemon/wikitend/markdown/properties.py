@@ -1,4 +1,4 @@
-"""A note's properties, read as people and the Web Clipper really write them.
+"""Reads a note's properties as people and the Web Clipper write them, and changes them in place.
 
 Each property is read alone, so one that is invalid YAML costs none of the others. Values keep their
 spelling (`no`, `12:30`, `010` and dates stay text); only `true`, `false`, whole numbers and empty
@@ -7,12 +7,15 @@ values become Python's own.
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from textwrap import dedent
 from typing import NamedTuple
 
 from wikitend.core.caches import cached
+from wikitend.core.plain_text import newline_of
+from wikitend.markdown.inert import yaml_text
 
 MAX_YAML_CHARACTERS = 65_536
 MAX_YAML_DEPTH = 20
@@ -26,6 +29,9 @@ _ITEM = re.compile(r"[ \t]*-(?:[ \t]+|$)")
 _PLAIN = re.compile(r"""".*"|'.*'|\[\[[^\[\]]+\]\]|(?![\[{|>&!"'#])(?:(?! #).)*""")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+Value = str | int | bool | date | Sequence[str] | None
+
+_ENTRY = re.compile(r"^(?![\s#-])[\"']?(.+?)[\"']?[ \t]*:.*\n(?:(?:[ \t]+\S|- ).*\n)*", re.M)
 
 
 class Head(NamedTuple):
@@ -178,3 +184,53 @@ def is_private(properties: Mapping[str, object]) -> bool:
         if key.strip().lower() == "private"
         for text in strings(value)
     )
+
+
+def written_properties(text: str) -> dict[str, str]:
+    """Returns the lines of each property, as they are written."""
+    head = find_head(text)
+    return {found[1]: found[0] for found in _ENTRY.finditer(text, *head[:2])} if head else {}
+
+
+def with_properties(text: str, values: Mapping[str, Value], only_present: bool = False) -> str:
+    """Sets each property; an empty value removes it. `only_present` respects deleted ones."""
+    if only_present:
+        present = written_properties(text)
+        values = {name: value for name, value in values.items() if name in present}
+        if not values:
+            return text
+    return with_written(text, {name: _lines(name, value) for name, value in values.items()})
+
+
+def with_written(text: str, entries: Mapping[str, str]) -> str:
+    """Puts the given lines in place of each property's own, or else after the last property."""
+    newline = newline_of(text)
+    if not (head := find_head(text)):
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        return with_written(f"{mark}---{newline}---{newline}{text[len(mark) :]}", entries)
+    written, rest = text[head.start : head.end], text[head.end :]
+    if head.end == head.body_start:  # Obsidian reads no properties without their closing line.
+        written += "" if written.endswith("\n") else newline
+        rest = f"---{newline}{rest}"
+    if written.lstrip().startswith("{"):  # One mapping in braces can take no further lines.
+        listed = read_properties(text)[0].items()
+        written = "".join(f"{yaml_text(k)}: {json.dumps(v)}{newline}" for k, v in listed)
+    if (first := written.lstrip("\r\n")).startswith((" ", "\t")):
+        indent = first[: len(first) - len(first.lstrip(" \t"))]
+        written = re.sub(f"(?m)^{indent}", "", written)
+    for name, lines in entries.items():
+        lines = lines.replace("\r\n", "\n").replace("\n", newline)
+        found = next((each for each in _ENTRY.finditer(written) if each[1] == name), None)
+        start, end = found.span() if found else (len(written), len(written))
+        written = written[:start] + lines + written[end:]
+    return text[: head.start] + written + rest
+
+
+def _lines(name: str, value: Value) -> str:
+    if isinstance(value, bool | int | date):
+        return f"{name}: {str(value).lower()}\n"
+    if not value:
+        return ""
+    if isinstance(value, str):
+        return f"{name}: {yaml_text(value)}\n"
+    return f"{name}:\n" + "".join(f"  - {yaml_text(item)}\n" for item in value)

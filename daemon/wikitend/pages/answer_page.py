@@ -44,7 +44,7 @@ class AnswerRecord:
         return f"{_OPENS_RECORD}{wrote}; not again:{unwanted}; from:{evidence} -->"
 
 
-def record_of(text: str) -> AnswerRecord:
+def answer_record(text: str) -> AnswerRecord:
     found = _RECORD.search(text)
     return (
         AnswerRecord(*(tuple(part.split()) for part in found.groups())) if found else AnswerRecord()
@@ -70,7 +70,7 @@ def revised(
 
     Each stretch of the user's stays after the line that it followed.
     """
-    page, record = Page(text), record_of(text)
+    page, record = Page(text), answer_record(text)
     wanted = write(page.footnotes)
     pieces = [
         piece
@@ -102,7 +102,7 @@ def our_offsets(text: str) -> list[range]:
     """Returns where the lines of our answer stand, which is nowhere on any other page."""
     if _OPENS_RECORD not in text:
         return []
-    record, pieces = record_of(text), Page(text).pieces
+    record, pieces = answer_record(text), Page(text).pieces
     ends = accumulate(len(piece.text) for piece in pieces)
     return [
         range(end - len(piece.text), end)
@@ -178,7 +178,7 @@ def mended(
     """Removes our sentences whose evidence is gone. A page that is no answer is left as it is."""
     if _OPENS_RECORD not in text:
         return text
-    page, record = Page(text), record_of(text)
+    page, record = Page(text), answer_record(text)
     wrote, evidence = set(record.wrote), CitationCheck(page.footnotes, statements, is_away)
 
     def holds(marks: str) -> bool:

@@ -10,8 +10,7 @@ from wikitend.core.results import Memory
 from wikitend.markdown.agent_text import closing_fence, inline
 from wikitend.markdown.blocks import Piece, cited_ids, pieces_of, plain
 from wikitend.markdown.links import Resolver
-from wikitend.markdown.properties import first_string, read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import first_string, read_properties, with_properties
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATION_GROUP, CODE
 from wikitend.pages.source_page import COMPARED_HEADINGS, unstruck

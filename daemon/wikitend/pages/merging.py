@@ -9,8 +9,14 @@ from wikitend.core.plain_text import appended
 from wikitend.markdown.blocks import pieces_of
 from wikitend.markdown.footnotes import Footnotes
 from wikitend.markdown.inert import inert
-from wikitend.markdown.properties import is_private, read_properties, strings
-from wikitend.markdown.property_edits import with_properties, with_written, written_properties
+from wikitend.markdown.properties import (
+    is_private,
+    read_properties,
+    strings,
+    with_properties,
+    with_written,
+    written_properties,
+)
 from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import MARK
 from wikitend.pages.article import RELATED, SOURCES

@@ -13,7 +13,7 @@ from wikitend.core.layout import stem
 from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import Piece, new_address, plain, words
 from wikitend.markdown.inert import citation, inert, label, link_to, linkable
-from wikitend.markdown.property_edits import Value
+from wikitend.markdown.properties import Value
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATION_GROUP, RECORD
 from wikitend.pages.claim_block import claim_block

@@ -19,8 +19,7 @@ from wikitend.core.plain_text import digest_of
 from wikitend.markdown.blocks import Piece, cited_ids, new_address
 from wikitend.markdown.inert import inert, label, link_to
 from wikitend.markdown.links import heading_key
-from wikitend.markdown.properties import first_string, read_properties, strings
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import first_string, read_properties, strings, with_properties
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATION_GROUP, RECORD
 from wikitend.pages.article import RELATED, SOURCES

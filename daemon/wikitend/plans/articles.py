@@ -16,8 +16,13 @@ from wikitend.core.decision import REMOVED
 from wikitend.core.wording import counted
 from wikitend.markdown.blocks import Piece, plain
 from wikitend.markdown.inert import label
-from wikitend.markdown.properties import first_string, read_properties, strings
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import (
+    Value,
+    first_string,
+    read_properties,
+    strings,
+    with_properties,
+)
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import MARK
 from wikitend.pages.article import ArticleWriter, renumbered, standing_sections

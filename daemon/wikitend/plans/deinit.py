@@ -14,8 +14,7 @@ from wikitend.core.decision import without_decisions
 from wikitend.markdown import checklist
 from wikitend.markdown.blocks import Piece, pieces_of, words
 from wikitend.markdown.links import Link, links_in
-from wikitend.markdown.properties import read_properties, strings
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import Value, read_properties, strings, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import CITATION_GROUP, DISPUTED, MARK, RECORD
 from wikitend.pages import answer_page, decisions_note, index, log, source_page, topic_page

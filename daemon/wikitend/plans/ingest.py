@@ -16,8 +16,7 @@ from wikitend.core.wording import counted
 from wikitend.editors.offline import OfflineEditor
 from wikitend.markdown.inert import label
 from wikitend.markdown.links import heading_key
-from wikitend.markdown.properties import read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import read_properties, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages.decisions_note import revoke
 from wikitend.pages.draft import Draft

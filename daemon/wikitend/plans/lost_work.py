@@ -6,7 +6,7 @@ from wikitend.catalog import RawFile
 from wikitend.core import actions, kinds, layout
 from wikitend.core.decision import DISMISSED, REMOVED, record
 from wikitend.markdown.blocks import plain
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import with_properties
 from wikitend.pages.decisions_note import decide, revoke
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Source, evidence_in

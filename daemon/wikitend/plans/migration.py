@@ -15,7 +15,7 @@ from wikitend.core.wording import counted
 from wikitend.markdown.blocks import Piece, cited_ids
 from wikitend.markdown.inert import inert
 from wikitend.markdown.links import heading_key
-from wikitend.markdown.property_edits import with_properties, with_written, written_properties
+from wikitend.markdown.properties import with_properties, with_written, written_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages.claim_block import has_record, with_topics
 from wikitend.pages.dossier import OPENING

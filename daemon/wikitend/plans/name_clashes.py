@@ -9,8 +9,7 @@ from wikitend.core import layout
 from wikitend.core.claim import Topic
 from wikitend.core.decision import ADOPTED
 from wikitend.markdown.links import fold, links_in, name_of, resolve
-from wikitend.markdown.properties import read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import read_properties, with_properties
 from wikitend.pages import source_page
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import evidence_in

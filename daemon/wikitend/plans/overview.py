@@ -8,8 +8,7 @@ from wikitend.core.decision import NEVER_PAGE
 from wikitend.markdown.blocks import Piece, blocks_of, new_address
 from wikitend.markdown.inert import inert, link_to
 from wikitend.markdown.links import links_in
-from wikitend.markdown.properties import read_properties, strings
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import Value, read_properties, strings, with_properties
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.pages import overview_page
 from wikitend.pages.coverage import Coverage

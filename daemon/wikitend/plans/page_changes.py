@@ -10,8 +10,7 @@ from wikitend.core.claim import Claim, Statement, Topic, Verdict, address_of
 from wikitend.core.decision import COMPATIBLE, NEVER_PAGE, STRUCK, WANTED_PAGE
 from wikitend.errors import UsageError
 from wikitend.markdown.blocks import blocks_of, cited_ids
-from wikitend.markdown.properties import read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import read_properties, with_properties
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.pages import topic_page
 from wikitend.pages.claim_block import claim_block, read_claim

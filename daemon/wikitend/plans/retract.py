@@ -8,8 +8,7 @@ from wikitend.core.document import Document
 from wikitend.core.layout import DECISIONS
 from wikitend.errors import UsageError
 from wikitend.markdown.links import name_of
-from wikitend.markdown.properties import read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import read_properties, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages import source_page
 from wikitend.pages.decisions_note import decide, revoke

@@ -8,8 +8,7 @@ from wikitend.core import kinds, layout
 from wikitend.core.claim import address_of
 from wikitend.markdown.inert import linkable
 from wikitend.markdown.links import heading_key
-from wikitend.markdown.properties import first_string, read_properties
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import first_string, read_properties, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages import topic_page
 from wikitend.pages.draft import Draft

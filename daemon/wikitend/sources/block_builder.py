@@ -23,9 +23,9 @@ from wikitend.sources.running_text import (
     paragraphs,
     protected,
     raised,
-    restored,
     squeeze,
     tidy,
+    unprotected,
     with_pictures_marked,
 )
 from wikitend.sources.table_rows import Cell, table_blocks
@@ -212,7 +212,7 @@ class BlockBuilder(HTMLParser):
         self._awaits_formula = False
         if own_line and latex != UNREAD and not (self._hiding or self._level):
             self._flush()
-            self._add("formula", [restored(latex).strip()])
+            self._add("formula", [unprotected(latex).strip()])
         elif latex:
             self.write(f"{EDGE}{protected(formulas.in_line(latex))}{EDGE}")
 
@@ -224,7 +224,7 @@ class BlockBuilder(HTMLParser):
             self.write(description)  # An emoji.
         elif not self._hiding:
             self.write(PICTURE)
-            file = PurePosixPath(target := unquote(restored(target)))
+            file = PurePosixPath(target := unquote(unprotected(target)))
             if (
                 self._keeps_images
                 and is_internal(target)
@@ -331,7 +331,7 @@ class BlockBuilder(HTMLParser):
             if label and look != "a" and not any(each.tag == look for each in self._spans[-3:]):
                 self._bold.append(label)
             elif label and look == "a" and span.target and not span.target.startswith(_NO_PAGE):
-                self._anchors.append(Anchor(label, restored(span.target)))
+                self._anchors.append(Anchor(label, unprotected(span.target)))
             self.write(EDGE)
         if look == "sup" and is_spaced and label.isdecimal() and not before[-1:].isdigit():
             self._mass_number = raised(label)
@@ -345,7 +345,7 @@ class BlockBuilder(HTMLParser):
         kinds = [kind for tag, kind in _KINDS.items() if self._open[tag]]
         if kinds[:1] == ["code"]:
             code = re.sub(f"[{EDGE}{GAP}{PICTURE}]", "", marked).replace(HARD_BREAK, "\n")
-            self._add("code", [restored(code).strip("\n").rstrip()])
+            self._add("code", [unprotected(code).strip("\n").rstrip()])
         elif self._level:
             self._add_heading(tidy(marked))
         else:

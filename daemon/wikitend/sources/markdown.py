@@ -11,7 +11,7 @@ from wikitend.errors import Unreadable
 from wikitend.markdown.syntax import CODE
 from wikitend.sources.block_builder import KNOWN_TAGS, BlockBuilder
 from wikitend.sources.content import Content, fill_from_properties, read_typed
-from wikitend.sources.running_text import EDGE, GAP, HARD_BREAK, SOFT_BREAK, protected, restored
+from wikitend.sources.running_text import EDGE, GAP, HARD_BREAK, SOFT_BREAK, protected, unprotected
 from wikitend.sources.timed_text import read_messages, without_times
 
 _OPTIONS = (
@@ -191,7 +191,7 @@ class _Walker:
             builder.recover()
         if name == "Image":
             target, description = self._images.pop()
-            builder.image(target, restored("".join(description)))
+            builder.image(target, unprotected("".join(description)))
         elif name == "List":
             builder.end("ol" if details else "ul")
         else:
@@ -218,7 +218,7 @@ class _Walker:
             case "InlineHtml" if _is_unknown_tag(value) and not builder.in_formula:
                 builder.write(value)  # `List<String>` is text.
             case "InlineHtml" | "Html":
-                builder.feed(restored(value))
+                builder.feed(unprotected(value))
 
 
 def _is_unknown_tag(html: str) -> bool:

@@ -59,7 +59,7 @@ def protected(text: str) -> str:
     return text.translate(_PROTECT)
 
 
-def restored(text: str) -> str:
+def unprotected(text: str) -> str:
     return text.translate(_RESTORE) if _STAND_IN.search(text) else text
 
 
@@ -113,7 +113,7 @@ def tidy(marked: str) -> str:
         if spaced and not (is_suffix or _clings(kept[-1:], after)):
             pieces.append(" ")
         kept = after
-    return restored("".join([*pieces, kept]))
+    return unprotected("".join([*pieces, kept]))
 
 
 def _clings(before: str, after: str) -> bool:

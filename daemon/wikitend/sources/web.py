@@ -17,7 +17,7 @@ from lxml.html import tostring
 from trafilatura.xml import xmltotxt
 
 from wikitend.errors import Unreadable
-from wikitend.markdown.property_edits import with_properties
+from wikitend.markdown.properties import with_properties
 from wikitend.sources.block_builder import BLOCK_TAGS, BlockBuilder
 from wikitend.sources.content import Content
 from wikitend.sources.credits import authors, date_of, given_name_first

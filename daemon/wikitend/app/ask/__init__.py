@@ -8,8 +8,8 @@ from wikitend.app.ask.wording import best_passages, word_with_model
 from wikitend.app.workspace import Workspace
 from wikitend.checks.stale_answers import evidence_marks
 from wikitend.core import actions, layout
-from wikitend.core.answer import Answer, AnswerFormat, AnswerKind
 from wikitend.core.plain_text import well_formed
+from wikitend.core.results import Answer, AnswerFormat, AnswerKind
 from wikitend.core.wording import counted, shortened
 from wikitend.editors.offline import OfflineEditor
 from wikitend.errors import ModelUnavailable, Paused, UsageError
@@ -17,8 +17,7 @@ from wikitend.llm.client import Client
 from wikitend.markdown.blocks import Piece, words
 from wikitend.markdown.footnotes import Footnotes
 from wikitend.markdown.inert import label
-from wikitend.markdown.properties import read_properties
-from wikitend.markdown.property_edits import Value, with_properties
+from wikitend.markdown.properties import Value, read_properties, with_properties
 from wikitend.pages import answer_page
 from wikitend.pages.answer_page import laid_out
 from wikitend.pages.citations import Citing

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wikitend.app.workspace import Workspace
-from wikitend.core.answer import Citation
 from wikitend.core.claim import Claim, Statement, address_of
 from wikitend.core.decision import IGNORED
 from wikitend.core.hit import FoundPassage
+from wikitend.core.results import Citation
 from wikitend.markdown.blocks import words
 from wikitend.pages.evidence import Source
 from wikitend.text.secrets import mask_secrets

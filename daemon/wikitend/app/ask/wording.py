@@ -14,12 +14,12 @@ from wikitend.app.ask.lines import Checker, CitedSpan, Line, Lines, line_of
 from wikitend.app.ask.subjects import COMPARING
 from wikitend.app.workspace import Workspace
 from wikitend.core import kinds, layout
-from wikitend.core.answer import AnswerFormat
 from wikitend.core.claim import Claim, Statement
 from wikitend.core.document import cells_in
 from wikitend.core.durable_store import Records
 from wikitend.core.hit import FoundPassage
 from wikitend.core.plain_text import digest_of
+from wikitend.core.results import AnswerFormat
 from wikitend.llm.request import Prompt, instructions, size, tagged, with_conventions
 from wikitend.markdown.blocks import words
 
