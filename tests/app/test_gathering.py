@@ -1,5 +1,7 @@
 """Topics that several sources earn, and pages that are asked for."""
 
+import re
+
 import pytest
 
 from tests.support.wiki import clip
@@ -12,7 +14,7 @@ from wikitend.errors import UsageError
 FILLER = "".join(
     f"\n\n## Part {part}\nThe work of stage {part} takes {part + 2} days in fair weather, and "
     f"needs {part + 1} helpers who know the ground and have done such a job before."
-    for part in range(12)
+    for part in range(24)
 )
 
 
@@ -199,3 +201,40 @@ def test_lint_leaves_an_empty_note_that_waits_to_be_filled(tended):
     others = {"wiki/concepts/Untitled.md": "", "wiki/concepts/Wool.md": "It is warm.\n"}
     tended.save({"wiki/concepts/Slugs.md": "", **others})
     assert {each.paths[0] for each in lint(tended.ws) if each.kind == "orphan"} == set(others)
+
+
+RECIPE = """Leek broth is a thin soup of leeks and stock, for a winter evening.
+
+## Method
+1. Slice the leeks.
+2. Set the timer:
+    ```sh
+    timer 20m
+    ```
+3. Season it.
+    - Salt
+    - Pepper
+4. Serve it hot.
+"""
+
+
+def test_a_procedure_stands_whole_and_in_order_with_one_mark_for_its_steps(tended):
+    tended.drop("Leek broth", RECIPE)
+    text = tended.read(tended.page("Leek broth"))
+    method = text[text.index("1. Slice") : text.index("^b-")]
+    assert re.sub(r"\[\^\d+\]", "", method).strip() == RECIPE.partition("## Method\n")[2].strip()
+    assert re.findall(r"(?m)^(\d)\..*\[\^", method) == ["2", "4"]  # The first cites the code.
+    tended.assert_sound()
+
+
+@pytest.mark.parametrize("new", ["Slice the leeks finely.", None])
+def test_a_procedure_that_the_user_reworded_or_deleted_does_not_come_back(tended, new):
+    tended.drop("Leek broth", RECIPE)
+    page = tended.page("Leek broth")
+    block = re.search(r"(?s)1\. Slice.*\^b-\S+", tended.read(page))[0]
+    tended.edit(page, *(("Slice the leeks.", new) if new else (block, "")))
+    tended.catch_up()
+    tended.drop("Leek broth at sea", "Leek broth keeps for 3 days in a cold galley, says the cook.")
+    text = tended.read(page)
+    assert "cold galley" in text
+    assert (text.count("Slice"), text.count("Season"), text.count("Salt")) == (bool(new),) * 3

@@ -24,7 +24,7 @@ from wikitend.errors import Unreadable
 from wikitend.markdown.properties import first_string, read_properties, strings
 from wikitend.pages.evidence import evidence_in
 from wikitend.sources import read_source
-from wikitend.text.language import language_of
+from wikitend.text.language import lexicon_for
 from wikitend.text.names import name_key, word_keys
 from wikitend.text.sentences import split_sentences
 
@@ -74,7 +74,7 @@ def counted_pages(documents):
     """The baseline: a page for each common name or phrase, with the sentences that hold it."""
     counts, sources = Counter(), Counter()
     for document in documents:
-        language = language_of(document.text)
+        language = lexicon_for(document.text)
         own = Counter()
         for block in document.blocks:
             words = language.words(block.text) if block.kind in ("paragraph", "item") else []

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, provisional
 
+from tests.support.formats import dropped
 from wikitend.sources.naming import clean_url, split_title
 
 
@@ -45,3 +46,26 @@ def test_an_address_holds_no_markup():
     assert clean_url("https://a.org/x?q=![](y)&r=`<b>`") == (
         "https://a.org/x?q=!%5B%5D(y)&r=%60%3Cb%3E%60"
     )
+
+
+BODY = "The weir at Keld holds back the river, and its sluice is run by SluiceOS.\n\nIt is old.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "title"),
+    [
+        ("keld-weir-and-sluiceos", "", "Keld weir and SluiceOS"),
+        ("the-river-s-weirs-2024-05-01", "", "The river's weirs"),
+        ("keld-weir-sluice-gear", "Products", "Keld weir sluice gear"),
+        ("docs-017-sluice-gear", "Sluice gear", "Sluice gear"),
+        ("2024-05-01 Weirs of the north", "", "Weirs of the north"),
+        ("Weirs of the north", "Menu", "Weirs of the north"),
+        ("scan_0042", "Weirs", "Weirs"),
+        ("2024-05-01", "", "2024-05-01"),
+    ],
+)
+def test_a_source_without_a_title_is_named_by_its_file_or_its_heading(
+    tmp_path, name, heading, title
+):
+    text = f"## {heading}\n\n{BODY}" if heading else BODY
+    assert dropped(tmp_path, f"{name}.md", text).title == title

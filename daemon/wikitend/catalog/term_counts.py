@@ -10,7 +10,8 @@ from wikitend.catalog.files import IS_PRIVATE
 from wikitend.core.key_term import KeyTerm
 
 SCHEMA = """
--- A term has a row under its own key, and one under each of its short names.
+-- A term has a row under its own key, and one under each of its short names. It gives passages by
+-- their positions, so a change to how they are cut must change this text, to renew the catalog.
 CREATE TABLE terms (
     key TEXT, rank INTEGER, file INTEGER, term BLOB, PRIMARY KEY (key, rank, file)
 ) WITHOUT ROWID;

@@ -7,7 +7,7 @@ reworded makes sense only under its source's title, date and heading.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from statistics import mode
 
 from wikitend.core import kinds
@@ -15,7 +15,7 @@ from wikitend.core.claim import Statement
 from wikitend.core.document import cells_in
 from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import new_address, words
-from wikitend.markdown.inert import inert
+from wikitend.markdown.inert import code_block, inert
 from wikitend.markdown.splice import Wanted
 from wikitend.markdown.syntax import table_row
 from wikitend.pages.citations import Citing
@@ -120,7 +120,8 @@ class DossierLayout:
         return mode(row.claim.section for row in rows) or self._language.say(KEY_FACTS)
 
     def more_facts(self, facts: Sequence[Fact]) -> list[Wanted]:
-        return self._blocks(_in_reading_order(facts), self._headed(self._language.say(MORE_FACTS)))
+        headings = self._headed(self._language.say(MORE_FACTS))
+        return self._blocks(_in_reading_order(facts), headings, marks_each=True)
 
     def _sections(self, facts: Sequence[Fact]) -> dict[str, list[Fact]]:
         key_facts, timeline, more = map(self._language.say, (KEY_FACTS, TIMELINE, MORE_FACTS))
@@ -143,14 +144,24 @@ class DossierLayout:
         sections.setdefault(more, []).extend(lone)
         return sections
 
-    def _blocks(self, facts: Sequence[Fact], headings: tuple[str, ...]) -> list[Wanted]:
-        groups: dict[tuple[str, ...], list[Fact]] = {}
+    def _blocks(
+        self, facts: Sequence[Fact], headings: tuple[str, ...], marks_each: bool = False
+    ) -> list[Wanted]:
+        """Rows with one header make a table, and items a list, with what stands under each."""
+        groups: dict[tuple[str, ...], list[tuple[int, Fact]]] = {}
+        items: dict[tuple[str, str], tuple[tuple[str, ...], int]] = {}  # Their groups and depths.
         for fact in facts:
-            groups.setdefault(_group_key(fact), []).append(fact)
+            claim, path = fact.claim, fact.statement.path
+            key, above = items.get((path, claim.context), (_group_key(fact), -1))
+            if claim.form in ("row", "formula"):
+                key, above = _group_key(fact), -1
+            groups.setdefault(key, []).append((above + 1, fact))
+            if claim.form in ("step", "sentence"):
+                items[path, claim.text] = key, above + 1
         return [
-            self._group(key, listed, headings)
-            if len(listed) > 1 or listed[0].claim.form == "row"
-            else self._single(listed[0], headings, kinds.FACT)
+            self._group(key, listed, headings, marks_each)
+            if len(listed) > 1 or listed[0][1].claim.form == "row"
+            else self._single(listed[0][1], headings, kinds.FACT)
             for key, listed in groups.items()
         ]
 
@@ -160,28 +171,55 @@ class DossierLayout:
         also = tuple(other for other in fact.addresses() if other != address)
         return Wanted(address, body, headings, bullet=kind == kinds.FACT, also=also)
 
-    def _group(self, key: tuple[str, ...], facts: list[Fact], headings: tuple[str, ...]) -> Wanted:
-        """Rows with one header make a table, and steps or items with one lead-in a list."""
-        claim = facts[0].claim
-        cited = [
-            (fact.claim.text, self._citing.fact(fact.witnesses, fact.rivals)) for fact in facts
-        ]
-        if claim.form == "row":
-            header = claim.context
-            if len({fact.statement.path for fact in facts}) > 1:  # Say whose each row is.
+    def _group(
+        self,
+        key: tuple[str, ...],
+        listed: Sequence[tuple[int, Fact]],
+        headings: tuple[str, ...],
+        marks_each: bool,
+    ) -> Wanted:
+        """Makes one table or list. What comes from one place in a source is cited once, last."""
+        facts = [fact for _, fact in listed]
+        sources = {fact.statement.path for fact in facts}
+        last = {fact.run: fact for fact in facts if fact.statement.is_passage}
+
+        def needs_mark(fact: Fact) -> bool:
+            is_special = fact.rivals or fact.witnesses[1:] or fact.statement.corrected
+            is_last = not fact.run or last.get(fact.run, fact) is fact
+            return bool(marks_each or len(sources) > 1 or is_special or is_last)
+
+        marks = [self._citing.fact(f.witnesses, f.rivals) if needs_mark(f) else "" for f in facts]
+        if facts[0].claim.form == "row":
+            header, rows = facts[0].claim.context, [fact.claim.text for fact in facts]
+            if len(sources) > 1:  # Say whose each row is.
                 header = f"{self._language.say(SOURCE)} | {header}"
                 titles = (source_heading(fact.statement).replace("|", "/") for fact in facts)
-                cited = [(f"{t} | {text}", m) for t, (text, m) in zip(titles, cited, strict=True)]
-            lines = _table(header, cited)
+                rows = [f"{title} | {row}" for title, row in zip(titles, rows, strict=True)]
+            lines = _table(header, list(zip(rows, marks, strict=True)))
         else:
-            lines = [inert(claim.context)] if claim.context else []
-            # Only a source's main subject has all of its steps, and so their numbers.
-            is_numbered = claim.form == "step" and facts[0].main
-            for number, (text, marks) in enumerate(cited, 1):
-                lines.append(f"{f'{number}.' if is_numbered else '-'} {inert(text)}{marks}")
+            lines = _list(listed, marks)
         addresses = (new_address(kinds.GROUP, *headings, *key, str(n)) for n in range(100))
         address = next(address for address in addresses if address not in self._taken)
         return Wanted(address, "\n".join(lines), headings)
+
+
+def _list(listed: Sequence[tuple[int, Fact]], marks: Sequence[str]) -> list[str]:
+    first = listed[0][1]
+    lines = [inert(first.claim.context)] if first.claim.context else []
+    numbers: Counter[tuple[str, ...]] = Counter()
+    item = 0
+    for (depth, fact), mark in zip(listed, marks, strict=True):
+        claim, indent = fact.claim, "    " * depth
+        if claim.form == "code":
+            lines[item] += mark  # It stands under the item that leads in to it.
+            lines += [indent + line for line in code_block(claim.text, claim.language).split("\n")]
+            continue
+        numbers[fact.run] += 1
+        # Only a source's main subject has all of its steps, and so their numbers.
+        marker = f"{numbers[fact.run]}." if claim.form == "step" and fact.main else "-"
+        item = len(lines)
+        lines.append(f"{indent}{marker} {inert(claim.text)}{mark}")
+    return lines
 
 
 def _table(names: str, rows: list[tuple[str, str]]) -> list[str]:
@@ -234,6 +272,21 @@ def _in_reading_order(facts: Sequence[Fact]) -> list[Fact]:
         return not fact.main, -share[said.path], said.path, said.position
 
     return sorted(facts, key=order)
+
+
+def with_last_items(
+    dossier: Dossier, covered: Collection[str], removed: Collection[str]
+) -> set[str]:
+    """Returns the claims of each list or table whose last item is covered or was removed.
+
+    Only that item is cited, so it stands for them all when the user rewrites or deletes the list.
+    """
+    named = {*covered, *(kinds.CLAIM + each[1:] for each in removed if each[0] == kinds.FACT)}
+    runs = defaultdict(list)
+    for fact in _in_reading_order(dossier.facts) if named else ():
+        if fact.run and fact.statement.is_passage:
+            runs[fact.run].append(fact.statement.address)
+    return {address for run in runs.values() if run[-1] in named for address in run}
 
 
 def headings_for(dossier: Dossier, language: Language) -> set[str]:

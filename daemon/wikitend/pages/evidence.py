@@ -195,16 +195,19 @@ def _read_verdict(piece: Piece) -> Verdict | None:
     return Verdict(first, relation, second, plain(found[4] or ""))
 
 
-def filed_under(claim: Claim, topics: Sequence[tuple[Topic, bool]]) -> tuple[str, ...]:
+def filed_under(
+    claim: Claim, topics: Sequence[tuple[Topic, bool]], by_model: bool
+) -> tuple[str, ...]:
     """Returns the topics that a claim counts for, given whether each of its source's has a page.
 
-    One with a page comes first. If the claim has none such, that is the source's main subject.
+    One with a page comes first. If a model's claim has none such, that is the source's subject.
     """
     paged = [topic for topic, has_page in topics if has_page]
     homes = [name for name in claim.topics if any(topic.name == name for topic in paged)]
     others = sorted(paged, key=lambda topic: not topic.main)
-    # A passage that was picked for no topic would be out of place on any but the main subject's.
-    homes = homes or [topic.name for topic in others if topic.main or not claim.is_verbatim]
+    # A passage would be out of place on any other page, and there too if it was not picked for it.
+    if by_model and not homes:
+        homes = [topic.name for topic in others if topic.main or not claim.is_verbatim]
     return tuple(dict.fromkeys((*homes[:1], *claim.topics)))
 
 
@@ -237,5 +240,7 @@ def _statement(
         private=page.private,
         author=page.author,
         short_name=page.short_name,
-        filed_under=filed_under(claim, [(topic, bool(target)) for topic, target in listed]),
+        filed_under=filed_under(
+            claim, [(topic, bool(target)) for topic, target in listed], page.editor != "offline"
+        ),
     )

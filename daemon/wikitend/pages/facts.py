@@ -14,6 +14,7 @@ from wikitend.core.claim import Claim, Statement, Verdict, rivals_among, same_fa
 from wikitend.pages.evidence import Contribution
 from wikitend.text.names import name_key
 
+_STOPS = tuple('.!?。！？…।؟"”’」')
 MOST_FACTS = 40
 MOST_FOR_ARTICLE = 120  # A writer is shown so many of the best, and no others stand below it.
 MOST_PASSAGES = 64
@@ -68,7 +69,8 @@ class Fact(Struct, frozen=True, gc=False):
     def run(self) -> tuple[str, ...]:
         """A key that the rows of one table or the items of one list share; else empty."""
         claim = self.claim
-        if claim.form in ("row", "step") or (claim.form == "sentence" and claim.context):
+        is_item = claim.context or (self.statement.is_passage and not claim.text.endswith(_STOPS))
+        if claim.form in ("row", "step") or (claim.form == "sentence" and is_item):
             return claim.form, self.statement.path, claim.section, claim.context
         return ()
 

@@ -24,7 +24,7 @@ from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATION_GROUP, RECORD
 from wikitend.pages.article import RELATED, SOURCES
 from wikitend.pages.citations import Citing, titled
-from wikitend.pages.dossier import OPENING, DossierLayout, headings_for, subheading
+from wikitend.pages.dossier import OPENING, DossierLayout, headings_for, subheading, with_last_items
 from wikitend.pages.facts import (
     MOST_FOR_ARTICLE,
     Dossier,
@@ -136,6 +136,8 @@ class TopicPage:
         has_lead = self.is_guest or OPENING in setting.removed or self._has_written_lead()
         has_lead = has_lead or any(address[0] == kinds.LEAD for address in theirs)
         covered, passed = self.covered(), self.record.passed if self.is_article else ()
+        if not self.is_article:
+            covered |= with_last_items(dossier, covered, setting.removed)
         chosen = choose_facts(
             dossier,
             setting.title,

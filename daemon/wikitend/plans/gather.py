@@ -59,7 +59,7 @@ def gather_earned(
     view: WikiView, draft: Draft, topic: Topic, listing: Container[str]
 ) -> list[Gathered]:
     """Looks in the sources that dwell on a topic, but for the source pages `listing` it."""
-    known = KnownTopic(topic.name, topic.kind != "concept", topic.aliases)
+    known = KnownTopic(topic.name, topic.kind != "concept", topic.aliases, is_subject=topic.main)
     sources = _sources_of(view, _dwelling_on(view, known, 3 * MOST_SOURCES))
     unlisted = [(file, source) for file, source in sources if source.path not in listing]
     return _gathered(view, draft, replace(topic, main=False), known, unlisted[:MOST_SOURCES], [])

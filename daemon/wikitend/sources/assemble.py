@@ -12,7 +12,7 @@ from wikitend.core.document import UNREAD, Anchor, Block, Document
 from wikitend.errors import Unreadable
 from wikitend.sources.content import MEGABYTE, Content
 from wikitend.sources.credits import date_in_address, stated_credits
-from wikitend.sources.naming import clean_url, extension_of, split_title
+from wikitend.sources.naming import clean_url, extension_of, split_title, title_of
 from wikitend.sources.running_text import squeeze
 from wikitend.text.secrets import has_secret, mask_secrets
 
@@ -85,7 +85,7 @@ def assemble(path: str, content: Content, data: bytes) -> Document:
     heading = worded[0].text if worded and worded[0].kind == "heading" else ""
     heading = "" if content.form == "chat" else heading  # It names a day, or one chat of many.
     title, site = split_title(
-        title or _only_top(heading, worded) or _stem(path), url, site, heading
+        title or title_of(_stem(path), worded if content.form != "chat" else []), url, site, heading
     )
     hashed = data if content.form == "picture" else _words(worded).encode(errors="replace")
     stated_author, stated_date = stated_credits(worded)
@@ -135,11 +135,6 @@ def _cleaned(block: Block, clean: Callable[[str], str]) -> Block:
 
 def _cleaned_cell(name: str, cell: str, clean: Callable[[str], str]) -> str:
     return clean(f"{name}: {cell}").removeprefix(clean(f"{name}: "))
-
-
-def _only_top(heading: str, blocks: list[Block]) -> str:
-    """Returns the opening heading if all the rest stands under it, which makes it the title."""
-    return heading if all(block.headings for block in blocks[1:]) else ""
 
 
 def _stem(path: str) -> str:

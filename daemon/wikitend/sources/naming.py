@@ -1,9 +1,12 @@
-"""Cleans a source's title, site and address of what the web adds to them."""
+"""Finds a source's title, and cleans it, its site and its address of what the web adds."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
+from wikitend.core.document import Block
 from wikitend.core.plain_text import letters_of
+from wikitend.text.language import lexicon_for
 
 _TRACKING = re.compile(
     r"(?:utm_\w*|mc_[ce]id|_hs\w+|hsa_\w+|pk_\w+|mtm_\w+|vero_\w+|oly_\w+|\w*clid|[gw]braid|gad_\w+"
@@ -19,6 +22,10 @@ _SITE_WORD = re.compile(
     re.I,
 )
 _SITE_WORDS, _SITE_LENGTH = 7, 60
+_DATE_AT_AN_END = re.compile(r"^\d{4}-\d\d-\d\d[ _-]+(?=.*[^\W\d])|(?<=\w)[_-]\d{4}-\d\d-\d\d$")
+_WORD = re.compile(r"[^\W_]+")
+_WORDY = 3  # So many words are more than a label.
+_HEADING_WITHIN = 8  # Blocks.
 
 
 def extension_of(path: str) -> str:
@@ -43,6 +50,34 @@ def clean_url(url: str) -> str:
         _MARKUP.sub(lambda sign: quote(sign[0]), part) for part in (parts.path, query, fragment)
     )
     return urlunsplit((parts.scheme, host, path or "/", query, fragment))
+
+
+def title_of(stem: str, blocks: Sequence[Block]) -> str:
+    """Returns a title for a source that states none, from its file's name or its first heading.
+
+    A heading that the file's name does not bear out may be the site's menu, or one of several.
+    """
+    heading = next(
+        (block.text for block in blocks[:_HEADING_WITHIN] if block.kind == "heading"), ""
+    )
+    is_over_all = heading and blocks[0].kind == "heading" and all(b.headings for b in blocks[1:])
+    name = _DATE_AT_AN_END.sub("", stem)
+    named, headed = _WORD.findall(name.lower()), _WORD.findall(heading.lower())
+    is_slug = name.islower() and " " not in name and sum(map(str.isalpha, named)) > 1
+    if is_over_all and (len(headed) >= _WORDY or sum(map(str.isalpha, named)) < _WORDY - is_slug):
+        return heading
+    text = " ".join(block.text for block in blocks[:200])[:20_000]
+    language = lexicon_for(text)
+    telling = {word for word in headed if language.key(word) not in language.vague}
+    if (is_over_all or is_slug) and len(telling & {*named}) * 2 > len(telling):
+        return heading
+    if not is_slug:
+        return name
+    # A slug has lost its capitals, but the text knows which words always have them.
+    written = set(re.findall(r"(?<=[\w,] )[^\W_]+", text))
+    capitalised = {word.lower(): word for word in sorted(written) if word.lower() not in written}
+    first, *rest = (str(capitalised.get(word, word)) for word in re.split("[-_]+", name) if word)
+    return " ".join([first.capitalize() if first.islower() else first, *rest]).replace(" s ", "'s ")
 
 
 def split_title(title: str, url: str, site: str, heading: str) -> tuple[str, str]:

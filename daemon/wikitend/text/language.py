@@ -33,7 +33,7 @@ _OWN_SCRIPTS = {"ja": _HIRAGANA, "zh": _HAN, "th": _THAI, "ko": _HANGUL}
 Words = Sequence[str]
 
 
-class Language:
+class Lexicon:
     """One language's word lists, which `languages.toml` explains."""
 
     def __init__(self, code: str) -> None:
@@ -43,7 +43,13 @@ class Language:
             return frozenset(lists.get(name, "").split())
 
         def phrases(name: str) -> tuple[str, ...]:
-            return tuple(plain(phrase) for phrase in lists.get(name, "").split(",") if phrase)
+            return tuple(
+                spaced_words(phrase) for phrase in lists.get(name, "").split(",") if phrase
+            )
+
+        def pattern(name: str) -> re.Pattern[str]:
+            longest_first = sorted((each.strip() for each in phrases(name)), key=len, reverse=True)
+            return re.compile(f" (?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?= )")
 
         self._stemmer = lists.get("stemmer")
         endings = "|".join(sorted(words("endings")))
@@ -51,28 +57,32 @@ class Language:
         stop_words = _stop_words(code)
         self.breaks = (words("breaks") or stop_words) | words("endings")
         # In other languages' clips, much that is marked or capitalised is English.
-        english = language_named("en") if code != "en" else None
+        english = lexicon_named("en") if code != "en" else None
         unspaced = []
         if english and code in _OWN_SCRIPTS:
             self.breaks |= english.breaks | {word for word in stop_words if len(word) > 1}
             unspaced = sorted(filter(_BY_CHARACTER.match, self.breaks), key=lambda w: (-len(w), w))
         self._word = re.compile("|".join([*map(re.escape, unspaced), _WORD]))
         self._also_names = words("also_names")
+        self.verbs = words("verbs")
         vague = words("vague") | (stop_words - set(map(str.lower, self._also_names))) | self.breaks
+        vague |= self.verbs
         self.vague: frozenset[str] = frozenset(map(self.key, vague))
-        self.everyday: frozenset[str] = frozenset(map(self.key, words("everyday")))
-        if english:
-            self.everyday |= english.vague | english.everyday
+        general = self.vague.union(
+            map(self.key, words("everyday")), english._general if english else ()
+        )
+        self._general: frozenset[str] = general | {key.replace(" ", "") for key in general}
         self.before_verbs, self.asides = words("before_verbs"), words("asides")
         self.titles, self.particles = words("titles"), words("particles")
-        self.before_nouns, self._gerund = words("before_nouns"), lists.get("gerund", "")
-        self.participles = tuple(words("participles"))
-        self.articles, self.praise = words("articles"), words("praise")
+        self.articles, self.determiners = words("articles"), words("determiners")
+        self.instructing, self.being, self.praise = map(words, ("instructing", "being", "praise"))
+        self.doing, self.comparing = words("doing"), words("comparing")
+        self._gerund, self._inflected = lists.get("gerund", ""), lists.get("inflected", "")
         self.leaning, self.pointing = phrases("leaning"), phrases("pointing")
-        self.chatter, self.findings = phrases("chatter"), phrases("findings")
-        self.instructing, self.advising = words("instructing"), phrases("advising")
-        self.defining, self.being = phrases("defining"), phrases("being")
-        self.back_matter, self.outputs = phrases("back_matter"), phrases("outputs")
+        self.back_matter = frozenset(phrases("back_matter"))
+        self.chatter, self.furniture = pattern("chatter"), pattern("furniture")
+        self.findings, self.advising = pattern("findings"), pattern("advising")
+        self.defining, self.outputs = pattern("defining"), pattern("outputs")
 
     def words(self, text: str) -> list[str]:
         """Cuts a text into words and signs; a script without spaces into characters."""
@@ -93,12 +103,33 @@ class Language:
             return False
         return word.lower() in self.breaks or word.endswith(("n't", "n’t"))
 
-    def kindred(self, key: str) -> tuple[str, ...]:
-        """Returns the keys that may be this one's gerund, or what it is the gerund of."""
-        if not self._gerund or not key.islower():
-            return ()
+    def is_verb(self, word: str) -> bool:
+        """Tells whether a word is one of the verbs that are listed, as an order would have it."""
+        return word.lower() in self.instructing or word.lower() in self.verbs
+
+    def is_inflected(self, word: str) -> bool:
+        """Tells whether a word's ending shows it to be a verb or an adverb."""
+        if not (self._inflected and word.islower()):
+            return False
+        stems = (word[:-1], word[:-2], f"{word[:-3]}y") if word[-1] == "s" else ()
+        return not self.verbs.isdisjoint(stems) or bool(re.search(self._inflected, word))
+
+    def is_general(self, key: str) -> bool:
+        """Tells whether a word or phrase is too common to be a topic, as "next year" is."""
+        return key in self._general or all(word in self.vague for word in key.split())
+
+    def term_key(self, name: str | Words) -> str:
+        return self.joined(self.keys(self.words(name) if isinstance(name, str) else name))
+
+    def joined(self, keys: Words) -> str:
+        """Makes one key of a term's words, so that "sub-agents" and "subagent" are one term.
+
+        So are "mulching" and "mulch", but not "marketing" and "market".
+        """
+        key = "".join(keys).replace(" ", "")
+        key = key.lower() if len(keys) > 1 else key  # Alone, "AIDS" is not "aids".
         stem = key.removesuffix(self._gerund)
-        return (stem, f"{stem}e") if stem != key else (key.removesuffix("e") + self._gerund,)
+        return key if len(stem) < 5 or stem in self._general else stem
 
     def _fold(self, word: str) -> str:
         if _BY_CHARACTER.match(word):
@@ -110,7 +141,7 @@ class Language:
         return key[:-1] if has_long_plural else key
 
 
-def language_of(text: str) -> Language:
+def lexicon_for(text: str) -> Lexicon:
     """Tells the language by its script, or else by whose stop words the text holds most."""
     sample = text[:4000].lower()
     speakers = _speakers()
@@ -119,15 +150,15 @@ def language_of(text: str) -> Language:
         for code, letters in _OWN_SCRIPTS.items():
             votes[code] = len(re.findall(f"[{letters}]", sample)) * (3 if code == "ja" else 1) // 4
     votes["en"] += 1
-    return language_named(max(votes, key=lambda c: (votes[c], c == "en", c in _word_lists(), c)))
+    return lexicon_named(max(votes, key=lambda c: (votes[c], c == "en", c in _word_lists(), c)))
 
 
 def keys_in_any_language(name: str) -> set[str]:
     """Returns the keys that a name may have, as languages with cases fold words further."""
-    return {language_named(code).key(name) for code in _word_lists().keys() - {"any"}}
+    return {lexicon_named(code).term_key(name) for code in _word_lists().keys() - {"any"}}
 
 
-def plain(text: str) -> str:
+def spaced_words(text: str) -> str:
     """Gives the text's words in lower case, each between spaces, so that `in` finds a phrase."""
     return f" {' '.join(_PLAIN_WORD.findall(text.lower()))} "
 
@@ -155,12 +186,12 @@ def length_in_letters(text: str) -> int:
 
 
 @cache
-def language_named(code: str) -> Language:
-    return Language(code)
+def lexicon_named(code: str) -> Lexicon:
+    return Lexicon(code)
 
 
 @cached(64)
-def _known_keys(_language: Language) -> dict[str, str]:
+def _known_keys(_language: Lexicon) -> dict[str, str]:
     return {}
 
 

@@ -1,76 +1,85 @@
-"""Finds the phrases and names in a source's prose. It goes by stop words and capitals alone."""
+"""Finds the phrases and names in a source's passages, by stop words, verbs and capitals."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from wikitend.core.document import Block, Document
-from wikitend.text.language import Language, Words, language_of, length_in_words, plain
+from wikitend.text.language import Lexicon, Words, length_in_words
+from wikitend.text.passages import Passage
 
 LONGEST_NAME = 5  # Words.
-# A list item or paragraph that opens "Aphids: " or "Aphids - ".
-LABEL = re.compile(r"([^:：.!?。,，]{2,50}?)(?::\s|：| [-–—] )")
-TITLE_PARTS = re.compile(r"[:：|｜?!—()（）【】]|\s[-–]\s|(?<!vs)\.\s")
-_MOST_CHARACTERS = 80_000  # By then a source has shown what it dwells on.
-_PROSE = ("paragraph", "item", "quote", "table", "caption")
-_BEFORE_SENTENCE = frozenset('.!?:|"“„«(—–-•·*[…')
+TITLE_PARTS = re.compile(r"[:：|｜?!—•()（）【】]|\s[-–]\s|(?<!vs)\.\s")
+SENTENCE_ENDS = frozenset(".!?:|。！？：")
+_BEFORE_SENTENCE = SENTENCE_ENDS | frozenset('"“„«(—–-•·*[…')
 _NO_NAME = re.compile(r"""[_,;:!?"“”()\[\]{}<>=*$%@|\\，。、：；「」]|^.$""")
 _VERSION = re.compile(r"\d\d?(?:\.\d+)*")
 
 Span = tuple[int, int]
 
 
-def prose_blocks(document: Document) -> list[Block]:
-    blocks, size = [], 0
-    for block in document.blocks:
-        if block.kind in _PROSE and size < _MOST_CHARACTERS:
-            blocks.append(block)
-            size += len(block.text)
-    return blocks
-
-
-def language_of_source(document: Document) -> Language:
-    return language_of(" ".join(block.text[:1000] for block in prose_blocks(document)[:60]))
-
-
-def is_back_matter(block: Block, language: Language) -> bool:
-    return any(plain(heading) in language.back_matter for heading in block.headings)
-
-
 class Prose:
-    """A source's running text as one list of words."""
+    """A source's passages as one list of words."""
 
-    def __init__(self, document: Document) -> None:
-        self.language = language = language_of_source(document)
-        self.blocks = [b for b in prose_blocks(document) if not is_back_matter(b, language)]
-        text = " | ".join(block.text for block in self.blocks)[:_MOST_CHARACTERS]
-        if document.title.count(" ") > 3:  # A copy of the title shows nothing.
-            text = text.replace(document.title, "|")
-        self.words = ["|", *language.words(text), "|", "|"]
+    def __init__(self, passages: Sequence[Passage], language: Lexicon) -> None:
+        self.language = language
+        self.words = ["|"]
+        self._starts: list[int] = []
+        for passage in passages:
+            self._starts.append(len(self.words))
+            self.words += language.words(passage.context if passage.is_code else passage.text)
+            self.words.append("|")
+        self.words.append("|")
         self.keys = language.keys(self.words)
+        ends = pairwise([*self._starts, len(self.keys)])
+        self.by_passage = [f" {' '.join(self.keys[start:end])} " for start, end in ends]
         self.vocabulary = Counter(self.words)
         self.breaks = set(filter(language.is_break, self.vocabulary))
         self.joined = f" {' '.join(self.keys)} "
-        parts = self.joined.split()
-        self._singles, self._pairs = Counter(parts), Counter(pairwise(parts))
 
     def count(self, key: str) -> int:
-        parts = key.split()
-        if len(parts) < 2:
-            return self._singles[key]
-        at_most = min(self._pairs[pair] for pair in pairwise(parts))
-        return self.joined.count(f" {key} ") if at_most and len(parts) > 2 else at_most
+        return self.joined.count(f" {key} ")
+
+    def term_key(self, span: Span) -> str:
+        return self.language.joined(self.keys[span[0] : span[1]])
+
+    def passage_at(self, at: int) -> int:
+        return bisect_right(self._starts, at) - 1
 
     def phrases(self) -> Iterator[Span]:
-        """Yields each stretch of words between two stop words or signs."""
-        words, before_verbs = self.words, self.language.before_verbs
+        """Yields each stretch of words that holds no stop word, sign or evident verb."""
+        words, keys, language = self.words, self.keys, self.language
+        verbs = set(filter(language.is_inflected, self.vocabulary))
         for before, end in pairwise(at for at, word in enumerate(words) if word in self.breaks):
             start = before + 1
-            if start < end and words[before].lower() in before_verbs and words[start].islower():
+            if start < end and self._opens_with_verb(start):
                 start += 1
+            for at in range(start + 1, end) if verbs else ():
+                # A plural ends its phrase, as the words that lead up to a noun are singular.
+                follows_plural = (
+                    words[at - 1][-1] == "s" != keys[at - 1][-1] and words[at].islower()
+                )
+                if start < at and (follows_plural or words[at] in verbs):
+                    yield start, at
+                    start = at + 1
             if start < end:
                 yield start, end
+
+    def _opens_with_verb(self, at: int) -> bool:
+        word, before, language = self.words[at], self.words[at - 1], self.language
+        if word.islower():
+            is_verb = word in language.verbs or (word[-1] == "s" and language.is_inflected(word))
+            return is_verb or before.lower() in language.before_verbs
+        # "Cover the bed" is an order, but "Cover crops" is a phrase if it stands elsewhere too.
+        return (
+            language.is_verb(word)
+            and before in _BEFORE_SENTENCE
+            and (
+                self.words[at + 1] in self.breaks
+                or self.count(" ".join(self.keys[at : at + 2])) < 3
+            )
+        )
 
     def names(self) -> Iterator[Span]:
         """Yields each stretch of capitalised words, without a title such as "Mayor"."""
@@ -83,14 +92,6 @@ class Prose:
                 end += step
             titles = [at for at in range(start, end - 1) if self._is_title(words[at])]
             yield (titles[-1] + 1 if titles and titles[-1] + 1 in capitals else start), end
-
-    def stands_alone(self, start: int, end: int) -> bool:
-        """Tells whether a phrase ends here. One plain word must also follow "the" or the like."""
-        before_nouns = self.language.before_nouns
-        is_plain_word = end - start == 1 and self.words[start].islower()
-        if is_plain_word and before_nouns and self.words[start - 1].lower() not in before_nouns:
-            return False
-        return self.words[end] in self.breaks
 
     def _is_title(self, word: str) -> bool:
         if self.language.articles:  # There a title may end a compound.
@@ -114,9 +115,12 @@ class Prose:
             word = words[at]
             if words[at - 1] not in _BEFORE_SENTENCE or not word[1:].islower():
                 return word not in nouns
-            is_common = self.keys[at] in language.vague or self.keys[at] in language.instructing
-            if is_common or word.lower() in self.vocabulary:
-                return word in inside and words[at + 1] in inside
+            is_common = language.is_general(self.keys[at]) or self.keys[at] in language.instructing
+            if is_common or word.lower() in self.vocabulary or word.endswith("ing"):
+                is_mostly_name = self.vocabulary[word] > 2 * self.vocabulary[word.lower()]
+                return word in inside and (
+                    words[at + 1] in inside or (is_mostly_name and not is_common)
+                )
             return word not in nouns and (word in inside or words[at + 1] in inside)
 
         return set(filter(is_name, places))
@@ -128,26 +132,32 @@ class Prose:
         return self.words[at].istitle() and article.lower() in self.language.articles
 
 
-def trimmed(words: Words, language: Language) -> tuple[str, ...]:
-    """Takes stop words and signs off both ends, and a number off the start."""
-    start, end = 0, len(words)
-    while start < end and (language.is_break(words[start]) or _is_number(words[start])):
-        start += 1
-    while start < end and language.is_break(words[end - 1]):
-        end -= 1
-    return tuple(words[start:end])
+def without_padding(words: Words, language: Lexicon) -> tuple[str, ...]:
+    """Leaves "cider" of "2. How to make cider at all": no stop words, verbs or vague words."""
+    keys = language.keys(words)
+    telling = [
+        at
+        for at, word in enumerate(words)
+        if not (language.is_break(word) or keys[at] in language.vague or _is_number(word))
+    ]
+    if not telling:
+        return ()
+    end = telling[-1] + 1
+    return tuple(words[telling[0] : end + (end < len(words) and _is_number(words[end]))])
 
 
-def could_be_topic(words: Words, language: Language) -> bool:
-    """Tells whether the words are few, free of signs and code, and more than a vague word."""
+def could_be_topic(words: Words, language: Lexicon) -> bool:
+    """Tells whether the words are few, free of signs and code, and more than vague words."""
     return (
         1 <= length_in_words(words) <= LONGEST_NAME
-        and not _NO_NAME.search("".join(words))
+        and not (language.is_break(words[0]) or language.is_break(words[-1]))
+        and not (_is_number(words[0]) or _NO_NAME.search("".join(words)))
         and any(word[0].isalpha() and (len(word) > 1 or not word.isascii()) for word in words)
-        and trimmed(words, language) == tuple(words)
+        and not (
+            _is_number(words[-1]) and language.is_general(language.key(words[:-1]))
+        )  # "Step 2".
         and (key := language.key(words)) not in language.vague
         and key not in language.titles
-        and not (words[-1][0].isdigit() and language.key(words[:-1]) in language.vague)
     )
 
 

@@ -6,6 +6,7 @@ import sentencex
 
 # The segmenter's time is quadratic in the quotation marks that it sees at once.
 _WINDOW = 4000
+_FULL_STOP = re.compile(r"[.!?。！？…।؟][\"'”’»)）」]*$|[\u0e00-\u0eff]$")
 _CYRILLIC = re.compile("[а-я]{3}")
 # The segmenter reads on after the unit in "20 m. The", and where a figure follows "。".
 _MISSED_END = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])|(?<=。)\s*(?=[0-9a-z])")
@@ -53,6 +54,11 @@ def _mended(pieces: list[str]) -> list[str]:
         else:
             mended.append(piece)
     return mended
+
+
+def is_finished(text: str) -> bool:
+    """Tells whether a text ends as a sentence does. Thai has no full stop."""
+    return bool(_FULL_STOP.search(text, max(0, len(text) - 6)))
 
 
 def leads_in(text: str) -> bool:

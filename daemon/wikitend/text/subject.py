@@ -1,143 +1,183 @@
-"""Finds a source's main subject: the part of its title that its text keeps coming back to."""
+"""Scores the words that may name a source's subject: stretches of its title, and its top terms.
+
+No one sign tells a subject, so the signs are weighed. `tests/bench/subjects.py` fits the weights.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from math import log1p
+from typing import NamedTuple
 
 from wikitend.core.document import Document
-from wikitend.core.key_term import KeyTerm
-from wikitend.text.language import Language, Words, length_in_words, plain
-from wikitend.text.phrases import TITLE_PARTS, Prose, could_be_topic, trimmed
+from wikitend.text.language import Lexicon, Words, length_in_letters, length_in_words
+from wikitend.text.passages import Passage
+from wikitend.text.phrases import TITLE_PARTS, could_be_topic, without_padding
 
-Evidence = Callable[[Words], KeyTerm]  # How the text uses some words of the title.
-_OWNER = re.compile(r"^[\w.-]+/(?=[\w.-]+(?::|$))")  # Of a repository: "owner/name: about".
-_LONGEST_RECIPE = 900  # Words.
+# Words whose signs add up to more than 0 are likelier to be the subject than that there is none.
+WEIGHTS = {
+    "is the title": 0.7,
+    "names a repository": 2.2,
+    "share of the title": 2.2,
+    "in a subtitle": -1.5,
+    "opens the title": 0.4,
+    "phrase goes on": -0.6,
+    "is mostly part of more": -1.8,
+    "more is used too": -1.1,
+    "names a recipe": 2.4,
+    "in a recipe": -1.0,
+    "any words": -3.1,
+    "mentions": 1.6,
+    "length of the text": -0.8,
+    "stands alone": 0.9,
+    "used as a verb": -0.9,
+    "opens with an everyday word": -0.6,
+    "in headings": 0.5,
+    "in code": 0.6,
+    "passages about it": 0.7,
+    "defined": 0.9,
+    "opens the text": 0.6,
+    "name": 0.7,
+    "coined": 1.0,
+    "acronym": -1.4,
+    "phrase": -0.6,
+    "phrase mentions": 1.3,
+    "plain word": -2.2,
+    "long word": 1.7,
+    "everyday word": -4.1,
+    "opens with a verb": -0.3,
+    "padded": -0.4,
+    "holds a stop word": -1.0,
+    "not in the title": -2.9,
+    "top term": 0.7,
+    "mentions outside the title": -0.5,
+}
+_OWNER = re.compile(r"^(?:\w+ - )?[\w.-]+/(?=[\w.-]+(?::|$))")  # Of "owner/repository: about".
+_AMOUNT = re.compile(r"(?<![A-Za-z.-])[\d½¼¾⅓]")
+_COINED = re.compile(r"[a-z][A-Z]|[A-Za-z][.\d]\w|[A-Za-z]\d")  # "farmOS", "K3s", "Node.js".
+_LONGEST_RECIPE = 6000  # Letters.
 
 
-def subject_of(document: Document, prose: Prose, evidence: Evidence) -> Words:
-    """Returns the words that name the subject, or none where no subject is evident."""
-    language = prose.language
-    titled, defined = _in_title(document, prose, evidence), _defined_first(prose)
-    # Under the title "Barrage", a text that opens by defining the Orvane barrage is about that.
-    is_fuller = f" {language.key(titled)} " in f" {language.key(defined)} "
-    is_fit = could_be_topic(defined, language) or language.key(defined) == language.key(
-        document.title
+class Usage(NamedTuple):
+    """How a source's text uses some words."""
+
+    mentions: int
+    whole: int  # The mentions that are a phrase or name by themselves.
+    as_verb: int  # Those after "to".
+    in_headings: int
+    in_code: int
+    about: int  # Passages.
+    is_name: bool
+    is_defined: bool
+    opens_text: bool  # The first two passages have it.
+
+
+class Subject(NamedTuple):
+    words: Words
+    signs: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS.get(sign, 0) * strength for sign, strength in self.signs.items())
+
+
+def possible_subjects(
+    document: Document,
+    passages: Sequence[Passage],
+    top_terms: Sequence[Words],
+    language: Lexicon,
+    usage: Callable[[Words], Usage],
+) -> Iterator[Subject]:
+    """Yields each stretch of the title that could be a topic, and then the other `top_terms`."""
+    size = sum(length_in_letters(passage.text) for passage in passages)
+    is_recipe, titled = _is_recipe(document, passages), set()
+    for words, place in _stretches(document.title, language, usage):
+        titled.add(language.term_key(words))
+        place["names a recipe"] = is_recipe * place["is the title"]
+        place["in a recipe"] = is_recipe * (1 - place["is the title"])
+        yield Subject(words, place | _signs(words, usage(words), size, language))
+    for rank, words in enumerate(top_terms):
+        if language.term_key(words) not in titled:
+            signs = _signs(words, usage(words), size, language)
+            signs |= {"not in the title": 1, "top term": rank == 0}
+            signs |= {"mentions outside the title": signs["mentions"], "in a recipe": is_recipe}
+            yield Subject(words, signs)
+
+
+def _stretches(
+    title: str, language: Lexicon, usage: Callable[[Words], Usage]
+) -> Iterator[tuple[Words, dict[str, float]]]:
+    """Yields the title's stretches that the text has, or that are all of it, with their places."""
+    title, is_repository = _OWNER.subn("", title[:300])
+    parts = filter(
+        None, map(language.words, TITLE_PARTS.split(title.replace("_", " ").rstrip(".")))
     )
-    return defined if defined and is_fit and (is_fuller or not titled) else titled
+    for number, part in enumerate(parts):
+        asides = (at for at, word in enumerate(part) if word.lower() in language.asides)
+        aside = next((at for at in asides if without_padding(part[:at], language)), len(part))
+        # In Chinese, "how to make" follows the name as one stop word.
+        aside -= not part[aside - 1].isascii() and language.is_break(part[aside - 1])
+        telling = [length_in_words(without_padding([word], language)) for word in part]
+        for start in range(len(part)):
+            for end in range(start + 1, min(len(part), start + 12) + 1):
+                words, is_all = part[start:end], (start, end) == (0, aside)
+                if not (mentions := usage(words).mentions) and start:
+                    break
+                if not ((mentions or is_all) and could_be_topic(words, language)):
+                    continue
+                goes_on = end < len(part) and telling[end] > 0
+                within = max(  # The mentions of the stretch with a word more.
+                    usage(part[start : end + 1]).mentions if goes_on else 0,
+                    usage(part[start - 1 : end]).mentions if start and telling[start - 1] else 0,
+                )
+                share = sum(telling[start:end]) / (sum(telling[:aside]) or 1) if end <= aside else 0
+                yield (
+                    words,
+                    {
+                        "is the title": is_all and number == 0,
+                        "names a repository": is_all and is_repository and number == 0,
+                        "share of the title": min(share, 1),
+                        "in a subtitle": number > 0,
+                        "opens the title": not any(telling[:start]),
+                        "phrase goes on": goes_on,
+                        "is mostly part of more": within / max(1, mentions, within),
+                        "more is used too": log1p(within),
+                    },
+                )
 
 
-def _defined_first(prose: Prose) -> Words:
-    """Returns the name or bold phrase that the text opens by defining, as reference works do."""
-    language, opening = prose.language, prose.blocks[0] if prose.blocks else None
-    if not opening or opening.kind != "paragraph":
-        return ()
-    names = (prose.words[start:end] for start, end in islice(prose.names(), 1))
-    for words in (*map(language.words, opening.bold[:1]), *names):
-        before, named, after = plain(opening.text[:200]).partition(plain(" ".join(words)))
-        if named and len(before) <= 4 and f" {after}".startswith(language.defining):
-            return words
-    return ()
+def _signs(words: Words, used: Usage, size: int, language: Lexicon) -> dict[str, float]:
+    keys, length = language.keys(words), length_in_words(words)
+    is_plain_word = length <= 1 and not used.is_name
+    return {
+        "any words": 1,
+        "mentions": log1p(used.mentions),
+        "length of the text": log1p(size / 1000),
+        "stands alone": min(1, used.whole / (used.mentions or 1)),
+        "used as a verb": used.as_verb / (used.mentions or 1),
+        "opens with an everyday word": length > 1 and language.is_general(keys[0]),
+        "in headings": log1p(used.in_headings),
+        "in code": log1p(used.in_code),
+        "passages about it": log1p(used.about),
+        "defined": used.is_defined,
+        "opens the text": used.opens_text,
+        "name": used.is_name,
+        "coined": bool(_COINED.search(" ".join(words))),
+        "acronym": len(words) == 1 and words[0].isupper(),
+        "phrase": length > 1,
+        "phrase mentions": (length > 1) * log1p(used.mentions),
+        "plain word": is_plain_word,
+        "long word": min(len(words[0]), 12) / 12 if is_plain_word else 0,
+        "everyday word": language.is_general(" ".join(keys)),
+        "opens with a verb": length > 1 and language.is_verb(words[0]),
+        "padded": without_padding(words, language) != tuple(words),
+        "holds a stop word": any(map(language.is_break, words)),
+    }
 
 
-def _in_title(document: Document, prose: Prose, evidence: Evidence) -> Words:
-    language, parts = prose.language, title_parts(document.title, prose.language)
-    if not parts or not prose.blocks:
-        return ()
-    *named, last = parts[0]  # In Chinese, "how to make" follows the name as one stop word.
-    whole = named if named and not last.isascii() and language.is_break(last) else parts[0]
-    used = evidence(whole)
-    # A recipe or a checklist need never repeat its name.
-    items = sum(block.kind == "item" for block in prose.blocks)
-    is_list = items * 2 > len(prose.blocks) and len(prose.words) < _LONGEST_RECIPE
-    is_repeated = used.mentions > 1 and used.alone > 0 and whole == before_aside(whole, language)
-    # An entry in a work of reference opens with its name, and may go on with "it".
-    opening = language.key(trimmed(prose.words[:20], language))
-    is_repeated |= f"{opening} ".startswith(f"{used.key} ")
-    name = before_aside(whole, language) if length_in_words(whole) > 4 else whole
-    if could_be_topic(name, language) and (is_list or is_repeated):
-        return name
-    by_author = language.key(document.author)
-    scored = [
-        (score * 0.6**place, words)
-        for place, part in enumerate(parts)
-        for score, words in _recurring(part, prose, evidence)
-        if language.key(words) != by_author
-    ]
-    if scored:
-        return max(scored, key=lambda pair: pair[0])[1]
-    return _short_title(before_aside(whole, language), prose, evidence)
-
-
-def title_parts(title: str, language: Language) -> list[Words]:
-    if not {" ", "/"} & set(title) and title.count("-") + title.count("_") > 1:  # A file's name.
-        title = title.replace("-", " ")
-    title = _OWNER.sub("", title[:300]).replace("_", " ").rstrip(".")
-    parts = map(language.words, TITLE_PARTS.split(title))
-    return [part for part in parts if part]
-
-
-def before_aside(words: Words, language: Language) -> Words:
-    asides = (at for at, word in enumerate(words) if at and word.lower() in language.asides)
-    return words[: next(asides, len(words))]
-
-
-def telling_words(words: Words, language: Language) -> list[str]:
-    return [
-        word
-        for word, key in zip(words, language.keys(words), strict=True)
-        if not (language.is_break(word) or key in language.vague or word.isdigit())
-    ]
-
-
-def _recurring(part: Words, prose: Prose, evidence: Evidence) -> Iterator[tuple[float, Words]]:
-    """Scores each stretch of a title by its length and place, and by how often the text has it."""
-    language = prose.language
-    head = before_aside(part, language)
-    telling = telling_words(head, language)
-    for start in range(len(part)):
-        for end in range(start + 1, min(len(part), start + 12) + 1):
-            words = part[start:end]
-            if not prose.count(language.key(words)):
-                break
-            length = length_in_words(words)
-            fills_title = start < len(head) and length_in_words(telling) <= length + 1
-            if could_be_topic(words, language):
-                found = evidence(words)
-                closes = not telling_words(part[end : end + 1], language)
-                if _is_evident(words, found, fills_title, closes, prose):
-                    score = found.mentions**0.6 * min(length, 3) ** 1.6
-                    score *= 1.3 if found.is_name else 1 if length > 1 else 0.6
-                    yield score * 0.95**start * (1 if start < len(head) else 0.5), words
-
-
-def _is_evident(words: Words, found: KeyTerm, fills: bool, closes: bool, prose: Prose) -> bool:
-    """Tells whether the words recur as a thing's name. Less will do if they fill the title."""
-    language, mentions, alone = prose.language, found.mentions, found.alone
-    key = language.key(words)
-    as_verb = sum(prose.count(f"{word} {key}") for word in language.before_verbs)
-    if key in language.everyday or (as_verb * 3 >= mentions and not found.is_name):
-        return False
-    if length_in_words(words) > 1:
-        is_padded = language.key(words[:1]) in language.vague  # "Building boats".
-        least = 5 if is_padded else 2 if found.is_name or fills else 3
-        return mentions >= least and (found.is_name or alone * 8 >= mentions)
-    if found.is_name:
-        return mentions > 2 and alone * 4 > mentions
-    # A short text has less room to repeat a word, so once in a hundred words will do.
-    least = 5 if fills else min(12, max(8, len(prose.words) // 100))
-    return closes and (fills or alone * 6 >= mentions) and mentions >= least
-
-
-def _short_title(head: Words, prose: Prose, evidence: Evidence) -> Words:
-    """Takes a title such as "Autumn Pruning" as it is, if the text is much about pruning."""
-    language = prose.language
-    head = trimmed(head, language)
-    while len(head) > 1 and language.key(head[:1]) in language.vague:
-        head = head[1:]
-    if not could_be_topic(head, language) or len(head) > 3 or any(map(language.is_break, head)):
-        return ()
-    keys = language.keys(head)
-    if keys[-1] in language.vague | language.everyday or any(evidence([w]).is_name for w in head):
-        return ()
-    stem = keys[-1][: max(4, len(keys[-1]) - 3)]
-    return head if prose.joined.count(f" {stem}") > 3 else ()
+def _is_recipe(document: Document, passages: Sequence[Passage]) -> bool:
+    """Finds a short text that is mostly lists, one of them of amounts. It never says its name."""
+    listed = [passage for passage in passages if passage.block.kind == "item"]
+    amounts = sum(not each.stands and bool(_AMOUNT.search(each.text[:30])) for each in listed)
+    is_list = len(listed) * 2 > len(passages) and len(document.text) < _LONGEST_RECIPE
+    is_method = all(each.form == "step" for each in passages)
+    return is_list and (amounts > 1 or is_method) and not any(each.is_code for each in passages)

@@ -185,7 +185,9 @@ def test_two_things_of_one_name_keep_their_qualifiers(read):
 
 
 def test_a_name_that_one_source_mentions_is_no_topic(read):
-    assert read(("Market moves", news("Ida Yarrow", "Yarrow", "moved the market"))).topics == ()
+    text = """The stalls will stand by the river from May, and rents rise by 4%.
+Ida Yarrow told the traders so. Yarrow expects the work to take a month."""
+    assert read(("Market moves", text)).topics == ()
 
 
 LANGUAGES = {
@@ -314,3 +316,79 @@ def test_a_short_text_needs_fewer_mentions_of_a_word_in_its_headline(read, aside
     text += [f"It was then, on day {n}, that they were there." for n in range(asides)]
     title = "Cheap Harbour Remedy Could Finally Banish Scurvy"
     assert subject(read((title, "\n\n".join(text)))) == expected
+
+
+def filed(reading, name):
+    return [claim.text for claim in reading.claims if name in claim.topics]
+
+
+def test_a_topic_takes_the_passages_about_it_and_not_those_that_only_hold_the_word(read):
+    def notes(place):
+        return f"""Gravel is a cover of small loose stones for any path.
+
+## Comfrey
+Comfrey is a leafy herb whose deep roots bring up potash at {place}.
+
+Comfrey leaves rot down to a liquid feed within {len(place)} weeks.
+
+Cut comfrey to the ground three times in a summer at {place}.
+
+## Paths
+Unlike comfrey, gravel needs no care at all once it is laid at {place}.
+
+The path at {place} runs past the sheds, the comfrey, the bins and the gate."""
+
+    reading = read(*((f"Gravel at {place}", notes(place)) for place in ("Keld", "Orsk Head")))
+    assert len(filed(reading, "Comfrey")) == 3
+    assert not [text for text in filed(reading, "Comfrey") if "gravel" in text or "sheds" in text]
+
+
+def test_copies_of_one_text_earn_no_page(read):
+    text = "\n\n".join(
+        f"Keld Harbour takes {n} more boats in the month of the {fish} run."
+        for n, fish in enumerate(["herring", "sprat", "mackerel"], 2)
+    )
+    own = "\n\nThe tide turns twice a day, and the moon is the cause of it. " * 20
+    clips = [(title, text + own) for title in ("Notes", "Jottings")]
+    assert "Keld Harbour" not in [topic.name for topic in read(*clips).topics if not topic.main]
+
+
+def test_a_report_gives_whom_it_headlines_only_the_passages_that_name_them(read):
+    others = [
+        f"Stall {n} was let to a trader from the coast for {n + 40} pounds." for n in range(9)
+    ]
+    text = news("Ida Yarrow", "Yarrow", "moved the market").replace("\n", "\n\n")
+    reading = read(("Yarrow defends market move after row", "\n\n".join([text, *others])))
+    assert subject(reading) == "Ida Yarrow"
+    assert all("Yarrow" in text for text in filed(reading, "Ida Yarrow"))
+    assert claim_with(reading, "Stall 3").topics == ()
+
+
+@pytest.mark.parametrize("spelling", ["Sub-soiler", "Sub soiler", "Subsoilers"])
+def test_spellings_of_one_word_are_one_topic(read, spelling):
+    def guide(name):
+        return (
+            name,
+            f"A {name.lower()} is a plough that breaks hard ground. The {name.lower()} is slow.",
+        )
+
+    assert subject(read(guide(spelling), guide("Subsoiler"), guide("Subsoiler"))) == "Subsoiler"
+
+
+def test_a_speakers_words_label_nothing_that_follows_them(read):
+    text = 'Yarrow said: "The pool stays open." The council voted to close it by 9 votes to 4.'
+    assert claim_with(read(("Pool", text)), "voted").context == ""
+
+
+def test_a_menu_and_a_pointer_to_a_picture_are_no_facts(read):
+    facts = [
+        f"Kelp grows {n + 2} cm a day at a depth of {n + 5} metres in spring." for n in range(40)
+    ]
+    menu = "- Features\n- Read Flipbook\n- Pricing"
+    pointer = "The diagram shows how kelp is farmed on 3 ropes."
+    reading = read(("Kelp", "\n\n".join([menu, pointer, *facts])))
+    assert all(claim.text.startswith("Kelp grows") for claim in reading.claims)
+
+
+def test_an_article_under_a_sites_share_heading_is_still_read(read):
+    assert subject(read(("Cider", f"## Share\n\n{CIDER.replace('## Method', '')}"))) == "Cider"

@@ -1,26 +1,32 @@
 """Reads a source without a model. Passages are selected, and never reworded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from wikitend.core.claim import Claim, Reading
+from msgspec.structs import replace
+
+from wikitend.core.claim import MOST_TOPICS, Claim, Reading, Topic
 from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
 from wikitend.editors.offline.selection import Selection
 from wikitend.editors.offline.topics import (
-    Candidate,
     KnownTopic,
     Uses,
-    as_topic,
-    choose_topics,
-    in_passing,
+    is_worth_a_mention,
+    subject_among,
+    topic_for,
 )
 from wikitend.text.key_terms import key_terms
-from wikitend.text.subject import telling_words
+from wikitend.text.language import Lexicon
+from wikitend.text.names import name_key
+from wikitend.text.passages import lexicon_of_source
+from wikitend.text.phrases import without_padding
 
 EDITOR = "offline"
 _MOST_TOPICS = 10
-_LEAST_FOR_SUBJECT = 3  # Passages.
+_FOR_TOPIC, _FOR_SUBJECT, _FOR_WANTED = 4, 10, 6  # The most passages of one source.
+_LEAST_FOR_SUBJECT = 3
+_WORTH_IN_PASSING = 0.2
 _LONGEST_SUMMARY = 480
 
 
@@ -39,78 +45,166 @@ def alone(document: Document) -> Surroundings:
 
 
 def read_offline(document: Document, surroundings: Surroundings) -> Reading:
-    terms = surroundings.terms
-    own = {key: [term] for term in terms for key in (*term.short_names, term.key)}
-    selection = Selection(document, terms)
-    topics = choose_topics(
-        terms,
-        lambda key: [*own.get(key, ()), *surroundings.other_uses(key)],
-        surroundings.known,
-        selection.language,
-    )
-    subject = next((topic for topic in topics if topic.is_subject), None)
-    selection.file_gist(subject)
-    for topic in topics:
-        if topic is not subject and len(selection.filed_topics()) < _MOST_TOPICS:
-            selection.file(topic, _share_of(topic))
-    claims = _claims(selection)
-    # A few stray sentences of a long source make no page.
-    said = [claim for claim in claims if subject and subject.name in claim.topics]
-    least = min(_LEAST_FOR_SUBJECT, len(selection.passages))
-    is_main = len(said) >= least or any(claim.defines for claim in said)
-    listed = tuple(as_topic(t, t is subject and is_main) for t in selection.filed_topics())
-    return Reading(EDITOR, document.title, _summary(document, selection, subject), listed, claims)
+    """Keeps a source's gist, and its passages about each topic that has or earns a page."""
+    filing = _Filing(document, surroundings.terms)
+    for topic, term, is_wanted in _topics(surroundings, filing.selection.language):
+        if document.private:  # By an alias, a shared source would join a page that this one names.
+            topic = replace(topic, aliases=())
+        if topic.main:
+            filing.file_subject(topic, term)
+        elif is_wanted or len(filing.topics) < _MOST_TOPICS:
+            filing.file(topic, term, is_wanted)
+    filing.add(filing.selection.gist(), None)
+    summary = _summary(document, filing)
+    return Reading(EDITOR, document.title, summary, tuple(filing.topics), filing.claims())
 
 
 def claims_about(
     page: KnownTopic, document: Document, terms: Sequence[KeyTerm]
 ) -> tuple[Claim, ...]:
     """Returns a source's best passages about one topic, for a page that is being gathered."""
-    selection = Selection(document, terms)
-    topic = in_passing(page, terms, selection.language)
-    topic.is_subject = any(term.is_subject and term.key in topic.names for term in terms)
-    if topic.is_subject:
-        selection.file_gist(topic)
+    topic, term = _as_topic(page), _term_for(page, terms, lexicon_of_source(document))
+    is_subject = term.as_subject and term.rank == 0
+    is_mentioned = page.is_subject and term.is_specific
+    if not (is_subject or term.about or is_mentioned or page.is_wanted):
+        return ()
+    filing = _Filing(document, terms)
+    if is_subject:
+        filing.file_subject(topic, term)
     else:
-        selection.file(topic, _share_of(topic))
-    return _claims(selection)
+        filing.file(topic, term, page.is_wanted)
+    return filing.claims()
 
 
-def _share_of(topic: Candidate) -> int:
-    return min(8, 2 + topic.mentions // 3 + 2 * (topic.bar < 1))
+def _topics(surroundings: Surroundings, language: Lexicon) -> Iterator[tuple[Topic, KeyTerm, bool]]:
+    """Yields each topic with the source's term for it, and whether the user asked for its page."""
+    terms, known = surroundings.terms, surroundings.known
+    own = {key: [term] for term in terms for key in (*term.short_names, term.key)}
+    pages = {language.term_key(name): page for page in known for name in (*page.aliases, page.name)}
 
+    def uses_of(key: str) -> list[KeyTerm]:
+        return [*own.get(key, ()), *surroundings.other_uses(key)]
 
-def _claims(selection: Selection) -> tuple[Claim, ...]:
-    return tuple(
-        Claim(
-            text=(passage := selection.passages[at]).text,
-            quote=passage.text,
-            topics=tuple(topic.name for topic in topics),
-            section=passage.section,
-            defines=at in selection.definitions,
-            page=passage.block.page,
-            date=passage.block.time[:10],
-            form=passage.form,
-            context=passage.context,
-            language=passage.block.language,
+    subject = subject_among(terms, uses_of)
+    for term in sorted(terms, key=lambda term: term is not subject):
+        is_subject = term is subject
+        found = (
+            topic_for(term, is_subject, uses_of, language)
+            if is_subject or term.about or is_worth_a_mention(term, uses_of)
+            else None
         )
-        for at, topics in sorted(selection.topics.items())
-    )
+        if not found:
+            continue
+        topic, is_earned = found
+        keys = map(language.term_key, (topic.name, *topic.aliases))
+        page = next((pages[key] for key in keys if key in pages), None)
+        if page and name_key(topic.name) not in map(name_key, (page.name, *page.aliases)):
+            topic = replace(topic, name=page.name)  # Another case or spelling of it.
+        if is_earned or (page and _takes(page, term, language)):
+            yield replace(topic, main=is_subject), term, bool(page and page.is_wanted)
+    for page in known:
+        if page.is_wanted:
+            yield _as_topic(page), _term_for(page, terms, language), True
 
 
-def _summary(document: Document, selection: Selection, subject: Candidate | None) -> str:
+def _takes(page: KnownTopic, term: KeyTerm, language: Lexicon) -> bool:
+    """Tells whether a page that counting would not have made takes a source's passages."""
+    if language.is_general(term.key) or (page.is_name and not (term.is_name or term.is_phrase)):
+        return False
+    return page.is_page or term.is_marked or term.mentions > 2
+
+
+def _as_topic(page: KnownTopic) -> Topic:
+    return Topic(page.name, "entity" if page.is_name else "concept")
+
+
+def _term_for(page: KnownTopic, terms: Iterable[KeyTerm], language: Lexicon) -> KeyTerm:
+    """Finds the source's term for a page, or else makes one that no passage is about."""
+    keys = {language.term_key(name) for name in (page.name, *page.aliases)}
+    own = language.term_key(page.name)
+    found = (term for term in terms if term.key in keys or own in term.short_names)
+    return next(found, KeyTerm(own, page.name))
+
+
+class _Filing:
+    """The passages that are kept of one source, and the topics that each is filed under."""
+
+    def __init__(self, document: Document, terms: Sequence[KeyTerm]) -> None:
+        self.selection = Selection(document, terms)
+        self.topics: list[Topic] = []
+        self.filed: dict[int, list[str]] = {}  # By the passage's position.
+        self.definitions: dict[int, str] = {}
+
+    def file_subject(self, topic: Topic, term: KeyTerm) -> None:
+        """Files the whole gist under the subject, or else just the passages that name it."""
+        selection = self.selection
+        chosen = selection.about(term)[:_FOR_TOPIC]
+        if selection.is_all_about(term):
+            chosen += selection.gist()
+        else:
+            chosen = [*dict.fromkeys([*chosen, *selection.best(term.named_in)])][:_FOR_SUBJECT]
+        least = min(_LEAST_FOR_SUBJECT, len(selection.passages))
+        topic = replace(topic, main=len(set(chosen)) >= least or term.is_defined)
+        self._define(topic, term.definition if term.is_defined else term.introduction)
+        self.add(chosen, topic)
+
+    def file(self, topic: Topic, term: KeyTerm, is_wanted: bool) -> None:
+        """Files a topic's best passages. One that the user wants also takes those that name it."""
+        if any(name_key(other.name) == name_key(topic.name) for other in self.topics):
+            return
+        selection = self.selection
+        chosen = selection.about(term)[:_FOR_TOPIC]
+        chosen = chosen or selection.best(term.named_in, _WORTH_IN_PASSING)[:1]
+        if is_wanted:
+            naming = selection.best([*term.named_in, *selection.naming(topic.name)])
+            chosen = [*dict.fromkeys([*chosen, *naming])][:_FOR_WANTED]
+        is_introduced = term.is_marked and not term.is_defined
+        self._define(topic, term.introduction if is_introduced else term.definition)
+        self.add(chosen, topic)
+
+    def _define(self, topic: Topic, at: int | None) -> None:
+        if at is not None and at not in self.definitions:
+            self.definitions[at] = topic.name
+            self.filed[at] = [topic.name, *self.filed.get(at, [])][:MOST_TOPICS]
+
+    def add(self, positions: Iterable[int], topic: Topic | None) -> None:
+        for at in positions:
+            names = self.filed.setdefault(at, [])
+            if topic and topic.name not in names and len(names) < MOST_TOPICS:
+                names.append(topic.name)
+        if topic and any(topic.name in names for names in self.filed.values()):
+            self.topics.append(topic)
+
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(
+            Claim(
+                text=(passage := self.selection.passages[at]).text,
+                quote=passage.text,
+                topics=tuple(names),
+                section=passage.section,
+                defines=at in self.definitions,
+                page=passage.block.page,
+                date=passage.block.time[:10],
+                form=passage.form,
+                context=passage.context,
+                language=passage.block.language,
+            )
+            for at, names in sorted(self.filed.items())
+        )
+
+
+def _summary(document: Document, filing: _Filing) -> str:
     """Takes the author's description, else the subject's definition, else an early passage."""
-    language = selection.language
-    titled = language.keys(telling_words(language.words(document.title), language))
+    language = filing.selection.language
+    titled = (without_padding([word], language) for word in language.words(document.title))
     # A description that shares no word with the title is the whole site's.
-    if set(titled) & set(language.key(document.description).split()):
+    if set(map(language.key, titled)) & set(language.key(document.description).split()):
         return document.description
-    sentences = [at for at in sorted(selection.topics) if selection.passages[at].run is None]
-    defining = [at for at in selection.definitions if selection.topics[at][0] is subject]
-    keys = [f" {key} " for key in subject.names] if subject else []
-    naming = [at for at in sentences[:3] if any(k in selection.passages[at].keys for k in keys)]
-    for at in (*defining, *naming, *sentences):
-        if (passage := selection.passages[at]).form == "sentence":
+    subjects = [topic.name for topic in filing.topics if topic.main]
+    defining = [at for at, name in filing.definitions.items() if name in subjects]
+    for at in (*defining, *sorted(filing.filed)):
+        passage = filing.selection.passages[at]
+        if passage.form == "sentence" and (passage.run is None or at in defining):
             return passage.text
     first = next((block.text for block in document.blocks if block.kind == "paragraph"), "")
     return document.description or (first if len(first) <= _LONGEST_SUMMARY else "")

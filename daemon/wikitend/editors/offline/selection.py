@@ -1,124 +1,132 @@
-"""Picks a source's best passages, and files them under topics."""
+"""Picks a source's best passages: those that give its gist, and those about one topic."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from wikitend.core.claim import MOST_TOPICS
 from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
-from wikitend.editors.offline.passages import LEANING_COSTS, Passage, passages_of
-from wikitend.editors.offline.relevance import Relevance
-from wikitend.editors.offline.topics import Candidate
-from wikitend.text.language import length_in_letters, length_in_words
-from wikitend.text.phrases import language_of_source
-from wikitend.text.subject import telling_words, title_parts
+from wikitend.text.key_terms import CENTRAL_TERMS
+from wikitend.text.language import length_in_letters
+from wikitend.text.passages import SHORT_SOURCE, USELESS, lexicon_of_source, passages_of
 
-_MOST_PASSAGES = 50
-_LONGEST_RUN = 20
-_SHORT_SOURCE, _SHORT_LIST = 1200, 3500  # Letters. Nearly all of such a source is kept.
+_MOST_PASSAGES = 60
+_LONGEST_RUN, _LONGEST_PROSE_RUN = 24, 8
+_SHORT_LIST = 4000  # Letters. Nearly all of a recipe or checklist of that size is kept.
+_MOST_LETTERS, _DEAREST_UNIT, _THIN = 6000, 600, 130  # Of a gist, and of one pick in it.
+_IDLE = -0.65  # The worth of mere talk.
+_TURN_COSTS = 0.6  # For each passage that its section has been given already.
 
 
 class Selection:
-    """One source's passages, and the topics that each has been filed under."""
+    """Chooses among one source's passages, which are given by their positions."""
 
     def __init__(self, document: Document, terms: Sequence[KeyTerm]) -> None:
         self._document = document
-        self.language = language_of_source(document)
+        self.language = lexicon_of_source(document)
         self.passages = passages_of(document, self.language)
-        _credit_key_terms(self.passages, terms)
-        names = (term.key for term in terms if term.is_name)
-        self._relevance = Relevance(self.passages, names, self.language)
-        self.topics: dict[int, list[Candidate]] = {}  # By the passage's position.
-        self.definitions: set[int] = set()  # Each defines the first of its topics.
+        self._has_sections = any(passage.section for passage in self.passages)
+        central: dict[int, float] = defaultdict(float)  # For holding what the source dwells on.
+        for term in terms[:CENTRAL_TERMS]:
+            for at in term.named_in:
+                central[at] += 0.5 / (1 + term.rank / 5)
+        self._worth = [p.worth + min(1.2, central[at]) for at, p in enumerate(self.passages)]
 
-    def file(self, topic: Candidate, most: int) -> dict[int, float]:
-        """Files the topic's definition, its best passages, and any kept one that opens with it.
-
-        Returns the scores of all the passages that touch it.
-        """
-        scores = self._relevance.scores(topic)
-        free = (at for at in scores if at not in self.definitions)
-        if (at := self._relevance.definition(topic, free)) is not None:
-            self.definitions.add(at)
-            self.topics[at] = [topic, *self.topics.get(at, [])][:MOST_TOPICS]
-        kept = [at for at in self.topics if scores.get(at, 0) >= 1.5 and self.passages[at].stands]
-        for at in (*self._relevance.best(scores, most, topic.bar), *kept):
-            self._add(at, topic)
-        return scores
-
-    def file_gist(self, subject: Candidate | None) -> None:
-        """Files the passages that tell most, from every section, under the source's subject."""
-        scores = self.file(subject, 3) if subject else {}
+    def gist(self) -> list[int]:
+        """Picks the passages that tell most, from every section, with each procedure whole."""
         passages, size = self.passages, length_in_letters(self._document.text)
         is_list = sum(passage.run is not None for passage in passages) * 2 > len(passages)
         if self._document.form == "note":  # Someone wrote these few words down on purpose.
-            chosen = list(range(len(passages)))
-        elif size < (_SHORT_LIST if is_list else _SHORT_SOURCE):
-            chosen = [at for at, p in enumerate(passages) if p.run is not None or p.worth > -0.65]
-        elif subject:
-            # A match report is only partly about the club that its headline names.
-            aside = 0 if self._is_all_about(subject) else 1.4
-            worth = [
-                p.worth + (0.3 if at in scores else -aside if at and p.form == "sentence" else 0)
+            return list(range(min(len(passages), _MOST_PASSAGES)))
+        if size < (_SHORT_LIST if is_list else SHORT_SOURCE):
+            kept = (
+                at
                 for at, p in enumerate(passages)
-            ]
-            chosen = _spread(passages, worth, min(32, 10 + size // 330))
-        else:
-            chosen = _spread(passages, [p.worth for p in passages], min(12, 4 + size // 1500))
-        for at in chosen[:_MOST_PASSAGES]:
-            self._add(at, subject)
+                if p.worth > (_IDLE if p.run is None else USELESS)
+            )
+            return [*kept][:_MOST_PASSAGES]
+        budget = min(_MOST_LETTERS, 1500 + size // 4 if self._has_sections else 900 + size // 8)
+        chosen: set[int] = set()
+        for unit in self._best_first():
+            is_procedure = passages[unit[0]].form == "step"
+            unit = [at for at in self._filled_out(unit) if at not in chosen]
+            if (budget > 0 or is_procedure) and len(chosen) + len(unit) <= _MOST_PASSAGES:
+                chosen.update(unit)
+                letters = sum(length_in_letters(passages[at].text) for at in unit)
+                budget -= min(letters, _DEAREST_UNIT)
+        return sorted(chosen)
 
-    def filed_topics(self) -> list[Candidate]:
-        return list(dict.fromkeys(topic for topics in self.topics.values() for topic in topics))
+    def _best_first(self) -> list[list[int]]:
+        """Ranks single passages, and lists and tables as wholes. The sections take turns."""
+        passages, runs = self.passages, defaultdict(list)
+        for at, passage in enumerate(passages):
+            runs[passage.run].append(at)
+        units = [[at] for at in runs.pop(None, ()) if not passages[at].leans]
+        for run in runs.values():
+            units += (
+                [run] if len(run) <= _LONGEST_RUN else [[at] for at in run if passages[at].stands]
+            )
+        turns: Counter[str] = Counter()
+        ranked = []
+        for score, unit in sorted(((self._score(unit), unit) for unit in units), key=_by_score):
+            if score > 0:
+                section = passages[unit[0]].section
+                ranked.append(
+                    (score - _TURN_COSTS * min(turns[section], 3) * self._has_sections, unit)
+                )
+                turns[section] += 1
+        return [unit for _, unit in sorted(ranked, key=_by_score)]
 
-    def _add(self, at: int, topic: Candidate | None) -> None:
-        topics = self.topics.setdefault(at, [])
-        if topic and topic not in topics and len(topics) < MOST_TOPICS:
-            topics.append(topic)
+    def _score(self, unit: Sequence[int]) -> float:
+        members = [self.passages[at] for at in unit]
+        first = members[0]
+        score = sum(self._worth[at] for at in unit) / len(unit)
+        if first.run is None:
+            score -= not (first.stands or first.is_code or first.instructs)
+            if not self._has_sections:  # News opens with the story in brief.
+                return score + 1.4 * (unit[0] == 0)
+            return score + 0.4 * (first.opens and bool(first.section))
+        # A list of bare words with nothing to introduce it is a menu, or a sales pitch.
+        is_bare = not first.context and not any(each.stands or each.worth > 0 for each in members)
+        return score + (1.5 if first.form == "step" else 0.6 * (len(unit) > 1)) - 2 * is_bare
 
-    def _is_all_about(self, subject: Candidate) -> bool:
-        """Tells whether the title has the subject, and hardly more if that is a proper name."""
-        language = self.language
-        for part in title_parts(self._document.title, language):
-            telling = telling_words(part, language)
-            telling = [word for word in telling if language.key(word) not in language.everyday]
-            for key in subject.names:
-                if f" {key} " in f" {language.key(part)} ":
-                    says_more = length_in_words(telling) > length_in_words(key.split()) + 1
-                    return not (subject.is_name and says_more)
-        return False
+    def _filled_out(self, unit: list[int]) -> list[int]:
+        """Adds what follows a short passage, and the rest of the instructions that one begins."""
+        passages, first = self.passages, unit[0]
+        end, size = first + 1, length_in_letters(passages[first].text)
+        while passages[first].run is None and end < min(len(passages), first + _LONGEST_PROSE_RUN):
+            following = passages[end]
+            instructs = following.instructs and passages[end - 1].instructs
+            is_apart = following.opens or following.run is not None or following.worth <= _IDLE
+            if is_apart or not (instructs or (size < _THIN and self._has_sections)):
+                break
+            end, size = end + 1, size + length_in_letters(following.text)
+        return [*unit, *range(first + 1, end)]
+
+    def about(self, term: KeyTerm) -> list[int]:
+        """Returns the passages that are about a term, best first."""
+        return sorted(term.about, key=lambda at: -term.about[at] - self._worth[at])
+
+    def best(self, positions: Iterable[int], least: float = -1) -> list[int]:
+        """Returns those of the passages that can stand alone, best first."""
+        fit = (
+            at for at in positions if self.passages[at].stands and self.passages[at].worth > least
+        )
+        return sorted(fit, key=lambda at: -self._worth[at])
+
+    def naming(self, name: str) -> list[int]:
+        """Returns all the passages that hold a name, also one that the source does not dwell on."""
+        key = f" {self.language.key(name)} "
+        return [at for at, p in enumerate(self.passages) if key in f" {self.language.key(p.text)} "]
+
+    def is_all_about(self, subject: KeyTerm) -> bool:
+        """Tells a guide to a thing from a report that is only partly about whom it headlines."""
+        prose = {at for at, passage in enumerate(self.passages) if passage.stands}
+        share = len(prose.intersection(subject.named_in)) / max(1, len(prose))
+        is_guide = sum(passage.form == "step" for passage in self.passages) > 2
+        is_news = subject.is_name and not self._has_sections
+        least = 0.5 if is_news or not subject.share_of_title else 0.15 if is_guide else 0.25
+        return subject.share_of_title >= 0.5 or len(self.passages) < 4 or share >= least
 
 
-def _credit_key_terms(passages: Iterable[Passage], terms: Sequence[KeyTerm]) -> None:
-    """Raises the worth of passages that hold what the source dwells on."""
-    credits = {
-        f" {key} ": 0.45 / (1 + term.rank / 6)
-        for term in terms[:20]
-        for key in (term.key, *term.short_names)
-    }
-    for passage in passages:
-        passage.worth += min(1.0, sum(c for key, c in credits.items() if key in passage.keys))
-
-
-def _spread(passages: Sequence[Passage], worth: Sequence[float], budget: int) -> list[int]:
-    """Picks the best passages, with sections taking turns. A list or a table is taken whole."""
-    runs = defaultdict(list)
-    for at, passage in enumerate(passages):
-        runs[passage.run].append(at)
-    turns: Counter[str] = Counter()
-    priority = {}
-    for at in sorted(range(len(passages)), key=lambda at: -worth[at]):
-        priority[at] = worth[at] - 0.15 * turns[passages[at].section]
-        turns[passages[at].section] += 1
-    chosen: dict[int, None] = {}
-    for at in sorted(priority, key=lambda at: -priority[at]):
-        if budget > 0 and worth[at] >= 0.2 and at not in chosen:
-            run = runs[passages[at].run]
-            whole = run if passages[at].run is not None and len(run) <= _LONGEST_RUN else [at]
-            chosen |= dict.fromkeys(whole)
-            budget -= max(1, sum(length_in_letters(passages[i].text) for i in whole) // 250)
-    for at, passage in enumerate(passages):  # "Next, fill the bed" needs only what precedes it.
-        follows = at - 1 in chosen and passages[at - 1].section == passage.section
-        if passage.leans and follows and worth[at] + LEANING_COSTS >= 0.6:
-            chosen[at] = None
-    return list(chosen)
+def _by_score(scored: tuple[float, list[int]]) -> float:
+    return -scored[0]

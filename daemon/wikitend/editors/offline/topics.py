@@ -1,37 +1,20 @@
-"""Chooses which of a source's key terms are topics, by how the wiki's other sources use them."""
+"""Chooses which of a source's key terms are topics, by what all the sources say about them."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from wikitend.core.claim import Topic
 from wikitend.core.key_term import KeyTerm
-from wikitend.text.language import Language, keys_in_any_language, language_named
+from wikitend.text.key_terms import CENTRAL_TERMS
+from wikitend.text.language import Lexicon, keys_in_any_language, lexicon_named
 from wikitend.text.names import name_key
 
 # For a key, the terms of the sources that dwell on it most, under that name or a longer one.
 Uses = Callable[[str], Sequence[KeyTerm]]
-_VOTES_NEEDED = 1.5
-_VOTERS = 5
-_HABITUAL = 8  # Sources.
-_WANTED_BAR, _DWELLING_BAR, _PASSING_BAR = -0.2, 1.4, 2.1
-
-
-@dataclass(eq=False)
-class Candidate:
-    """A topic, with the names by which one source may speak of it."""
-
-    name: str
-    is_name: bool
-    names: dict[str, str]  # By key.
-    aliases: tuple[str, ...] = ()  # Those of its names that mean it in any source.
-    mentions: int = 0
-    is_subject: bool = False
-    bar: float = 1.7  # What a passage's relevance and worth must add up to.
+_MOST_OF_ONE_SOURCE = 4  # Passages that count towards a page, so that one source cannot earn it.
+_FEW, _UBIQUITOUS = 3, 6  # Sources.
+_BORNE_OUT, _EVIDENT = 0.3, 1.3  # How likely a term must be as a subject.
 
 
 class KnownTopic(NamedTuple):
@@ -42,115 +25,112 @@ class KnownTopic(NamedTuple):
     aliases: tuple[str, ...] = ()
     is_page: bool = True  # A note of the user's takes only what a source dwells on.
     is_wanted: bool = False  # The user asked for the page, so it takes whatever bears on it.
+    is_subject: bool = False  # Of a source, so its new page takes a sentence in passing too.
 
 
-def choose_topics(
-    terms: Sequence[KeyTerm], uses_of: Uses, known: Iterable[KnownTopic], language: Language
-) -> list[Candidate]:
-    """Returns the topics that a source may tell about, those that it dwells on first."""
-    pages = {language.key(name): page for page in known for name in (*page.aliases, page.name)}
-    chosen: dict[str, Candidate] = {}
-    for term in terms:
-        if not (found := _candidate(term, uses_of, language)):
-            continue
-        topic, is_earned = found
-        page = next((pages[key] for key in map(language.key, topic.aliases) if key in pages), None)
-        if page and (topic.is_subject or _takes(page, term, language)):
-            topic.bar = _WANTED_BAR if page.is_wanted else topic.bar
-            if name_key(topic.name) not in map(name_key, (page.name, *page.aliases)):
-                topic.name = page.name  # Another case or number of it.
-        elif not is_earned:
-            continue
-        chosen.setdefault(language.key(topic.name), topic).names |= topic.names
-    taken = {key for topic in chosen.values() for key in topic.names}
-    for page in pages.values():
-        key = language.key(page.name)
-        if key not in taken and (page.is_wanted or (page.is_page and key not in language.everyday)):
-            chosen.setdefault(key, in_passing(page, terms, language))
-    return list(chosen.values())
+def subject_among(terms: Sequence[KeyTerm], uses_of: Uses) -> KeyTerm | None:
+    """Picks a source's subject. One that other sources tell about too is surer, and fills a page.
+
+    But what much of the wiki dwells on, as a manual does on its product, gives way to what is the
+    source's own.
+    """
+    merits = {}
+    for at, term in enumerate(terms):
+        uses = uses_of(term.key) if term.as_subject else ()
+        dwelling = sum(
+            use.rank < CENTRAL_TERMS and bool(use.about) for use in uses if use is not term
+        )
+        if term.as_subject > (_BORNE_OUT if dwelling else _EVIDENT):
+            merits[at] = term.as_subject + bool(dwelling) - min(3, (dwelling / _UBIQUITOUS) ** 2)
+    return terms[max(merits, key=merits.__getitem__)] if merits else None
 
 
-def in_passing(page: KnownTopic, terms: Iterable[KeyTerm], language: Language) -> Candidate:
-    """Returns a page's topic as a source may mention it, with the short names that it gives it."""
-    names = {language.key(page.name): page.name}
-    # A surname may be another person's here, unless the source itself says otherwise.
-    aliases = (alias for alias in page.aliases if alias.lower() not in page.name.lower())
-    names |= {language.key(alias): alias for alias in aliases if page.is_wanted}
-    topic = Candidate(page.name, page.is_name, names)
-    for term in terms:
-        if term.key in names or (page.is_wanted and term.short_names.keys() & names):
-            topic.names = {**topic.names, term.key: term.name, **term.short_names}
-            topic.mentions += term.mentions
-    is_specific = page.is_name or " " in page.name
-    topic.bar = _WANTED_BAR if page.is_wanted else _DWELLING_BAR if is_specific else _PASSING_BAR
-    return topic
+def is_worth_a_mention(term: KeyTerm, uses_of: Uses) -> bool:
+    """Tells whether a term is the subject of a short page, which gains by a sentence in passing."""
+    telling = [use for use in uses_of(term.key) if use.about] if term.is_specific else []
+    return len(telling) <= _FEW and any(map(_is_evident_subject, telling))
+
+
+def _is_evident_subject(use: KeyTerm) -> bool:
+    return use.rank == 0 and use.as_subject > _EVIDENT
+
+
+def topic_for(
+    term: KeyTerm, is_subject: bool, uses_of: Uses, language: Lexicon
+) -> tuple[Topic, bool] | None:
+    """Names the topic that a term stands for, and says whether it has earned a page."""
+    key, uses = _wiki_wide(term, uses_of)
+    named = [use for use in uses if use.key == key] or [term]
+    is_name = sum(use.is_name for use in named) * 2 > len(named)
+    is_other_word = is_name != term.is_name and not (term.is_phrase or term.key.isupper())
+    if not is_subject and (not key or is_other_word):
+        return None  # "Apple" is not "apple".
+    if is_other_word and key == term.key:
+        named, is_name = [term], term.is_name
+    spellings: Counter[str] = Counter()
+    for use in named:
+        spellings[use.name] += (use.is_name == is_name) * (1 + 10 * bool(use.as_subject))
+    name = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    if qualified := {use.name for use in named if use.name.endswith(")")}:
+        if len(qualified) > 1 and not is_subject:
+            return None  # Sources tell of several things by that name.
+        name = term.name if is_subject else qualified.pop()
+    name = name if is_name else _as_title(name)
+    aliases = {
+        name_key(alias): alias
+        for short, alias in {term.key: term.name, **term.short_names}.items()
+        if (short == term.key and (len(short) >= len(key) or key.isupper()))
+        or _means(short, key, uses_of, language)
+    }
+    aliases.pop(name_key(name), None)
+    topic = Topic(name, "entity" if is_name else "concept", tuple(aliases.values()))
+    return topic, is_subject or _earns_page(topic, uses, language)
 
 
 def topic_called(name: str, uses_of: Uses) -> Topic:
     """Returns the topic that sources mean by a name which the user typed, however it is spelled."""
-    english = language_named("en")
+    english = lexicon_named("en")
     spelled = {
-        key: uses_of(key) for key in keys_in_any_language(name) | {english.key(name.upper())}
+        key: uses_of(key) for key in keys_in_any_language(name) | {english.term_key(name.upper())}
     }
     key = max(sorted(spelled), key=lambda each: len(spelled[each]))
-    if not (uses := spelled[key]):
-        is_name = not name.islower() and name != name.capitalize()
-        return Topic(name if is_name else _as_title(name), "entity" if is_name else "concept")
-    term = replace(
-        uses[0], key=key, name=uses[0].short_names.get(key, uses[0].name), short_names={}
-    )
-    topic, _ = _candidate(replace(term, is_subject=True), uses_of, english) or (None, False)
-    assert topic  # A subject always has one.
-    return as_topic(topic, main=False)
+    if uses := spelled[key]:
+        typed = KeyTerm(key, uses[0].short_names.get(key, uses[0].name), uses[0].is_name)
+        typed.as_subject = 1
+        if found := topic_for(typed, True, uses_of, english):
+            return found[0]
+    is_name = not name.islower() and name != name.capitalize()
+    return Topic(name if is_name else _as_title(name), "entity" if is_name else "concept")
 
 
-def as_topic(topic: Candidate, main: bool) -> Topic:
-    aliases = {name_key(alias): alias for alias in topic.aliases}
-    aliases.pop(name_key(topic.name), None)
-    return Topic(topic.name, "entity" if topic.is_name else "concept", (*aliases.values(),), main)
+def _earns_page(topic: Topic, uses: Sequence[KeyTerm], language: Lexicon) -> bool:
+    """Tells whether several sources have enough passages about a topic to fill a page.
+
+    A full name is a topic in itself. Any other words are one only where authors treat them so: they
+    define them, or give them a heading, a row or a label.
+    """
+    if language.is_general(language.key(topic.name.lower())):
+        return False
+    if any(map(_is_evident_subject, uses)) and len(uses) > 1:
+        return True
+    voters = list({use.sample: use for use in reversed(uses) if use.about}.values())
+    if len(voters) < 2:
+        return False
+    passages = sum(min(len(use.about), _MOST_OF_ONE_SOURCE) for use in voters)
+    prominent = sum(use.rank < CENTRAL_TERMS for use in voters)
+    marks = sum(use.is_marked + use.is_defined for use in voters if use.rank < 2 * CENTRAL_TERMS)
+    if any(use.is_phrase for use in voters):
+        is_name = topic.kind == "entity"
+        return prominent > 0 and passages >= 4 and (is_name or marks + (passages > 5) > 1)
+    if topic.kind == "entity" and not topic.name.isupper():
+        return prominent > 1 and passages >= 5
+    is_verb = language.is_verb(topic.name) or language.is_inflected(topic.name.lower())
+    return prominent > 1 and passages >= 6 and marks >= 2 + topic.name.isupper() and not is_verb
 
 
 def _as_title(phrase: str) -> str:
     first = phrase.split()[0]
     return phrase[0].upper() + phrase[1:] if first.islower() and "." not in first else phrase
-
-
-def _takes(page: KnownTopic, term: KeyTerm, language: Language) -> bool:
-    if page.is_name and term.is_plain_word:
-        return False
-    is_general = term.key in language.everyday
-    return page.is_wanted or (not is_general and (page.is_page or term.heads or term.mentions > 2))
-
-
-def _candidate(term: KeyTerm, uses_of: Uses, language: Language) -> tuple[Candidate, bool] | None:
-    """Names the topic that a term stands for, and says whether it has earned a page."""
-    key, uses = _wiki_wide(term, uses_of)
-    if term.is_plain_word and key == term.key:
-        key, uses = _with_kindred(key, uses, uses_of, language)
-    named = [use for use in uses if use.key == key] or [term]
-    voters = [use for use in named if use.is_subject and use.length > 1] or named
-    is_name = sum(use.is_name for use in voters) * 2 > len(voters)
-    if not term.is_subject and (not key or (is_name and term.is_plain_word)):
-        return None
-    spellings = Counter(use.name for use in named if use.is_name == is_name)
-    name = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
-    if qualified := {use.name for use in named if use.name.endswith(")")}:
-        if len(qualified) > 1 and not term.is_subject:
-            return None  # Sources tell of several things by that name.
-        name = term.name if term.is_subject else qualified.pop()
-    name = name if is_name else _as_title(name)
-    names = {language.key(name): name, key: name, term.key: term.name, **term.short_names}
-    aliases = [
-        alias
-        for alias_key, alias in [(key, name), *names.items()]
-        if alias == name or alias_key == key or _means(alias_key, key, uses_of, language)
-    ]
-    candidate = Candidate(name, is_name, names, tuple(aliases), term.mentions, term.is_subject)
-    if term.mentions > 2:
-        candidate.bar = _DWELLING_BAR
-    is_general = key in language.everyday or _is_general(name, language)
-    is_earned = not is_general and _earns_page(uses, named, is_name, language)
-    return candidate, term.is_subject or is_earned
 
 
 def _wiki_wide(term: KeyTerm, uses_of: Uses) -> tuple[str, list[KeyTerm]]:
@@ -160,14 +140,17 @@ def _wiki_wide(term: KeyTerm, uses_of: Uses) -> tuple[str, list[KeyTerm]]:
     """
     uses = list(uses_of(term.key))
     bare = [use for use in uses if use.key == term.key]
-    for short in term.short_names:
+    shorts = dict.fromkeys(
+        s for use in (term, *bare) for s in use.short_names if use is term or s.isupper()
+    )
+    for short in shorts:
         everyone = uses_of(short)
         without = [use for use in everyone if use.key == short]
         if _outnumber(without, bare, short):  # "API" needs no spelling out.
             return short, [*bare, *without]
         if _usual_long_name(short, everyone) == term.key:
             uses += without
-    if term.short_names or len(bare) == len(uses):
+    if shorts or len(bare) == len(uses):
         return term.key, uses
     long = _usual_long_name(term.key, uses)
     spelled_out = [use for use in uses if use.key == long]
@@ -175,17 +158,7 @@ def _wiki_wide(term: KeyTerm, uses_of: Uses) -> tuple[str, list[KeyTerm]]:
         return term.key, bare + spelled_out
     if long and (len(term.name) > 2 or len(spelled_out) > 1):
         return long, [*bare, *uses_of(long)]
-    return ("", []) if not term.is_subject else (term.key, bare)
-
-
-def _with_kindred(
-    key: str, uses: list[KeyTerm], uses_of: Uses, language: Language
-) -> tuple[str, list[KeyTerm]]:
-    """Joins "mulching" and "mulch", under whichever more sources use."""
-    others = (other for other in language.kindred(key) if other not in language.everyday)
-    uses = uses + [use for other in others for use in uses_of(other) if use.is_plain_word]
-    counts = Counter(use.key for use in uses)
-    return max(counts, key=lambda other: (counts[other], -len(other)), default=key), uses
+    return (term.key, bare) if term.as_subject else ("", [])
 
 
 def _outnumber(short_uses: Sequence[KeyTerm], long_uses: Sequence[KeyTerm], short: str) -> bool:
@@ -197,62 +170,11 @@ def _usual_long_name(short: str, uses: Iterable[KeyTerm]) -> str:
     return next((key for key, count in longs.items() if count * 3 > longs.total() * 2), "")
 
 
-def _means(short: str, key: str, uses_of: Uses, language: Language) -> bool:
+def _means(short: str, key: str, uses_of: Uses, language: Lexicon) -> bool:
     """Tells whether a short name is safe as a page's alias: "Yarrow" is, "United" is not."""
-    if short in language.everyday or len(short) < 3:
+    if language.is_general(short) or len(short) < 3:
         return False
     uses = uses_of(short)
     return _usual_long_name(short, uses) == key and all(
         use.key == key or (use.key == short and use.is_name) or short.isupper() for use in uses
     )
-
-
-def _is_general(name: str, language: Language) -> bool:
-    """Finds what is a topic only as a source's subject: "water", "ID", "NOT", "YAML file"."""
-    *first, last = language.keys(word.lower() for word in language.words(name))
-    if first:
-        return (
-            last in language.vague and name[1:] != name[1:].lower() and name.split()[-1].islower()
-        )
-    is_tiny = len(name.replace(".", "")) <= 2 and name.isascii()
-    return is_tiny or last in language.everyday or (name.isupper() and last in language.vague)
-
-
-def _earns_page(
-    uses: Sequence[KeyTerm], named: Sequence[KeyTerm], is_name: bool, language: Language
-) -> bool:
-    """Names need the fewest votes, and plain words the most. Authors' own marking counts too."""
-    if any(use.is_subject for use in uses) or len(uses) < 2:
-        return len(uses) > 1
-    votes = sum(sorted(map(_vote, uses), reverse=True)[:_VOTERS])
-    headed = sum(use.heads for use in uses)
-    second, most = sorted(use.mentions * (use.rank < 30) for use in uses)[-2:]
-    if len(uses) >= _HABITUAL and max(use.mentions for use in uses) <= (2 if is_name else 4):
-        return False  # It is a label or a link that a site puts on every page.
-    if is_name:  # An adjective, such as "Dutch", seldom ends a phrase.
-        is_noun = named[0].length > 1 or sum(4 * use.alone - use.mentions for use in uses) >= 0
-        is_dwelt_on = any(use.rank < 2 * use.mentions and use.mentions > 2 for use in uses)
-        return (
-            is_noun
-            and (named[0].length > 1 or is_dwelt_on)
-            and (votes >= _VOTES_NEEDED or second >= 3)
-        )
-    if named[0].length > 1 or "-" in named[0].name or any(use.short_names for use in named):
-        marked = sum(use.heads or use.stressed or use.is_name for use in uses)
-        is_general = named[0].key.split()[-1] in language.everyday | language.vague and not headed
-        has_votes = votes + 0.2 * min(headed, 4) >= _VOTES_NEEDED + 0.4 + 0.8 * is_general
-        return (most >= (20 if is_general else 12) and second >= 4) or (marked > 1 and has_votes)
-    if sum(8 * use.alone - use.mentions for use in uses) < 0:  # It is no noun.
-        return False
-    # Without a list of a language's everyday words, no count tells a topic from one of those.
-    dwelling = sum(use.mentions >= 25 and use.rank < 8 for use in uses) * bool(
-        language.before_nouns
-    )
-    return headed + dwelling > 1 and votes + 0.4 * min(headed, 5) >= _VOTES_NEEDED + 1
-
-
-def _vote(use: KeyTerm) -> float:
-    """Gives about 1 for a term that the source mentions six times, and more than most others."""
-    least = 0.7 if use.heads else 0.6 if use.is_name and use.length > 1 else 0.35
-    strength = min(1.5, max(least, 0.4 * math.log2(use.mentions or 1)))
-    return strength / (1 + use.rank / 25)
