@@ -71,7 +71,7 @@ class TermCount:
         )
         # Under the title "Barrage", a text that opens by defining the Orvane barrage is about that.
         for term in self._terms.values():
-            if term.definition == 0 and first.key in term.key:
+            if term.definition == 0 and (first.key in term.key or first.mentions < term.mentions):
                 term.as_subject, term.share_of_title = first.as_subject + 2, 1
 
     def possible_subjects(self) -> Iterator[Subject]:

@@ -76,9 +76,14 @@ class TermIndex:
             is_first = self._opens_sentence(start, end)
             is_titled = end - start > 1 and f" {key} " in title
             # With a name in it, a phrase is a term of its own unless it is like "the YAML file".
-            is_own = is_titled or (key in known and not language.is_general(prose.keys[end - 1]))
+            is_named_after = is_first and names.get(start) == end - 1  # "The Orvane barrage".
+            is_whole = (
+                is_titled
+                or key in known
+                or (is_named_after and not prose.words[end - 1].endswith("s"))
+            )
+            is_own = is_titled or (is_whole and not language.is_general(prose.keys[end - 1]))
             if named.isdisjoint(range(start, end)) or (is_own and end - 1 not in named):
-                is_whole = is_titled or key in known
                 spans = [(start, end)] if is_whole else self._known_within(start, end, known)
                 for span in spans or [(start, end)] * (is_first and end - start < 4):
                     yield span, False, is_first and self._is_head(span, start, end)
@@ -144,7 +149,7 @@ class TermIndex:
         is_headed = passage.opens and self.prose.term_key(span) in self.headings[passage.section]
         if verb := language.defining.match(after):
             rest = after[verb.end() :].partition("|")[0].split()
-            if len(rest) > 3 and language.praise.isdisjoint(rest[:3]):
+            if len(rest) > 2 + bool(at) and language.praise.isdisjoint(rest[:3]):
                 found.definition = at
         elif found.introduction is None and (at < _OPENING or is_headed):
             word, following, *_ = *after.split(), "", ""

@@ -50,7 +50,7 @@ class Passage:
     def stands(self) -> bool:
         """Tells whether it makes sense away from its neighbours, as "2 eggs" or a step does not."""
         is_whole = self.form == "row" or bool(self.label) or is_finished(self.text)
-        is_long = length_in_letters(self.text) >= _SHORT
+        is_long = self.run is None or length_in_letters(self.text) >= _SHORT
         return is_whole and is_long and not self.leans and self.form in ("sentence", "row")
 
     @property
