@@ -21,7 +21,7 @@ from wikitend.text.subject import Subject, Usage, possible_subjects
 MOST_TERMS, CENTRAL_TERMS = 40, 12
 _MOST_LETTERS = 80_000  # By then a source has shown what it dwells on.
 _LEAST_SUBJECT = -1.0  # The score of words that are the subject only if other sources bear it out.
-_LEAST_WORTH = -0.3  # Of a passage that a topic's page may show.
+_LEAST_WORTH = -0.5  # Of a passage that a topic's page may show.
 
 
 def key_terms(document: Document) -> list[KeyTerm]:
