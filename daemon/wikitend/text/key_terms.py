@@ -112,11 +112,12 @@ class TermCount:
         term.as_subject = subject.score - _LEAST_SUBJECT
         term.share_of_title = subject.signs.get("share of the title", 0)
         is_own_name = self._language.term_key(name) == key
+        is_other_form = term.name.lower() != name.lower()
         if re.fullmatch(rf"{re.escape(name)} \([a-z]+(?: [a-z]+)?\)", self._document.title):
             term.name = self._document.title  # "Mercury (planet)" is not "Mercury (element)".
         elif is_own_name and re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name):
             term.name = name
-        elif is_own_name and (term is unused or term.name.lower() != name.lower()):
+        elif term is unused or (is_own_name and is_other_form and not self._language.has_cases):
             # A title has the best form of the words, and the text knows their capitals.
             cased = re.findall(re.escape(name), self._document.text[:_MOST_LETTERS], re.IGNORECASE)
             term.name = max(cased or [name], key=str.istitle if term.is_name else str.islower)

@@ -52,6 +52,7 @@ class Lexicon:
             return re.compile(f" (?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?= )")
 
         self._stemmer = lists.get("stemmer")
+        self.has_cases = bool(self._stemmer)
         endings = "|".join(sorted(words("endings")))
         self._ending = endings and re.compile(rf"(?<=\w\w)(?:{endings})\b")
         stop_words = _stop_words(code)

@@ -37,9 +37,18 @@ class Occurrences:
 
     def spelling(self, prose: Prose) -> Words:
         """Picks the commonest spelling; one in lower case, unless the term is mostly a name."""
-        spans = (span for span in self.spans if prose.term_key(span) not in self.short_names)
+        spans = [span for span in self.spans if prose.term_key(span) not in self.short_names]
         seen = Counter(tuple(prose.words[start:end]) for start, end in spans)
-        return max(seen, key=lambda w: (self.is_name != w[-1].islower(), seen[w], -len("".join(w))))
+        as_subject: Counter[str] = Counter()
+        for start, end in spans if prose.language.has_cases else ():
+            # The basic case opens sentences, and seldom follows a preposition or a noun.
+            as_subject["".join(prose.words[start:end]).lower()] += prose.words[start - 1] in ".|,—"
+
+        def merit(words: Words) -> tuple[int, ...]:
+            joined, suits = "".join(words), self.is_name != words[-1].islower()
+            return as_subject[joined.lower()], suits, seen[tuple(words)], -len(joined)
+
+        return max(seen, key=merit)
 
 
 class TermIndex:
