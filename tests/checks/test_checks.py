@@ -76,6 +76,12 @@ def test_a_broken_link_is_offered_its_likely_target(vault, written, choice, mend
     assert vault.read("Diary.md") == f"\ufeffSee\r\n\r\n{mended}\r\n"
 
 
+def test_a_name_with_another_ending_is_likelier_than_one_with_another_middle(vault):
+    vault.save({"Ausgaben.md": "a\n", "Aufgabe.md": "b\n", "Diary.md": "[[Ausgabe]]\n"})
+    [broken] = vault.lint("broken-link")
+    assert broken.choices[0].label == "Link to Ausgaben"
+
+
 def test_another_date_is_no_likely_target(vault):
     vault.save({"2026-03-01.md": "[[2026-03-02]]\n", "2026-03-03.md": "x\n"})
     [broken] = vault.lint("broken-link")

@@ -159,6 +159,12 @@ def test_pages_made_from_one_template_do_not_conflict(wiki):
     assert check(wiki, disputes) == []
 
 
+def test_two_pages_that_cite_two_paragraphs_of_a_law_do_not_conflict(wiki):
+    for name, number in (("Freibetrag", 1), ("Pauschale", 19)):
+        wiki.write(f"wiki/concepts/{name}.md", f"Im Kontext des § {number} gilt das auch.\n")
+    assert check(wiki, disputes) == []
+
+
 def test_a_model_overrules_the_rules_and_is_never_asked_twice(wiki, server):
     wiki.write(NOTE, WRONG)
     server.script({"names": [], "verdicts": []})

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from posixpath import basename, splitext
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from wikitend.catalog import Catalog
 from wikitend.core import layout
@@ -73,10 +73,10 @@ class LikelyTargets:
         forwards, backwards = self._names
         near = {*_around(forwards, name), *(n[::-1] for n in _around(backwards, name[::-1]))}
         typos = min(2, (len(name) + 2) // _LETTERS_A_TYPO)
-        close = process.extract(name, sorted(near), scorer=OSA.distance, score_cutoff=typos)
-        return [
-            path for other, _, _ in close if _may_be(name, other) for path in self._paths[other]
-        ]
+        # Of two that are as near, the one that differs later is likelier: it has another ending.
+        ordered = sorted(near, key=lambda other: (-Prefix.similarity(name, other), other))
+        close = process.extract(name, ordered, scorer=OSA.distance, score_cutoff=typos)
+        return [p for other, _, _ in close if _may_be(name, other) for p in self._paths[other]]
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:

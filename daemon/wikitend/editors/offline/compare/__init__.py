@@ -138,11 +138,16 @@ def _shared_thing(a: Statement, b: Statement) -> Terms | None:
     shared += [name for name in names_a & names_b if any(topic < name for topic in shared)]
     if not (filed_a or filed_b):
         shared = list(filter(None, names_a & names_b))
-        if not shared and a.is_users and b.is_users and not (a.corrected and b.corrected):
+        if not shared and _are_memories(a, b):
             return frozenset()
     # What both open with is more likely their subject than what they mention later.
     opening = {*terms_in(texts[0])[:3]} & {*terms_in(texts[1])[:3]}
     return max(shared, key=lambda t: (bool(t & opening), len(t), sorted(t)), default=None)
+
+
+def _are_memories(a: Statement, b: Statement) -> bool:
+    """Whether one is a memory, and the other is too or is in the user's own words."""
+    return a.is_users and b.is_users and not (a.corrected and b.corrected)
 
 
 def _have_one_scope(a: Statement, b: Statement) -> bool:
@@ -244,7 +249,7 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     is_any_event = (says.is_past or b.says.is_past) and not has_year
     if is_any_event or any(map(_THIS_OCCASION.search, sentences)):
         return False
-    if all(said.is_users for said in statements):
+    if _are_memories(*statements):
         return True
     if name_key(a.statement.claim.context) != name_key(b.statement.claim.context):
         return False  # A lead-in such as "In winter:" limits what follows.
