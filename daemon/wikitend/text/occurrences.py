@@ -46,7 +46,8 @@ class Occurrences:
 
         def merit(words: Words) -> tuple[int, ...]:
             joined, suits = "".join(words), self.is_name != words[-1].islower()
-            return as_subject[joined.lower()], suits, seen[tuple(words)], -len(joined)
+            shortness = -len(joined) * prose.language.has_cases
+            return as_subject[joined.lower()], shortness, suits, seen[tuple(words)], -len(joined)
 
         return max(seen, key=merit)
 

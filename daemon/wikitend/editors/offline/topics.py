@@ -69,7 +69,8 @@ def topic_for(
         named, is_name = [term], term.is_name
     spellings: Counter[str] = Counter()
     for use in named:
-        spellings[use.name] += (use.is_name == is_name) * (1 + 10 * bool(use.as_subject))
+        is_titled = bool(use.as_subject) and not language.has_cases
+        spellings[use.name] += (use.is_name == is_name) * (1 + 10 * is_titled)
     name = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
     if qualified := {use.name for use in named if use.name.endswith(")")}:
         if len(qualified) > 1 and not is_subject:
