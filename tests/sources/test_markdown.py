@@ -255,6 +255,11 @@ def test_an_article_about_signing_in_is_no_wall():
     assert read(f"{HEAD}Sign in to view the map.\n\n{prose * 5}").form == "article"
 
 
+@pytest.mark.parametrize("path", ["/etc/hosts", "/bin/sh", "/usr/"])
+def test_a_path_after_marked_up_words_keeps_its_space(path):
+    assert read(f"**Copy** {path} first.").blocks[0].text == f"Copy {path} first."
+
+
 def test_one_line_without_properties_is_a_note():
     note = read("Ask about the sluice gate", "raw/Gate.txt")
     assert (note.form, note.title) == ("note", "Gate")

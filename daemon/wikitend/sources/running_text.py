@@ -22,7 +22,7 @@ _EMPTIED = re.compile(r"\[[\x01 ]*+\x02[\x01\x02 ]*+\]|\([\x01 ]*+\x02[\x01\x02 
 _LOST_CITATION = re.compile(r" [\[(][,;–\- ]*+[\])](?=[ .,;:)]|$)|(?<=,),+|,+(?=\.(?: |$))")
 _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
 _CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|['’]s\b|$")
-_SUFFIX = re.compile(r"[-–]\w|/(?![a-z]{4})\w")
+_SUFFIX = re.compile(r"[-–]\w|/(?![a-z]{4}|\S*/)\w")
 _INVISIBLE = re.compile(
     f"{COLOUR_CODE}|[\x00\x04-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe"
     "\U000e0000-\U000e007f]"
