@@ -6,6 +6,7 @@ import unicodedata
 
 # For a character class: the scripts without spaces, or with attached particles.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
 def decoded(content: bytes | None) -> str:
@@ -25,6 +26,11 @@ def exact_bytes(text: str) -> bytes:
 def well_formed(text: str) -> str:
     """Replaces lone surrogates, which a command line or JSON can bring but UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()
+
+
+def one_line(text: str) -> str:
+    """Turns each run of spaces, line ends and control characters into one space."""
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def unaccented(word: str) -> str:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wikitend.core.claim import ELLIPSIS, LONGEST_CLAIM, MOST_TOPICS, Claim, Reading, Topic
 from wikitend.core.document import UNREAD, Block, Document
+from wikitend.core.plain_text import one_line
 from wikitend.markdown.blocks import words
 from wikitend.text.dates import years_meant
 from wikitend.text.figures import unsupported_figures, without_names
@@ -62,7 +63,7 @@ class Quotes:
             if (at := loose.find(wanted)) >= 0:
                 kept = [i for i, character in enumerate(block.text) if not _LOOSE.match(character)]
                 if len(kept) == len(loose):
-                    return _line(block.text[kept[at] : kept[at + len(wanted) - 1] + 1]), block
+                    return one_line(block.text[kept[at] : kept[at + len(wanted) - 1] + 1]), block
         return None
 
 
@@ -83,11 +84,11 @@ def checked(reading: Reading, document: Document) -> Reading:
     known = (
         f"{document.title} . {document.published} . {document.text}" if reading.takeaways else ""
     )
-    takeaways = (mask_secrets(_line(each)[:LONGEST_CLAIM]) for each in reading.takeaways)
+    takeaways = (mask_secrets(one_line(each)[:LONGEST_CLAIM]) for each in reading.takeaways)
     return replace(
         reading,
-        title=_line(reading.title)[:200] or document.title,
-        summary=mask_secrets(_line(reading.summary)[:LONGEST_CLAIM]),
+        title=one_line(reading.title)[:200] or document.title,
+        summary=mask_secrets(one_line(reading.summary)[:LONGEST_CLAIM]),
         scope=_name(reading.scope),
         topics=topics,
         claims=tuple(claims.values()),
@@ -114,10 +115,10 @@ class _ClaimChecker:
         topics = tuple(dict.fromkeys(named))[:MOST_TOPICS]
         defines = claim.defines and topics[:1] == (self._names.get(name_key(claim.topic)),)
         claim = replace(claim, topics=topics, defines=defines, section=_name(claim.section))
-        claim = replace(claim, context=_line(claim.context)[:LONGEST_CLAIM], verified=True)
+        claim = replace(claim, context=one_line(claim.context)[:LONGEST_CLAIM], verified=True)
         if claim.form in ("code", "formula", "image"):
             return self._whole_block(claim)
-        text, quote = _line(claim.text), _line(claim.quote)
+        text, quote = one_line(claim.text), one_line(claim.quote)
         shortest = SHORTEST_ITEM if claim.context or claim.form != "sentence" else SHORTEST_QUOTE
         headings: tuple[str, ...] = ()
         if found := self._quotes.find(quote, shortest):
@@ -148,7 +149,7 @@ class _ClaimChecker:
         found = self._quotes.find(claim.quote, SHORTEST_ITEM)
         if not found or len(claim.quote) > LONGEST_CODE or UNREAD in claim.quote:
             return None
-        text = claim.quote.strip("\n") if claim.form == "code" else _line(found[0])
+        text = claim.quote.strip("\n") if claim.form == "code" else one_line(found[0])
         if claim.form == "code" and text not in found[1].text:
             return None
         image = found[1].target if claim.form == "image" else ""
@@ -183,11 +184,7 @@ def _kind(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text)).casefold()[:LONGEST_NAME] or "entity"
 
 
-def _line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
-
-
 def _name(text: str) -> str:
     """Without the signs that give a page its structure. Empty if too long to be a name."""
-    name = _line(re.sub(r"[\[\]|^`*<>\\;›]|\$(?!\d)|%%|::|==|~~", " ", text))
+    name = one_line(re.sub(r"[\[\]|^`*<>\\;›]|\$(?!\d)|%%|::|==|~~", " ", text))
     return unicodedata.normalize("NFC", name) if len(name) <= LONGEST_NAME else ""

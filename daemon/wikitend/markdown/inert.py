@@ -7,6 +7,7 @@ from posixpath import basename
 from wikitend.core.caches import cached
 from wikitend.core.claim import Statement
 from wikitend.core.layout import stem
+from wikitend.core.plain_text import one_line
 from wikitend.core.wording import shortened
 
 _ACTIVE = re.compile(
@@ -21,7 +22,6 @@ _ACTIVE = re.compile(
     | ^[-+>=] )""",
     re.VERBOSE,
 )
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _NOT_IN_LABELS = re.compile(r"[\[\]|^`*<>\\]|\$(?!\d)|%%+|::+|==+|~~+|(?<![^\W_])_+|_+(?![^\W_])")
 _NOT_IN_LINKS = re.compile(r"[\[\]|#^`\\\x00-\x1f\ud800-\udfff]|%%|<%|::")
 # Plugins run the blocks of other "languages".
@@ -39,21 +39,17 @@ NO_WIDTH = "\u200b"
 LONGEST_CITATION = 36
 
 
-def _one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub(" ", text).split())
-
-
 @cached(4096)
 def inert(text: str) -> str:
     """Escapes text into one line that holds no link, task, tag, id, HTML, comment or code."""
-    text = _ACTIVE.sub(r"\\\g<0>", _one_line(text))
+    text = _ACTIVE.sub(r"\\\g<0>", one_line(text))
     text = text.replace("$", r"\$")  # Two in one paragraph would open a formula.
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
 
 
 def label(text: str) -> str:
     """Strips the markup from a link's label or a property, where a backslash escapes nothing."""
-    return _one_line(_NOT_IN_LABELS.sub(" ", text))
+    return one_line(_NOT_IN_LABELS.sub(" ", text))
 
 
 def linkable(path: str) -> bool:
@@ -85,7 +81,7 @@ def code_span(code: str) -> str:
 
 def formula_block(latex: str) -> str:
     """Sets LaTeX on lines of its own. What could do more than show a formula is shown as code."""
-    latex = _one_line(latex)
+    latex = one_line(latex)
     return code_block(latex) if _UNSAFE_FORMULA.search(latex) else f"$$\n{latex}\n$$"
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from posixpath import basename
 
 from wikitend.core.change import Commit
+from wikitend.core.plain_text import one_line
 
 _TRAILERS = re.compile(r"\n\nWikitend-Action: (\S+)(?:\nWikitend-Agent: (.+))?\n*\Z")
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -13,9 +14,9 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def compose(action: str, subject: str, details: str = "", agent: str = "") -> str:
     trailers = f"Wikitend-Action: {action}\n"
-    if agent := _one_line(agent):
+    if agent := one_line(agent):
         trailers += f"Wikitend-Agent: {agent}\n"
-    parts = (f"{action}: {_one_line(subject)}", _CONTROLS.sub(" ", details).strip(), trailers)
+    parts = (f"{action}: {one_line(subject)}", _CONTROLS.sub(" ", details).strip(), trailers)
     return "\n\n".join(part for part in parts if part)
 
 
@@ -34,7 +35,3 @@ def parse(id: str, seconds: int, message: str, paths: Iterable[str], lines: int)
         subject = subject.removeprefix(f"{action}:").strip()
     time = datetime.fromtimestamp(seconds).isoformat()
     return Commit(id, time, action, subject, tuple(sorted(paths)), agent, lines)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_CONTROLS.sub(" ", text).split())
