@@ -110,6 +110,7 @@ def test_duplicates_are_found_by_name_acronym_and_text(vault):
             "wiki/gases/CO.md": "A gas.\n",
             "wiki/Central Office.md": "A building.\n",
             **{f"wiki/{project}/Readme.md": f"{project}\n" for project in "abcd"},
+            **{f"wiki/{project}/index.md": f"{project}\n" for project in "ab"},
         }
     )
     found = vault.lint("duplicate")

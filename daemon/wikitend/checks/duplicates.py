@@ -16,6 +16,7 @@ from wikitend.plans.view import WikiView
 from wikitend.text.names import word_keys
 
 _CROWD = 3  # What more pages than this share is a convention or a template.
+_CONVENTIONS = {"index", "readme", "overview", "log", "note", "todo"}  # One to each folder.
 _SHORTEST_TEXT = 80
 _MOSTLY = 0.95
 
@@ -54,7 +55,7 @@ def _is_ours(view: WikiView, path: str) -> bool:
 
 def _namesakes(names: list[PageName]) -> Iterator[Pair]:
     spelt: dict[str, list[PageName]] = defaultdict(list)
-    for name in names:
+    for name in (name for name in names if name.key.lower() not in _CONVENTIONS):
         spelt[name.key.replace(" ", "")].append(name)
     for key in sorted(key for key, alike in spelt.items() if 1 < len(alike) <= _CROWD):
         for one, other in combinations(sorted(spelt[key], key=lambda name: name.path), 2):

@@ -210,6 +210,16 @@ def test_a_flood_is_counted_and_fixed_whole_but_only_as_the_user_saw_it(vault):
     assert vault.lint("broken-link") == []
 
 
+def test_a_group_is_fixed_although_an_earlier_tick_changed_its_size(vault):
+    walks = {f"wiki/W{n}.md": f"[[W{(n + 1) % 4}]], past the salt marsh.\n" for n in range(4)}
+    walks["wiki/W0.md"] += "The [[Salt marhs]] is wet.\n"
+    vault.save(walks | {"wiki/Salt marsh.md": "Near [[W1]].\n"}).lint()
+    vault.mark("[ ] Link to Salt marsh")
+    vault.mark("Link them all (4)")
+    assert vault.apply() == 2
+    assert vault.lint() == []
+
+
 def test_a_dismissed_group_takes_later_ones_like_it_along(vault):
     vault.save({"wiki/Plans.md": "![[a.png]] ![[b.png]] ![[c.png]]\n"}).lint()
     vault.tick("Leave these")

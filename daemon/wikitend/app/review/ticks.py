@@ -29,9 +29,11 @@ def apply_ticks(ws: TendedVault) -> int:
     applied = 0
     refusals: list[str] = []
     with ws.vault.lock():
-        for item, ticks in _ticks(ws.draft()).items():
+        ticked = _ticks(ws.draft())
+        agreed = _agreed_groups(ws, dict(list(ticked.items())[1:]))
+        for item, ticks in ticked.items():
             try:
-                applied += _apply(ws, item, ticks, refusals)
+                applied += _apply(ws, item, ticks, item in agreed, refusals)
             except Paused:
                 raise
             except Exception as error:  # One tick that fails must not hold up the others for ever.
@@ -75,13 +77,28 @@ def _ticks(draft: Draft) -> dict[str, list[Tick]]:
     return {item: list(ticks.values()) for item, ticks in found.items()}
 
 
-def _apply(ws: TendedVault, item: str, ticks: list[Tick], refusals: Sequence[str]) -> bool:
+def _agreed_groups(ws: TendedVault, ticked: dict[str, list[Tick]]) -> set[str]:
+    """Finds the groups that are still as the user saw them. Earlier ticks may change their size."""
+    if not ticked:
+        return set()
+    state = ReviewState(ws)
+    groups = ticked.keys() & {finding.batch for finding in state.findings}
+    return {item for item in groups if _is_as_shown(state.choices_now(item), ticked[item][0])}
+
+
+def _is_as_shown(choices: dict[str, Choice], tick: Tick) -> bool:
+    return tick.letter in choices and tick.shows(masked(choices[tick.letter].label))
+
+
+def _apply(
+    ws: TendedVault, item: str, ticks: list[Tick], is_agreed: bool, refusals: Sequence[str]
+) -> bool:
     tick, *rivals = ticks
     if rivals:
         raise UsageError(_EXCLUSIVE)
     state = ReviewState(ws)
-    choice = state.choices_now(item).get(tick.letter)
-    if not choice or not tick.shows(masked(choice.label)):
+    choice = (choices := state.choices_now(item)).get(tick.letter)
+    if not choice or not (is_agreed or _is_as_shown(choices, tick)):
         raise UsageError(_CHANGED)
     planned: list[str] = []
 
@@ -89,11 +106,7 @@ def _apply(ws: TendedVault, item: str, ticks: list[Tick], refusals: Sequence[str
         planned.clear()
         if _ticks(draft).get(item) == ticks:  # Else it was taken back this very moment.
             _plan(ws, draft, state, item, choice, refusals)
-            planned.append(
-                draft.subject
-                if draft.action == actions.REVIEW
-                else f"{draft.action} {draft.subject}"
-            )
+            planned.append(f"{draft.action} {draft.subject}".removeprefix(f"{actions.REVIEW} "))
 
     ws.commit(plan)
     for subject in planned:
