@@ -19,6 +19,7 @@ _LABEL = re.compile(r"([^:：.!?。,，]{2,50}?)(?::\s|：| [-–—] )")  # "Ap
 _OPENING_LABEL = re.compile(
     r"((?:[^\s:：.!?。,，]{1,20}+ ?){1,4})(?::\s|：)(?![\"“「'‘])"
 )  # "Myth: "
+_NUMBERED = re.compile(r"(?:Step \d\d?[.:]|\d\d?[.)]) \D")  # "Step 2: " or "2. ".
 _OPENING_NAME = re.compile(r"(?:The )?[A-Z]\S* [A-Z]")
 _TIME_STAMP = re.compile(r"^\[?\d+:\d\d(?::\d\d)?\]?\W+")
 _FIGURE = re.compile(r"(?<![\w.\-\[(,])(?!(?:19|20)\d\d[a-z]?[;)])\d")  # Not a citation's year.
@@ -113,7 +114,7 @@ class _Cutter:
 
     def add_code(self, block: Block) -> None:
         """Keeps code or a formula only with the sentence that says what it is, and no output."""
-        lead_in = self._lead_ins.pop(block.depth, "")
+        lead_in = self._lead_ins.pop(max(self._lead_ins, default=0), "")
         words = spaced_words(lead_in)
         is_introduced = leads_in(lead_in) or (lead_in and block.depth)
         if (
@@ -162,7 +163,8 @@ class _Cutter:
             ):
                 form: ClaimForm = "sentence" if block.number is None or place else "step"
                 context = f"{label}:" if label and not own else ""
-                worth = 0 if place else 0.25  # A paragraph's opening tells what it is about.
+                # A paragraph's opening tells what it is about. A numbered one must leave no gap.
+                worth = 0 if place else 2 if _NUMBERED.match(chain) else 0.25
                 self._add(Passage(chain, block, form, context, own, leans and not own, worth))
 
     def _chains(self, text: str, sentences: list[str]) -> Iterator[tuple[str, bool]]:
