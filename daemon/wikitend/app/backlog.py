@@ -17,7 +17,7 @@ from wikitend.app.slow_work import run_slow_work
 from wikitend.app.sources import ingest_together, reading_from_history
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
-from wikitend.core.background import Child, in_thread
+from wikitend.core.background import Child, in_daemon, in_thread
 from wikitend.editors.offline.compare import may_differ
 from wikitend.plans.ingest import Consultation
 
@@ -93,6 +93,8 @@ class Backlog:
         self._writer.close()
 
     def _read_on(self) -> None:
+        if in_daemon.is_set():  # The writer loads its code while the first batch is being read.
+            in_thread(lambda: self._writer.call(_load_code))
         while paths := [file.path for file in self._unread.copy()]:
             try:
                 for said in self._reader.stream(_read_each, self._ws.root, paths):
@@ -134,6 +136,10 @@ def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
                     if other not in order:
                         nearness[other] += len(order) ** 12 / len(others)
     return list(order)
+
+
+def _load_code() -> None:
+    """Does nothing, but a child must import this module to call it."""
 
 
 def _commit(

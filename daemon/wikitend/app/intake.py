@@ -158,7 +158,8 @@ class Intake:
         done: list[Consultation] = []
         if self._ws.model:
             paths = [file.path for file in self.routed(Route.MODEL) if not unsettled(file.path)]
-            done = self._model_queue().take(paths, wait=not patient and not due)
+            is_idle = not (offline or self.has_backlog)
+            done = self._model_queue().take(paths, wait=not patient and is_idle)
         for consultation in done:
             self._ingest(consultation.document, consultation)
         if done:

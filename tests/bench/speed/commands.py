@@ -17,8 +17,9 @@ from tests.bench.speed.harness import (
     running,
     seconds,
 )
+from wikitend.api.tools import tools_for
 
-MCP_TOOLS = {"search", "ask", "read", "list", "history", "lint", "remember", "write", "append"}
+MCP_TOOLS = tools_for(read_only=False).keys() - {"forget", "undo"}  # Only for its own changes.
 _numbers = count()
 
 
@@ -36,6 +37,9 @@ def _steps(vault, topic):
     yield "status", {}
     yield "review", {}
     yield "remember", {"text": f"{topic} holds its meeting number {number} on the quay."}
+    yield "recent", {}
+    yield "briefing", {}
+    yield "page", {"name": topic}
     yield "write", {"path": page, "text": f"Ask {topic} about the tide."}
     yield "append", {"path": page, "text": "Then ask again."}
     yield "rename", {"old": page, "new": renamed}
