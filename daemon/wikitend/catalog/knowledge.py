@@ -1,7 +1,8 @@
 """Reads what the wiki's pages say: their sources, topics, statements, verdicts and names."""
 
+import json
 import sqlite3
-from collections import ChainMap, defaultdict
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
@@ -52,11 +53,13 @@ def _topics_linking(catalog: Database, _state: object, name: str) -> list[tuple[
 
 @cached(32)
 def _topics_named(catalog: Database, _state: object, key: str) -> list[tuple[str, str, list[str]]]:
-    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    sql = "SELECT path, name, target FROM topic_keys WHERE key = ?"
-    for source, name, target in catalog.query(sql, (key,)):
-        alike[name, target, source.rpartition("/")[0]].append(source)
-    return [(name, target, sources) for (name, target, _), sources in alike.items()]
+    folder = "rtrim(path, replace(path, '/', ''))"
+    rows = catalog.query(
+        "SELECT name, target, json_group_array(path) FROM topic_keys WHERE key = ? "
+        f"GROUP BY target, name, {folder}",
+        (key,),
+    )
+    return [(name, target, sorted(json.loads(sources))) for name, target, sources in rows]
 
 
 @cached(1024)

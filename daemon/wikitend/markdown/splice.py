@@ -1,6 +1,6 @@
 """Brings our blocks on a page in line with what is wanted, around whatever the user has written."""
 
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 
@@ -181,22 +181,27 @@ class Page:
         self, block: Wanted, earlier: Sequence[Wanted] = (), later: Sequence[Wanted] = ()
     ) -> None:
         """Inserts a block by a neighbour, wherever the user moved that, or under its headings."""
-        where = {piece.address: at for at, piece in enumerate(self.pieces) if piece.id}
-        for other in reversed(earlier):
-            if other.headings == block.headings and other.address in where:
-                return self.put(self._after_children(where[other.address]), block)
-        for other in later:
-            if other.headings == block.headings and other.address in where:
-                return self.put(where[other.address], block)
+        ids = [piece.id for piece in self.pieces]
+        standing = " ".join(ids)
+
+        def place_of_first(others: Iterable[Wanted]) -> int | None:
+            near = (o.address for o in others if o.address and o.headings == block.headings)
+            if address := next((address for address in near if f"{address}-" in standing), ""):
+                return next(at for at in reversed(range(len(ids))) if ids[at].startswith(address))
+            return None
+
+        if (at := place_of_first(reversed(earlier))) is not None:
+            return self.put(self._after_children(at), block)
+        if (at := place_of_first(later)) is not None:
+            return self.put(at, block)
         if not block.headings:
             return self.put(self._top(), block)
         start, end = 0, self._text_end()
         for depth, heading in enumerate(block.headings):
-            found = self._heading(heading, start, end)
-            if found is None:
-                following = [o.headings[depth] for o in later if len(o.headings) > depth]
-                places = (self._heading(other, start, end) for other in dict.fromkeys(following))
-                before = min((place for place in places if place is not None), default=end)
+            places = self._headings(start, end)
+            if (found := places.get(heading.casefold())) is None:
+                following = {o.headings[depth].casefold() for o in later if len(o.headings) > depth}
+                before = min((places[other] for other in following & places.keys()), default=end)
                 found = self._put(before, Piece(heading + self.newline, heading=heading))
             start, end = found, min(self._section_end(found), self._text_end())
         own_end = next((at for at in range(start + 1, end) if self.pieces[at].heading), end)
@@ -257,16 +262,15 @@ class Page:
                 end = ahead + 1
         return end
 
-    def _heading(self, heading: str, start: int, end: int) -> int | None:
-        wanted = heading.casefold()
-        return next(
-            (i for i in range(start, end) if self.pieces[i].heading.casefold() == wanted), None
-        )
+    def _headings(self, start: int, end: int) -> dict[str, int]:
+        """Returns the first place in that range of each heading, by its folded text."""
+        pieces = self.pieces
+        return {h.casefold(): at for at in reversed(range(start, end)) if (h := pieces[at].heading)}
 
     def _section_end(self, at: int) -> int:
         level = _level(self.pieces[at].heading)
         for ahead in range(at + 1, len(self.pieces)):
-            if 0 < _level(self.pieces[ahead].heading) <= level:
+            if (heading := self.pieces[ahead].heading) and _level(heading) <= level:
                 return ahead
         return len(self.pieces)
 

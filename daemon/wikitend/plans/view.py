@@ -158,7 +158,8 @@ class WikiView:
         """
         name, leads_to = name_of(page), self._link_resolver()
         stored = self._knowledge.topics_linking(page)
-        rows = [row for row in stored if leads_to(row[0], row[2]) == page]
+        ours = page.removesuffix(".md") if page in self.files_named(name) else None
+        rows = [row for row in stored if row[2] == ours or leads_to(row[0], row[2]) == page]
         read = {*also, *self.pages}
         read |= {*islice((row[0] for row in rows if row[0] not in read), MOST_SOURCES_READ)}
         if len(rows) > MOST_SOURCES_READ:
