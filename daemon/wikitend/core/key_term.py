@@ -21,7 +21,7 @@ class KeyTerm(Struct, array_like=True):
     definition: int | None = None
     introduction: int | None = None  # It says what the thing does, where one expects a definition.
     as_subject: float = 0  # How likely it is to be the source's subject; 0 for most terms.
-    share_of_title: float = 0  # Of a subject: how much of the title it is, from 0 to 1.
+    share_of_title: float | None = None  # Of a subject in the title: how much of it, up to 1.
     rank: int = 0  # Among the source's terms, from 0.
     sample: int = 0  # A checksum of a passage about it. Sources that share one copy each other.
 

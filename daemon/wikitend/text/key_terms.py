@@ -110,7 +110,7 @@ class TermCount:
         if term.as_subject:
             return term
         term.as_subject = subject.score - _LEAST_SUBJECT
-        term.share_of_title = subject.signs.get("share of the title", 0)
+        term.share_of_title = subject.signs.get("share of the title")
         is_own_name = self._language.term_key(name) == key
         is_other_form = term.name.lower() != name.lower()
         if re.fullmatch(rf"{re.escape(name)} \([a-z]+(?: [a-z]+)?\)", self._document.title):

@@ -120,12 +120,13 @@ class Selection:
 
     def is_all_about(self, subject: KeyTerm) -> bool:
         """Tells a guide to a thing from a report that is only partly about whom it headlines."""
+        in_title, least = subject.share_of_title, 0.5  # Of the passages, for naming it.
+        if in_title is not None and (in_title >= 0.5 or not subject.is_name):
+            return True
+        if in_title is not None and self._has_sections:
+            least = 0.15 if sum(passage.form == "step" for passage in self.passages) > 2 else 0.25
         prose = {at for at, passage in enumerate(self.passages) if passage.stands}
-        share = len(prose.intersection(subject.named_in)) / max(1, len(prose))
-        is_guide = sum(passage.form == "step" for passage in self.passages) > 2
-        is_news = subject.is_name and not self._has_sections
-        least = 0.5 if is_news or not subject.share_of_title else 0.15 if is_guide else 0.25
-        return subject.share_of_title >= 0.5 or len(self.passages) < 4 or share >= least
+        return len(self.passages) < 4 or len(prose & {*subject.named_in}) >= least * len(prose)
 
 
 def _by_score(scored: tuple[float, list[int]]) -> float:
