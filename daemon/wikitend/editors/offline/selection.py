@@ -44,7 +44,7 @@ class Selection:
                 if p.worth > (_IDLE if p.run is None else USELESS)
             )
             return [*kept][:_MOST_PASSAGES]
-        budget = min(_MOST_LETTERS, 1500 + size // 4 if self._has_sections else 900 + size // 8)
+        budget = min(_MOST_LETTERS, SHORT_SOURCE + size // 4)
         chosen: set[int] = set()
         for unit in self._best_first():
             is_procedure = passages[unit[0]].form == "step"
