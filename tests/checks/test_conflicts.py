@@ -8,6 +8,7 @@ from tests.support.claude_server import ClaudeServer
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, Tended
 from wikitend.app.lint import lint
+from wikitend.app.remember import remember
 from wikitend.checks import conflicts, ungrounded
 from wikitend.checks.disputed_words import undisputed
 from wikitend.core import places
@@ -15,6 +16,7 @@ from wikitend.core.claim import Claim, Verdict
 from wikitend.markdown.splice import Page
 from wikitend.pages.claim_block import claim_block
 from wikitend.pages.evidence import FIRST_EDITOR
+from wikitend.pages.memory_page import memories_on
 from wikitend.plans.page_changes import record_verdicts
 
 RIVAL = "The **Orvane barrage** is a dam with a road on top. The Orvane barrage was opened in 1967."
@@ -247,6 +249,27 @@ def test_a_tick_keeps_what_else_the_disputed_sentence_says(wiki, sentence, stays
     assert check(wiki, disputes) == []
     assert ungrounded.findings(wiki.ws.view) == []
     wiki.assert_sound()
+
+
+def test_a_tick_keeps_what_else_a_memory_says_with_its_links(wiki):
+    wiki.write("wiki/concepts/Marina.md", "Boats.\n")
+    remember(wiki.ws, "The Orvane barrage opened in 1971 and shelters the [[Marina]].")
+    tick(wiki, *check(wiki, conflicts), "Keep 1966")
+    [page] = wiki.pages("wiki/memory")
+    [stays] = memories_on(page, wiki.read(page))
+    assert stays.text == "The Orvane barrage opened in […] and shelters the Marina."
+    [line] = (line for line in wiki.read(page).split("\n") if "[…" in line)
+    assert "Marina]]" in line and "Orvane barrage]]" in line
+    assert check(wiki, disputes) == []
+
+
+def test_what_else_the_users_correction_says_stays_theirs(wiki):
+    wiki.drop("Sea walls", RIVAL.replace("1967", "1966"))
+    page = wiki.source("Sea walls")
+    wiki.edit(page, "opened in 1966", "opened in 1971 and shelters a marina")
+    tick(wiki, *check(wiki, disputes), "Keep 1966")
+    [stays] = (s for s in wiki.ws.catalog.knowledge.statements_on(page) if "[…]" in s.claim.text)
+    assert stays.corrected and "marina" in facts(wiki) and "1971" not in facts(wiki)
 
 
 def test_a_tick_strikes_only_the_figure_in_a_sentence_of_the_users_that_says_more(wiki):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wikitend.checks.check import Scope, box
-from wikitend.checks.disputed_words import disputed_words, undisputed
+from wikitend.checks.disputed_words import disputed_words, what_stays
 from wikitend.checks.own_words import is_handwritten, struck_out
 from wikitend.checks.pairs import Dispute, own_disputes
 from wikitend.core import actions, kinds
@@ -17,9 +17,8 @@ from wikitend.core.decision import DISMISSED
 from wikitend.core.finding import Choice, Excerpt, Finding, FindingKind, finding_id
 from wikitend.core.wording import shortened
 from wikitend.errors import UsageError
-from wikitend.markdown.blocks import new_address
+from wikitend.markdown.blocks import plain
 from wikitend.markdown.splice import Page
-from wikitend.pages.claim_block import claim_block, read_claim
 from wikitend.pages.decisions_note import decide
 from wikitend.pages.draft import Draft
 from wikitend.plans import page_changes
@@ -38,12 +37,14 @@ def _keep_claim(
     winner = replace(winner, id="") if is_handwritten(winner) else winner
     for loser in view.with_pages(draft.changed).statements(losers).values():
         page = Page(draft.read(loser.path) or "")
-        blocks = {piece.address: piece for piece in page.blocks(kinds.CLAIM)}
-        standing = {read_claim(piece).text for piece in blocks.values()}
-        for claim in undisputed(loser.claim, winner.claim, figure):
-            if loser.address in blocks and claim.text not in standing:
-                address = new_address(kinds.CLAIM, loser.address, claim.text)
-                page.put(page.position(blocks[loser.address]), claim_block(address, claim))
+        blocks = {piece.id: piece for piece in page.blocks(kinds.EVIDENCE)}
+        standing = {plain(piece.body) for piece in blocks.values()}
+        piece = blocks.get(loser.id)
+        for block in what_stays(piece, loser, winner.claim, figure) if piece else ():
+            if plain(block.body) not in standing:
+                page.put(page.position(blocks[loser.id]), block)
+                if loser.corrected:  # With a checksum that does not match, it stays the user's.
+                    page = Page(str(page).replace(block.id, f"{block.address}-0000"))
         draft.write(loser.path, str(page))
         page_changes.supersede(view, draft, loser, winner)
         draft.describe(actions.REVIEW, f"Supersede “{shortened(loser.claim.text, 70)}”")

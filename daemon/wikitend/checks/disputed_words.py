@@ -4,13 +4,18 @@ import re
 
 from msgspec.structs import replace
 
-from wikitend.core.claim import Claim
+from wikitend.checks.own_words import as_written
+from wikitend.core.claim import Claim, Statement
 from wikitend.editors.offline.compare.assertions import (
     KINDS_OF_THING,
     NEGATION,
     content_of,
     terms_of,
 )
+from wikitend.markdown.blocks import Piece, new_address
+from wikitend.markdown.inert import inert
+from wikitend.markdown.splice import Wanted
+from wikitend.pages.claim_block import claim_block
 from wikitend.text.figures import figures_in
 from wikitend.text.sentences import split_sentences
 
@@ -54,8 +59,21 @@ def undisputed(loser: Claim, winner: Claim, figure: str) -> list[Claim]:
     for told in (before, after) if is_sentence else (f"{before}{OMISSION}{after}",):
         for text in split_sentences(told):
             # Its quote should not show the words that the user has just ruled out.
-            parts = sorted(map(str.strip, text.split(OMISSION)), key=len, reverse=True)
+            parts = [part.strip() for part in text.split(OMISSION)]
+            parts.sort(key=lambda part: -len(content_of(part) - content_of(winner.text)))
             fitting = (p for p in parts if p in loser.quote and figures_in(p) >= figures_in(text))
             quote = next((part for part in fitting if len(part) >= _SHORTEST_QUOTE), loser.quote)
             kept.append(replace(loser, text=text, quote=quote, date=""))
     return kept
+
+
+def what_stays(piece: Piece, loser: Statement, winner: Claim, figure: str) -> list[Wanted]:
+    """Gives new blocks for what the loser's block says beside the disputed words."""
+    kept = undisputed(loser.claim, winner, figure)
+    if not (kept and loser.is_users):
+        return [claim_block(new_address(piece.kind, loser.address, c.text), c) for c in kept]
+    # The user's block keeps its Markdown, since a link in it may be what keeps it private.
+    words = as_written(loser.claim.text[disputed_words(loser.claim, winner, figure)])
+    body = words.sub(lambda cut: cut[0] if "]]" in cut[0] else inert(OMISSION), piece.body, count=1)
+    block = Wanted(new_address(piece.kind, loser.address, body), body, quote_line=piece.quote_line)
+    return [block] if body != piece.body else []

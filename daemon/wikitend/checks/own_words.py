@@ -123,18 +123,18 @@ def struck_out(text: str, sentence: str, words: str) -> str | None:
     struck = [span.span() for span in _STRUCK.finditer(text)]
     found = [
         match
-        for match in _as_written(sentence).finditer(text, properties_end(text))
+        for match in as_written(sentence).finditer(text, properties_end(text))
         if not any(first < match.start() < last for first, last in struck)
     ]
     if len(found) != 1 or re.search(r"\n\s*\n", found[0][0]):
         return None
-    part = _as_written(words).search(text, *found[0].span())
+    part = as_written(words).search(text, *found[0].span())
     if not part or part[0].count("[[") != part[0].count("]]"):
         return None
     return f"{text[: part.start()]}~~{part[0]}~~{text[part.end() :]}"
 
 
-def _as_written(plain_text: str) -> re.Pattern[str]:
+def as_written(plain_text: str) -> re.Pattern[str]:
     """Matches these words in Markdown, with any links and emphasis among them."""
     opening = r"[*_]|\[\[(?:[^\[\]|\n]*\|)?"
     words = map(re.escape, re.findall(r"[^\W_]+|[^\s*_]", plain_text))

@@ -34,6 +34,7 @@ from wikitend.text.secrets import MASK
 from wikitend.vault.files import passed_over
 
 CLIPS_PRICED = 50
+_SHOWN_BEFORE_A_SECRET = 40  # Characters.
 _PICTURES = Group("pictures and scans hold no text", is_minor=True)
 _UNFILLED = Group("files are waiting for their text", is_minor=True)
 _UNREADABLE = Group("files cannot be read")
@@ -122,13 +123,15 @@ def _about(
 
 
 def _holding_secret(ws: TendedVault, file: RawFile) -> Finding:
-    """Quotes the line with the secret. A token in a link, as clips often have, is a minor one."""
+    """Quotes what leads up to the secret. A token in a link, as clips often have, is minor."""
     why = "It is masked in pages and prompts, and the file is kept out of git."
     commit = box("Commit the file as it is", _commit_secret, file.path, file.digest)
     finding = _about(file, "seems to hold a password or key", why, _SECRETS, 3, commit)
-    lines = [] if file.problem else ws.catalog.document(file.path).text.split("\n")
-    if line := next((line for line in lines if MASK in line), ""):
-        return replace(finding, excerpts=(Excerpt(line, file.path),))
+    text = "" if file.problem else ws.catalog.document(file.path).text
+    before, is_masked, _ = text.partition(MASK)
+    if is_masked:
+        lead_in = before.rpartition("\n")[2][-_SHOWN_BEFORE_A_SECRET:]
+        return replace(finding, excerpts=(Excerpt(lead_in + MASK, file.path),))
     return replace(finding, weight=MINOR, group=_SIGNED_LINKS) if file.url else finding
 
 
