@@ -1,4 +1,4 @@
-"""Markdown from an agent: it keeps its formatting, and can do nothing but show its text.
+"""Makes an agent's Markdown safe: it keeps its formatting, and can only show its text.
 
 Only what is known to be harmless is kept: headings, lists, quotes, tables, emphasis, links and
 plain code. All else goes through `inert`.

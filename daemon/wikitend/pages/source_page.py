@@ -139,7 +139,7 @@ def source_blocks(
     ]
 
 
-def language_of(text: str, language: Language) -> Language:
+def page_language(text: str, language: Language) -> Language:
     """Returns the language of a source page's fixed words: the one that it was begun in.
 
     They are read back, so only the shipped wordings will do.

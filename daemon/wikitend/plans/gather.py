@@ -20,7 +20,7 @@ from wikitend.pages.decisions_note import decide, revoke
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution, Source, evidence_in
 from wikitend.pages.page_names import is_tended
-from wikitend.pages.source_page import language_of, source_blocks
+from wikitend.pages.source_page import page_language, source_blocks
 from wikitend.plans.claim_addresses import addressed, in_source_order, overlap, without_refused
 from wikitend.plans.page_changes import bind, open_topic_page, write_verdicts
 from wikitend.plans.placement import existing_page, naming_topic
@@ -115,7 +115,7 @@ def file_gathered(view: WikiView, draft: Draft, gathered: Iterable[Gathered], pa
         standing = {piece.address: piece for piece in source_page.pieces if piece.id}
         listed = [said.topic for said in evidence_in(path, str(source_page)).contributions]
         reading = Reading("", "", "", (*dict.fromkeys((*listed, each.topic)),), ())
-        language = language_of(str(source_page), draft.language)
+        language = page_language(str(source_page), draft.language)
         blocks = source_blocks(reading, each.statements, {each.topic.name: page}, language)
         for at, block in enumerate(blocks):
             is_topic_line = block.address[0] == kinds.TOPIC and each.topic not in listed

@@ -23,7 +23,7 @@ from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import FIRST_EDITOR, Contribution, Evidence, Source, evidence_in
 from wikitend.pages.source_page import (
     headings_over,
-    language_of,
+    page_language,
     page_name,
     raw_property,
     source_blocks,
@@ -130,7 +130,7 @@ def _file_source(
     pages = place_topics(view, draft, path, reading.topics, statements, matched, gathered)
 
     page = Page(_with_source_properties(view, draft, path, text, consultation))
-    blocks = source_blocks(reading, statements, pages, language_of(text, draft.language))
+    blocks = source_blocks(reading, statements, pages, page_language(text, draft.language))
     # Nobody asked for a source of format 1 to be read again, so that must break no link.
     pinned: set[str] = set()
     if source and source.editor == FIRST_EDITOR:

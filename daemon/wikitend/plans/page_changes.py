@@ -20,7 +20,7 @@ from wikitend.pages.evidence import Contribution, evidence_in, read_topic
 from wikitend.pages.page_names import is_tended
 from wikitend.pages.source_page import (
     COMPARED_HEADINGS,
-    language_of,
+    page_language,
     mark_superseded,
     relinked_topic,
     verdict_address,
@@ -97,7 +97,7 @@ def write_verdicts(view: WikiView, draft: Draft, path: str, verdicts: Sequence[V
     """Writes verdicts on the page at `path`, in place of any earlier ones on the same pairs."""
     view = view.with_pages(draft.changed)
     found = view.statements(end for verdict in verdicts for end in verdict.ends)
-    language = language_of(draft.read(path) or "", draft.language)
+    language = page_language(draft.read(path) or "", draft.language)
     blocks = {
         verdict_address(v): verdict_block(path, v, found[v.first], found[v.second], language)
         for v in verdicts

@@ -145,7 +145,7 @@ class Marks:
         )
 
     def leads_to_private(self, reference: Reference, from_path: str) -> bool:
-        """Whether a link leads to something private, or did, or may have done."""
+        """Tells whether a link leads to something private, or did, or may have done."""
         target = reference.target
         if (path := self.resolve(target, from_path)) is None:
             return (
@@ -195,7 +195,7 @@ class Marks:
 
     @cached_per_request
     def any_private(self) -> bool:
-        """Whether the vault has ever held anything private."""
+        """Tells whether the vault has ever held anything private."""
         return bool(self._once_private() or self._decisions().all(PRIVATE))
 
     def _is_left_out(self, path: str) -> bool:

@@ -37,7 +37,7 @@ def queue_doubtful_pairs(ws: Workspace) -> None:
 
 
 def _may_send(ws: Workspace, pair: Pair) -> bool:
-    """Whether both statements still stand as they did, and a model may see them."""
+    """Tells whether both statements still stand as they did, and a model may see them."""
     ends = (pair.first, pair.second)
     standing = ws.view.statements(said.address for said in ends)
     return all(
