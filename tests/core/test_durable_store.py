@@ -8,7 +8,7 @@ from wikitend.core import places
 from wikitend.core.claim import Verdict
 from wikitend.core.config import Price
 from wikitend.core.durable_store import FILE_NAME, Records, StoreUnusable
-from wikitend.editors.model.estimate import Extent
+from wikitend.editors.model.estimate import SourceSize
 from wikitend.llm.batches import Batches
 from wikitend.llm.client import Client
 from wikitend.llm.endpoint import Endpoint
@@ -71,7 +71,7 @@ def test_all_that_an_earlier_version_stored_moves_into_one_file(earlier, tmp_pat
     assert Batches(client).running
     assert WaitingSources(tmp_path).all() == {
         "d1": WaitingSource(
-            "d1", "raw/Å.md", "o1", False, Extent(900, 1), "Be brief.", False, 2, True, "No."
+            "d1", "raw/Å.md", "o1", False, SourceSize(900, 1), "Be brief.", False, 2, True, "No."
         ),
         "d2": WaitingSource("d2"),
     }

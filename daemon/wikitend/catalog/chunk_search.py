@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wikitend.catalog import chunks, vectors, words
-from wikitend.catalog.chunks import Passage
+from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.database import AMONG, listed, setting
 from wikitend.catalog.filters import Condition, Scope
 from wikitend.catalog.links import Role
@@ -56,7 +56,7 @@ class FoundChunk:
     relevance: float  # Of its text, from 0 to 1.
     standing: float  # Of its file: its links, and whether the query is its title.
     about: str = ""  # The file's author and date in words.
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[IndexedPassage] = field(default_factory=list)
 
     @property
     def position(self) -> int:

@@ -18,8 +18,7 @@ from msgspec.structs import replace
 from wikitend.core import kinds, layout
 from wikitend.core.document import Document
 from wikitend.markdown.blocks import Piece, pieces_of
-from wikitend.markdown.note import Heading, Note
-from wikitend.markdown.note import Passage as NotePassage
+from wikitend.markdown.note import Heading, Note, NotePassage
 from wikitend.pages.answer_page import our_offsets
 from wikitend.pages.claim_block import read_claim
 from wikitend.pages.dossier import OPENING
@@ -34,7 +33,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NOTE_KINDS = {"subitem": "item", "row": "table", "step": "item", "code": "code"}
 
 
-class Passage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class IndexedPassage(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """One block of a file in plain text, or a part of a long one, with what it needs around it."""
 
     text: str
@@ -60,7 +59,7 @@ class Chunk(NamedTuple):
     is_evidence: bool
 
 
-decode = msgpack.Decoder(list[Passage]).decode
+decode = msgpack.Decoder(list[IndexedPassage]).decode
 
 
 def chunks_of_document(document: Document) -> list[Chunk]:
@@ -71,13 +70,13 @@ def chunks_of_note(note: Note) -> list[Chunk]:
     return _packed(_note_passages(note))
 
 
-def labels_and_body(passages: Sequence[Passage]) -> tuple[str, str]:
+def labels_and_body(passages: Sequence[IndexedPassage]) -> tuple[str, str]:
     """Returns the two texts under which a chunk is indexed."""
     labels = dict.fromkeys(text for each in passages for text in (*each.headings, each.context))
     return "\n".join(labels), "\n".join([each.text for each in passages])
 
 
-def _source_passages(document: Document) -> Iterator[Passage]:
+def _source_passages(document: Document) -> Iterator[IndexedPassage]:
     blocks = document.blocks
     lead_ins: dict[int, str] = {}  # By depth in lists.
     for position, block in enumerate(blocks):
@@ -100,15 +99,17 @@ def _source_passages(document: Document) -> Iterator[Passage]:
         else:
             lead_ins = {0: text} if leads_in(text) else {}
         headings = tuple(heading[:_LONGEST_HEADING] for heading in block.headings)
-        passage = Passage(text, block.kind, position, headings, _last(context), "", block.time[:10])
+        passage = IndexedPassage(
+            text, block.kind, position, headings, _last(context), "", block.time[:10]
+        )
         for part in _parts(passage, is_turn=bool(block.speaker)):
             is_unnamed = block.speaker and not part.text.startswith(f"{block.speaker}:")
             yield replace(part, context=f"{block.speaker}:") if is_unnamed and not context else part
 
 
-def _note_passages(note: Note) -> Iterator[Passage]:
+def _note_passages(note: Note) -> Iterator[IndexedPassage]:
     if summary := note.property_text("description") or note.property_text("summary"):
-        yield from _parts(Passage(summary, "paragraph", 0))
+        yield from _parts(IndexedPassage(summary, "paragraph", 0))
     in_wiki = layout.within(note.path, layout.WIKI)
     pieces = pieces_of(note.text) if in_wiki else []
     ends = list(accumulate(len(piece.text) for piece in pieces))
@@ -125,7 +126,7 @@ def _note_passages(note: Note) -> Iterator[Passage]:
             headings = tuple(heading.text[:_LONGEST_HEADING] for heading in above)
             header = lead_in = ""
             if not following or (isinstance(following, Heading) and following.level <= part.level):
-                yield Passage(headings[-1], "heading", part.start, headings, is_derived=True)
+                yield IndexedPassage(headings[-1], "heading", part.start, headings, is_derived=True)
             continue
         kind, text = part.kind, part.text
         block = pieces[bisect_right(ends, part.start)] if pieces else None
@@ -140,7 +141,9 @@ def _note_passages(note: Note) -> Iterator[Passage]:
             item = text
         elif kind == "paragraph":
             context, lead_in = "", text if leads_in(text) else ""
-        passage = Passage(text, _NOTE_KINDS.get(kind, kind), part.start, headings, _last(context))
+        passage = IndexedPassage(
+            text, _NOTE_KINDS.get(kind, kind), part.start, headings, _last(context)
+        )
         if block and block.kind == kinds.MEMORY:
             days = (day[0] for day in map(_DAY.match, headings[::-1]) if day)
             yield replace(passage, block_id=block.id, date=next(days, ""))
@@ -148,7 +151,9 @@ def _note_passages(note: Note) -> Iterator[Passage]:
             if block is not last_claim:  # Code with its label is two passages, but one claim.
                 claim = read_claim(last_claim := block)
                 form = _NOTE_KINDS.get(claim.form, "paragraph")
-                yield Passage(claim.text, form, part.start, headings, claim.context, block.id)
+                yield IndexedPassage(
+                    claim.text, form, part.start, headings, claim.context, block.id
+                )
         elif (block and block.ours) or any(part.start in line for line in answer):
             yield from _parts(replace(passage, is_derived=True))
         else:
@@ -169,7 +174,7 @@ def _last(context: str) -> str:
     return context[:_LONGEST_CONTEXT] if " | " in context or not last else last[-1]
 
 
-def _parts(passage: Passage, is_turn: bool = False) -> Sequence[Passage]:
+def _parts(passage: IndexedPassage, is_turn: bool = False) -> Sequence[IndexedPassage]:
     """Cuts a long passage between sentences, or code between lines, into parts of like length."""
     text = passage.text
     longest = _LONGEST_TURN if is_turn or passage.kind in ("table", "code") else LONGEST_PASSAGE
@@ -196,9 +201,9 @@ def _stops(text: str, is_code: bool, longest: int) -> Iterator[int]:
         yield (at := end)
 
 
-def _packed(passages: Iterable[Passage]) -> list[Chunk]:
+def _packed(passages: Iterable[IndexedPassage]) -> list[Chunk]:
     """Packs passages in order. Even an empty note gets a chunk, so that its name is found."""
-    groups: list[list[Passage]] = [[]]
+    groups: list[list[IndexedPassage]] = [[]]
     size = 0
     for passage in passages:
         if groups[-1]:

@@ -52,9 +52,6 @@ class LintQueries:
         where = "is_note" if paths is None else among
         return dict(self._rows(f"SELECT path, hash FROM files WHERE {where}", params))
 
-    def count_page_names(self) -> int:
-        return int(self._rows("SELECT count(*) FROM page_names", ())[0][0])
-
     def file_names(self) -> list[tuple[str, str]]:
         """Lists every file's name, as links match it, with its path."""
         return self._rows("SELECT name, path FROM files ORDER BY name, path", ())

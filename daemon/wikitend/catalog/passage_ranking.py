@@ -14,7 +14,7 @@ from functools import cache
 
 from wikitend.catalog import inference, words
 from wikitend.catalog.chunk_search import FoundChunk, Query
-from wikitend.catalog.chunks import Passage
+from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.search_models import SearchModel
 from wikitend.core import layout
 
@@ -37,7 +37,7 @@ _DIGIT = re.compile(r"\d")
 class RankedPassage:
     chunk: FoundChunk
     index: int  # Among its chunk's passages.
-    passage: Passage
+    passage: IndexedPassage
     keywords: float  # BM25.
     coverage: float  # The share of the query's words that it holds, rare ones counting for more.
     score: float = 0.0
@@ -124,7 +124,7 @@ def _keep_ahead(ranked: list[RankedPassage], count: int) -> None:
     ranked.sort(key=lambda each: each.order)
 
 
-def _label(chunk: FoundChunk, passage: Passage) -> str:
+def _label(chunk: FoundChunk, passage: IndexedPassage) -> str:
     return " ".join((chunk.title, chunk.about, *passage.headings[-2:], passage.context))
 
 
@@ -163,7 +163,7 @@ def _weigh_dialogue(query: Query, in_order: list[RankedPassage], top: float) -> 
                     each.score += weight * other.keywords / top
 
 
-def _speaker(passage: Passage) -> str:
+def _speaker(passage: IndexedPassage) -> str:
     found = _SPEAKER.match(passage.text) or _SPEAKER.fullmatch(passage.context)
     return found[1] if found and passage.kind == "paragraph" else ""
 

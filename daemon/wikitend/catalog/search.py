@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wikitend.catalog import inference, passage_ranking, snippets, vectors, words
 from wikitend.catalog.chunk_search import FoundChunk, Query, Visible, best_chunks
-from wikitend.catalog.chunks import Passage
+from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.database import Damaged, setting
 from wikitend.catalog.filters import Scope, scope_of
 from wikitend.catalog.passage_ranking import RERANKED, RankedPassage
@@ -185,7 +185,9 @@ class Searcher:
                 break
         return self._hit(chunk, best, snippet, chunk.score)
 
-    def _hit(self, chunk: FoundChunk, best: Passage | None, snippet: str, score: float) -> Hit:
+    def _hit(
+        self, chunk: FoundChunk, best: IndexedPassage | None, snippet: str, score: float
+    ) -> Hit:
         heading = best.headings[-1] if best and best.headings else ""
         block_id = best.block_id if best and best.is_memory else ""
         inside = f"^{block_id}" if block_id else heading

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wikitend.catalog.chunks import Passage
+from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.words import Term, rough_weight
 
 GAP = " … "
@@ -17,7 +17,7 @@ _PIECE = re.compile(
 )
 
 
-def fair_matches(passages: Sequence[Passage], terms: Sequence[Term]) -> list[Passage]:
+def fair_matches(passages: Sequence[IndexedPassage], terms: Sequence[Term]) -> list[IndexedPassage]:
     """Returns the passages that hold most of the terms, best first."""
     if not terms or len(passages) < 2:
         return list(passages[:1])
@@ -28,13 +28,13 @@ def fair_matches(passages: Sequence[Passage], terms: Sequence[Term]) -> list[Pas
     return [passages[at] for at in best if at == best[0] or weights[at] > weights[best[0]] / 2]
 
 
-def whole(passages: Sequence[Passage]) -> str:
+def whole(passages: Sequence[IndexedPassage]) -> str:
     """Returns the passages in full, each row or item after its header or lead-in."""
     parts = (part for passage in passages for part in (_context(passage), passage.text))
     return " ".join(GAP.join(dict.fromkeys(filter(None, parts))).split())
 
 
-def around_match(passage: Passage, terms: Sequence[Term]) -> str:
+def around_match(passage: IndexedPassage, terms: Sequence[Term]) -> str:
     """Returns a short passage in full, and of a long one the part with most of the terms."""
     text = " ".join(passage.text.split())
     if len(text) <= _LENGTH or passage.is_memory:
@@ -48,5 +48,5 @@ def around_match(passage: Passage, terms: Sequence[Term]) -> str:
     return f"{'' if opens else '…'}{text[start:end]}{'' if closes else '…'}"
 
 
-def _context(passage: Passage) -> str:
+def _context(passage: IndexedPassage) -> str:
     return passage.context if len(passage.context) <= _LONGEST_CONTEXT else ""

@@ -9,7 +9,7 @@ from wikitend.core.claim import Claim, Statement
 from wikitend.editors.offline.compare.assertions import (
     KINDS_OF_THING,
     NEGATION,
-    content_of,
+    content_terms,
     terms_of,
 )
 from wikitend.markdown.blocks import Piece, new_address
@@ -30,13 +30,13 @@ def disputed_words(loser: Claim, winner: Claim, figure: str) -> slice:
     If the rest of that sentence says no more than the winner does, it gives the whole sentence.
     """
     subject = terms_of(" ".join((*loser.topics, *winner.topics))) | KINDS_OF_THING
-    known = content_of(winner.text, subject)
+    known = content_terms(winner.text, subject)
     # "17 species" may be written as "17 known species".
     written = "|".join(map(re.escape, (figure, figure.partition(" ")[0])))
     stated = re.compile(rf"(?<![a-z\d.,])(?:{written})(?![a-z\d]|[.,]\d)" if figure else "(?!)")
 
     def likeness(part: str) -> tuple[bool, int]:
-        return bool(stated.search(part)), len(content_of(part) & known)
+        return bool(stated.search(part)), len(content_terms(part) & known)
 
     sentence = max(reversed(split_sentences(loser.text)), key=likeness)
     clause = max(_CLAUSE.finditer(sentence), key=lambda found: likeness(found[0]), default=None)
@@ -45,7 +45,10 @@ def disputed_words(loser: Claim, winner: Claim, figure: str) -> slice:
     if clause:
         value = stated.search(sentence, *clause.span())
         first, last = value.span() if value else clause.span()
-        if content_of(NEGATION.sub("", f"{sentence[:first]} {sentence[last:]}"), subject) - known:
+        if (
+            content_terms(NEGATION.sub("", f"{sentence[:first]} {sentence[last:]}"), subject)
+            - known
+        ):
             start, end = first + (sentence[first] == " "), len(sentence[:last].rstrip(".。"))
     return slice(offset + start, offset + end)
 
@@ -60,7 +63,7 @@ def undisputed(loser: Claim, winner: Claim, figure: str) -> list[Claim]:
         for text in split_sentences(told):
             # Its quote should not show the words that the user has just ruled out.
             parts = [part.strip() for part in text.split(OMISSION)]
-            parts.sort(key=lambda part: -len(content_of(part) - content_of(winner.text)))
+            parts.sort(key=lambda part: -len(content_terms(part) - content_terms(winner.text)))
             fitting = (p for p in parts if p in loser.quote and figures_in(p) >= figures_in(text))
             quote = next((part for part in fitting if len(part) >= _SHORTEST_QUOTE), loser.quote)
             kept.append(replace(loser, text=text, quote=quote, date=""))

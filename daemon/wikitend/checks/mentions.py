@@ -34,7 +34,7 @@ _PROPER_NAME = re.compile(
 )
 
 
-class Mention(NamedTuple):
+class NoteMention(NamedTuple):
     """How one note mentions one name."""
 
     key: str
@@ -94,12 +94,14 @@ class Scanner:
         # Notes made from one template share most of their paragraphs.
         self._in_paragraph = lru_cache(maxsize=4096)(self._scan_paragraph)
 
-    def scan(self, users: Sequence[str], ours: Sequence[str], with_unknown: bool) -> list[Mention]:
+    def scan(
+        self, users: Sequence[str], ours: Sequence[str], with_unknown: bool
+    ) -> list[NoteMention]:
         """Gives one mention of each name in the user's paragraphs, or else in ours.
 
         `with_unknown` adds the user's proper names that no note has.
         """
-        found: dict[str, Mention] = {}
+        found: dict[str, NoteMention] = {}
         for paragraph in users:
             for seen in self._in_paragraph(_linkable(paragraph), with_unknown):
                 if seen.is_proper > found.setdefault(seen.key, seen).is_proper:
@@ -127,7 +129,7 @@ class Scanner:
                         return linked
         return None
 
-    def _scan_paragraph(self, text: str, with_unknown: bool) -> list[Mention]:
+    def _scan_paragraph(self, text: str, with_unknown: bool) -> list[NoteMention]:
         heads = self._heads_in(text)
         spans = (
             [(*found, True) for found in linkable_mentions(text, self.names, heads)]
@@ -172,7 +174,7 @@ def _proper_names(text: str) -> Iterator[tuple[str, int, int]]:
             yield name_key(name), start, end
 
 
-def _mention(text: str, key: str, start: int, end: int, is_known: bool) -> Mention:
+def _mention(text: str, key: str, start: int, end: int, is_known: bool) -> NoteMention:
     before = text[max(start - _CONTEXT, 0) : start].rpartition("\0")[2]
     after = text[end : end + _CONTEXT].partition("\0")[0]
     written = text[start:end]
@@ -184,4 +186,4 @@ def _mention(text: str, key: str, start: int, end: int, is_known: bool) -> Menti
     if len(closing) == _CONTEXT:
         closing = closing.rpartition(" ")[0] + "…"
     context = f"{opening}{written}{closing.partition(' ^')[0]}{stop}".replace("*", "")
-    return Mention(key, written, context.strip("-+:,) "), is_proper, False, is_known)
+    return NoteMention(key, written, context.strip("-+:,) "), is_proper, False, is_known)

@@ -10,7 +10,7 @@ from posixpath import dirname
 from typing import Self
 
 from wikitend.checks.check import Fix, Scope
-from wikitend.checks.mentions import SHORTEST_TERM, Mention, Scanner, names_in
+from wikitend.checks.mentions import SHORTEST_TERM, NoteMention, Scanner, names_in
 from wikitend.checks.note_readings import read_notes
 from wikitend.core import actions, layout
 from wikitend.core.decision import DISMISSED
@@ -85,7 +85,7 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     return found
 
 
-def _is_written_as_name(seen: Mention, name: PageName) -> bool:
+def _is_written_as_name(seen: NoteMention, name: PageName) -> bool:
     """Whether capitals that no sentence's start explains show that a name is meant."""
     has_capitals = seen.is_proper or not seen.written[1:].islower()
     return has_capitals and (" " in seen.key or seen.written.casefold() == name.name.casefold())
@@ -100,8 +100,11 @@ def _is_term(view: WikiView, name: PageName) -> bool:
 
 
 def _first_mentions(
-    path: str, found: list[Mention], names: Mapping[str, PageName], is_tended: Callable[[str], bool]
-) -> Iterator[tuple[str, Mention]]:
+    path: str,
+    found: list[NoteMention],
+    names: Mapping[str, PageName],
+    is_tended: Callable[[str], bool],
+) -> Iterator[tuple[str, NoteMention]]:
     """Yields a note's first mention of each other note.
 
     It skips our pages where our blocks name them: we link those unasked, so the user must have
@@ -117,7 +120,7 @@ def _first_mentions(
             yield name.path, seen
 
 
-def _finding(path: str, target: str, seen: Mention, weight: float) -> Finding:
+def _finding(path: str, target: str, seen: NoteMention, weight: float) -> Finding:
     return Finding(
         finding_id("missing-link", path, target),
         "missing-link",

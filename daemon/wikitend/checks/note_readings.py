@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wikitend.catalog import Catalog
 from wikitend.checks.check import Scope, for_each_note
-from wikitend.checks.mentions import Mention, Scanner, link_targets, names_in
+from wikitend.checks.mentions import NoteMention, Scanner, link_targets, names_in
 from wikitend.checks.own_words import subject_keys, subject_of
 from wikitend.checks.prose import has_prose, paragraphs_by_owner, text_of
 from wikitend.core import layout
@@ -23,7 +23,7 @@ _FEWEST_FOR_A_CHILD = 2000  # Notes. Fewer are read in the time that it takes to
 
 
 class NoteReading(NamedTuple):
-    mentions: list[Mention]
+    mentions: list[NoteMention]
     subjects: list[str]  # The keys of what the user's words on a page of the wiki may be about.
     has_our_blocks: bool
 

@@ -6,10 +6,10 @@ import unicodedata
 from msgspec import Struct
 
 from wikitend.markdown.links import Link, note_links
-from wikitend.markdown.outline import Heading, Outline, Passage
+from wikitend.markdown.outline import Heading, NotePassage, Outline
 from wikitend.markdown.properties import first_string, is_private, read_properties, strings
 
-__all__ = ["Heading", "Note", "Passage", "is_note", "parse_note"]
+__all__ = ["Heading", "Note", "NotePassage", "is_note", "parse_note"]
 
 
 class Note(Struct, frozen=True):
@@ -26,7 +26,7 @@ class Note(Struct, frozen=True):
     links: tuple[Link, ...]
     headings: tuple[Heading, ...]
     block_ids: frozenset[str]  # Without `^`.
-    passages: tuple[Passage, ...]
+    passages: tuple[NotePassage, ...]
 
     def property_text(self, name: str) -> str:
         return first_string(self.properties.get(name))

@@ -47,7 +47,7 @@ class Heading(Struct, frozen=True, gc=False):
     start: int
 
 
-class Passage(Struct, frozen=True, gc=False):
+class NotePassage(Struct, frozen=True, gc=False):
     """A paragraph, list item, table row or code block, without markup, comments or citations."""
 
     heading: str  # The nearest one above.
@@ -67,7 +67,7 @@ class Outline:
     """Parses `text` from offset `start` on. The offsets in its lists count characters of `text`."""
 
     def __init__(self, text: str, start: int = 0) -> None:
-        self.passages: list[Passage] = []
+        self.passages: list[NotePassage] = []
         self.headings: list[Heading] = []
         self.spans: list[LinkSpan] = []
         self.block_ids: set[str] = set()
@@ -192,7 +192,7 @@ class Outline:
         if text and begin >= self._unsearched_until:
             heading = self.headings[-1].text if self.headings else ""
             self.passages.append(
-                Passage(heading, text, self._offset(begin), self._offset(end), kind)
+                NotePassage(heading, text, self._offset(begin), self._offset(end), kind)
             )
 
     def _plain(self, parts: list[str]) -> str:

@@ -80,7 +80,7 @@ class Fact(Struct, frozen=True, gc=False):
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenFacts:
     lead: Fact | None
     facts: list[Fact]  # Best first.
     left_out: int
@@ -120,7 +120,7 @@ def choose_facts(
     not_lead: Container[str] = (),
     is_shown: Callable[[Fact], bool] | None = None,
     among: int | None = None,
-) -> Selection:
+) -> ChosenFacts:
     """Returns the lead and the best facts, of the first `among` that `is_shown` accepts."""
     facts = list(filter(is_shown, dossier.facts[:among]))
     lead = _lead(facts, name_key(name), not_lead) if with_lead else None
@@ -130,7 +130,7 @@ def choose_facts(
     passages = [fact for fact in facts if fact.statement.is_passage and fact is not lead]
     shown = [*islice(worded, MOST_FACTS), *_fair_share(passages)]
     beyond = len(dossier.facts[among:] if among else ()) + dossier.claims_left_out
-    return Selection(lead, shown, len(facts) - len(shown) - bool(lead) + beyond)
+    return ChosenFacts(lead, shown, len(facts) - len(shown) - bool(lead) + beyond)
 
 
 def _fair_share(passages: Sequence[Fact]) -> list[Fact]:

@@ -27,9 +27,9 @@ from wikitend.pages.citations import Citing, titled
 from wikitend.pages.dossier import OPENING, DossierLayout, headings_for, subheading, with_last_items
 from wikitend.pages.facts import (
     MOST_FOR_ARTICLE,
+    ChosenFacts,
     Dossier,
     Fact,
-    Selection,
     choose_facts,
     weightiest_first,
 )
@@ -152,7 +152,7 @@ class TopicPage:
         blocks += (layout.more_facts if self.is_article else layout.sections)(chosen.facts)
         return blocks + ([self._related(dossier, chosen.left_out)] if dossier.speaking else [])
 
-    def _with_linked(self, chosen: Selection, dossier: Dossier, has_lead: bool) -> Selection:
+    def _with_linked(self, chosen: ChosenFacts, dossier: Dossier, has_lead: bool) -> ChosenFacts:
         """Keeps each lead or fact that another note links to, whatever its rank."""
         linked = {piece.address for piece in self.page.blocks(kinds.COPIES) if piece.ours}
         if not (linked := linked.intersection(self._setting.linked)):
@@ -162,7 +162,7 @@ class TopicPage:
         lead = None if has_lead else next(leads, chosen.lead)
         facts = [fact for fact in dict.fromkeys((*chosen.with_lead, *kept)) if fact != lead]
         added = len(facts) + bool(lead) - len(chosen.with_lead)
-        return Selection(lead, facts, max(0, chosen.left_out - added))
+        return ChosenFacts(lead, facts, max(0, chosen.left_out - added))
 
     def _needs_block(self, fact: Fact, covered: Collection[str], passed: Collection[str]) -> bool:
         setting, addresses = self._setting, fact.addresses()

@@ -20,8 +20,8 @@ from wikitend.pages.evidence import Contribution, evidence_in, read_topic
 from wikitend.pages.page_names import is_tended
 from wikitend.pages.source_page import (
     COMPARED_HEADINGS,
-    page_language,
     mark_superseded,
+    page_language,
     relinked_topic,
     verdict_address,
     verdict_block,

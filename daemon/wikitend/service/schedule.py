@@ -63,7 +63,7 @@ def _weekday_names(field: str) -> str:
     return ",".join(sorted(names))
 
 
-class LastLint(msgspec.Struct, frozen=True):
+class LintRun(msgspec.Struct, frozen=True):
     time: datetime
     commit: str  # The newest one that it saw.
 
@@ -72,7 +72,7 @@ class LintSchedule:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._file = places.vault_data(ws.root) / "last-lint.json"
-        self._last = saved_state.load(self._file, LastLint)
+        self._last = saved_state.load(self._file, LintRun)
         self._scheduler = BackgroundScheduler(timezone=UTC)
 
     def call_at_next_time(self, remind: Callable[[], None]) -> None:
@@ -110,5 +110,5 @@ class LintSchedule:
 
     def record(self) -> None:
         newest = self._ws.vault.history(1)
-        self._last = LastLint(self._ws.now(), newest[0].id if newest else "")
+        self._last = LintRun(self._ws.now(), newest[0].id if newest else "")
         saved_state.save(self._file, self._last)

@@ -16,7 +16,7 @@ from wikitend.text.occurrences import Occurrences, TermIndex
 from wikitend.text.passages import lexicon_of_source, passages_of
 from wikitend.text.phrases import could_be_topic
 from wikitend.text.short_names import fold_acronyms, fold_surnames
-from wikitend.text.subject import Subject, Usage, possible_subjects
+from wikitend.text.subject import Subject, WordUse, possible_subjects
 
 MOST_TERMS, CENTRAL_TERMS = 40, 12
 _MOST_LETTERS = 80_000  # By then a source has shown what it dwells on.
@@ -81,9 +81,9 @@ class TermCount:
         headings = f" {' | '.join(map(language.key, index.headings))} "
 
         @cache
-        def usage(*words: str) -> Usage:
+        def usage(*words: str) -> WordUse:
             key, found = language.key(words), index.found.get(self.key_of(words), Occurrences())
-            return Usage(
+            return WordUse(
                 mentions=max(index.prose.count(key), len(found.spans)),
                 whole=max(index.whole_phrases[key], found.as_name),
                 as_verb=index.prose.count(f"to {key}"),

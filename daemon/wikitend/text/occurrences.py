@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from wikitend.text.language import Lexicon, Words, length_in_words, spaced_words
 from wikitend.text.passages import Passage
-from wikitend.text.phrases import SENTENCE_ENDS, TITLE_PARTS, Prose, Span, without_padding
+from wikitend.text.phrases import SENTENCE_ENDS, TITLE_PARTS, SourceWords, Span, without_padding
 
 _THEME_WITHIN = 9  # Words from the start of its sentence.
 _OPENING = 3  # So many passages open a source, or are about the term that heads their section.
@@ -35,7 +35,7 @@ class Occurrences:
     def is_name(self) -> bool:
         return self.as_name * 2 > len(self.spans)
 
-    def spelling(self, prose: Prose) -> Words:
+    def spelling(self, prose: SourceWords) -> Words:
         """Picks the commonest spelling; one in lower case, unless the term is mostly a name."""
         spans = [span for span in self.spans if prose.term_key(span) not in self.short_names]
         seen = Counter(tuple(prose.words[start:end]) for start, end in spans)
@@ -57,7 +57,7 @@ class TermIndex:
 
     def __init__(self, title: str, passages: Sequence[Passage], language: Lexicon) -> None:
         self._passages, self._language = passages, language
-        self.prose = prose = Prose(passages, language)
+        self.prose = prose = SourceWords(passages, language)
         self.found: dict[str, Occurrences] = defaultdict(Occurrences)
         self.headings = {  # The terms that each heading names, with their words' keys.
             section: {

@@ -19,7 +19,7 @@ _VERSION = re.compile(r"\d\d?(?:\.\d+)*")
 Span = tuple[int, int]
 
 
-class Prose:
+class SourceWords:
     """A source's passages as one list of words."""
 
     def __init__(self, passages: Sequence[Passage], language: Lexicon) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from wikitend.text.language import spelled
 from wikitend.text.occurrences import TermIndex
-from wikitend.text.phrases import Prose, Span, could_be_topic
+from wikitend.text.phrases import SourceWords, Span, could_be_topic
 
 
 def fold_acronyms(index: TermIndex) -> None:
@@ -32,7 +32,7 @@ def fold_acronyms(index: TermIndex) -> None:
                 _fold(index, longs[0], key)
 
 
-def _spelled_out(acronym: Span, prose: Prose) -> Span | None:
+def _spelled_out(acronym: Span, prose: SourceWords) -> Span | None:
     """Finds the words before a bracket that hold its letters, after Schwartz and Hearst (2003)."""
     words, bracket = prose.words, acronym[0] - 1
     if words[bracket] not in "(（" or words[acronym[1]] not in ")）":

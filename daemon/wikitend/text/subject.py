@@ -57,7 +57,7 @@ _COINED = re.compile(r"[a-z][A-Z]|[A-Za-z][.\d]\w|[A-Za-z]\d")  # "farmOS", "K3s
 _LONGEST_RECIPE = 6000  # Letters.
 
 
-class Usage(NamedTuple):
+class WordUse(NamedTuple):
     """How a source's text uses some words."""
 
     mentions: int
@@ -85,7 +85,7 @@ def possible_subjects(
     passages: Sequence[Passage],
     top_terms: Sequence[Words],
     language: Lexicon,
-    usage: Callable[[Words], Usage],
+    usage: Callable[[Words], WordUse],
 ) -> Iterator[Subject]:
     """Yields each stretch of the title that could be a topic, and then the other `top_terms`."""
     size = sum(length_in_letters(passage.text) for passage in passages)
@@ -104,7 +104,7 @@ def possible_subjects(
 
 
 def _stretches(
-    title: str, language: Lexicon, usage: Callable[[Words], Usage]
+    title: str, language: Lexicon, usage: Callable[[Words], WordUse]
 ) -> Iterator[tuple[Words, dict[str, float]]]:
     """Yields the title's stretches that the text has, or that are all of it, with their places."""
     title, is_repository = _OWNER.subn("", title[:300])
@@ -145,7 +145,7 @@ def _stretches(
                 )
 
 
-def _signs(words: Words, used: Usage, size: int, language: Lexicon) -> dict[str, float]:
+def _signs(words: Words, used: WordUse, size: int, language: Lexicon) -> dict[str, float]:
     keys, length = language.keys(words), length_in_words(words)
     is_plain_word = length <= 1 and not used.is_name
     return {

@@ -25,7 +25,7 @@ _MOST_SUBJECTS = 4
 _READ_FOR_NAMES = 60
 
 
-class Subject(NamedTuple):
+class QuestionSubject(NamedTuple):
     name: str  # As the question words it.
     question: str  # The question without the other subjects.
     terms: frozenset[str]
@@ -54,7 +54,7 @@ def on_main_subject(question: str, ranked: Sequence[FoundPassage]) -> list[Found
     ]
 
 
-def joined_subjects(question: str, ranked: Sequence[FoundPassage]) -> list[Subject]:
+def joined_subjects(question: str, ranked: Sequence[FoundPassage]) -> list[QuestionSubject]:
     """Returns the subjects that a question joins, as "When did X and Y open?" does."""
     is_comparison = bool(COMPARING.search(question))
     text = _COMPARED_WITH.sub(" and ", question, 1) if is_comparison else question
@@ -75,7 +75,7 @@ def joined_subjects(question: str, ranked: Sequence[FoundPassage]) -> list[Subje
             alone = re.sub(rf"{re.escape(other)}(?!\w)", " ", alone, count=1)
         if set(terms_in(alone)) <= terms | _VAGUE:
             alone = f"What is {name}?"
-        subjects.append(Subject(name, " ".join(alone.split()), terms))
+        subjects.append(QuestionSubject(name, " ".join(alone.split()), terms))
     return subjects
 
 

@@ -11,7 +11,7 @@ from wikitend.core.decision import READ_DIFFERENTLY, READ_OFFLINE
 from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import digest_of
 from wikitend.editors.model.earlier_readings import WAITED_AT_UPGRADE
-from wikitend.editors.model.estimate import Extent, extent_of
+from wikitend.editors.model.estimate import SourceSize, extent_of
 from wikitend.errors import Unreadable
 from wikitend.plans.view import WikiView
 
@@ -33,7 +33,7 @@ class WaitingSource(Struct, omit_defaults=True):
     path: str = ""  # Empty while it is not among those waiting.
     offer: str = ""  # It needs a tick, together with all that have the same offer.
     again: bool = False  # It has a page already.
-    extent: Extent | None = None  # For the estimate in an offer.
+    extent: SourceSize | None = None  # For the estimate in an offer.
     conventions: str | None = field(default=None, name="schema")  # As sent in a batch.
     batched: bool = False  # Batches have done what they can for it.
     tries: int = 0
@@ -98,7 +98,7 @@ def _offered(
 ) -> list[WaitingSource]:
     offer = digest_of(f"{again} {sorted(digests)}")[:10]
 
-    def extent(digest: str) -> Extent | None:
+    def extent(digest: str) -> SourceSize | None:
         try:
             return extent_of(view.root, view.catalog.document(paths[digest]))
         except Unreadable:

@@ -25,7 +25,7 @@ def _fix_all(view: WikiView, draft: Draft, members: tuple[Finding, ...], subject
     draft.describe(actions.REVIEW, subject)
 
 
-def joined(findings: Iterable[Finding], unlisted: Mapping[str, int]) -> list[Finding]:
+def with_groups_joined(findings: Iterable[Finding], unlisted: Mapping[str, int]) -> list[Finding]:
     """Puts one finding in the place of each large group, where its first member stood."""
     groups: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:

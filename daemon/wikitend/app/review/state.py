@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wikitend.app import agent_tasks
 from wikitend.app.review import offers, source_findings
-from wikitend.app.review.ranking import first_page, joined
+from wikitend.app.review.ranking import first_page, with_groups_joined
 from wikitend.app.tended_vault import TendedVault
 from wikitend.checks import conflicts, registry
 from wikitend.checks.check import box, dismiss
@@ -72,7 +72,7 @@ class ReviewState:
 
     def items(self, findings: Iterable[Finding]) -> list[Finding]:
         """Gives those that are about the wiki, with each large group as one."""
-        return joined((f for f in findings if not f.is_elsewhere), self._lint.unlisted)
+        return with_groups_joined((f for f in findings if not f.is_elsewhere), self._lint.unlisted)
 
     def _first_page(self, findings: Iterable[Finding]) -> list[Finding]:
         return first_page(self.items(findings), self._ws.config.review.findings_shown)
@@ -109,7 +109,7 @@ class ReviewState:
         if found.check:
             members = self._lint.run_anew(ws.view, [found.check])
             self._lint.due_checks.add(found.check)  # The fix will leave little of them.
-        return next((group for group in joined(members, {}) if group.id == item), None)
+        return next((group for group in with_groups_joined(members, {}) if group.id == item), None)
 
     def save(self) -> None:
         self._lint.save(self._ws.view)
@@ -157,7 +157,11 @@ class ReviewState:
     def _part(self, note: str, singles: list[Finding], shown: Collection[str]) -> list[Section]:
         """Lays out a note behind the review note. It opens with its groups."""
         ids = {*shown, *(finding.id for finding in singles)}
-        groups = [group for group in joined(singles, self._lint.unlisted) if group.id not in ids]
+        groups = [
+            group
+            for group in with_groups_joined(singles, self._lint.unlisted)
+            if group.id not in ids
+        ]
         listed = (*groups[:_LISTED_IN_A_PART], *singles[:_LISTED_IN_A_PART])
         unlisted = self._counts(singles).total() - min(len(singles), _LISTED_IN_A_PART)
         return review_note.findings_part(note, [self._linkable(f, note) for f in listed], unlisted)

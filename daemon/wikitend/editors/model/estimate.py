@@ -21,20 +21,20 @@ CLAIMS_A_TOKEN = 0.9  # Tokens of claims, for each token of the source.
 SHOWN_A_TOKEN, PROSE_A_TOKEN = 1.5, 0.8  # What the writer reads and writes, for each of claims.
 
 
-class Extent(Struct, frozen=True, array_like=True):
+class SourceSize(Struct, frozen=True, array_like=True):
     tokens: int
     parts: int
 
 
-def extent_of(root: Path, document: Document) -> Extent:
+def extent_of(root: Path, document: Document) -> SourceSize:
     if document.form == "picture":
         count = len(pictures(root, document.path))
-        return Extent(count * PICTURE_INPUT, ceil(count / PICTURES_A_PART))
+        return SourceSize(count * PICTURE_INPUT, ceil(count / PICTURES_A_PART))
     length = size(document.text)
-    return Extent(length // BYTES_PER_TOKEN, ceil(length / PART_BYTES))
+    return SourceSize(length // BYTES_PER_TOKEN, ceil(length / PART_BYTES))
 
 
-def likely_dollars(endpoint: Endpoint, extent: Extent, batched: bool) -> float:
+def likely_dollars(endpoint: Endpoint, extent: SourceSize, batched: bool) -> float:
     """Estimates the cost of reading, reconciling and writing for one source."""
     claims = min(extent.tokens * CLAIMS_A_TOKEN, extent.parts * MOST_CLAIMS_OUTPUT)
     reading = endpoint.dollars(

@@ -118,7 +118,7 @@ def has_listed(text: str) -> bool:
     return bool(_LISTED.search(text))
 
 
-def content_of(text: str, thing: Terms = frozenset()) -> Terms:
+def content_terms(text: str, thing: Terms = frozenset()) -> Terms:
     """Gives the terms that tell of the thing, the same for each wording of a listed attribute."""
     listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
     rest = terms_of(re.sub(WORDS["unspaced_fillers"], " ", _LISTED.sub(" ", text)))
@@ -151,7 +151,7 @@ def _clauses(text: str, thing: Terms) -> list[str]:
     others = [
         aside[0].strip(", ()")
         for aside in _ASIDE.finditer(text)
-        if not content_of(text[: aside.start()], thing)
+        if not content_terms(text[: aside.start()], thing)
     ]
     text, opening = _ASIDE.sub("", text), ""
     clauses: list[str] = []
@@ -173,7 +173,7 @@ def _clauses(text: str, thing: Terms) -> list[str]:
     elif opening:
         main, *later = (f"{clause} {opening}" for clause in (main, *later) if clause or not later)
     subject = main[: found.end(1)] if (found := _SUBJECT.match(f"{main} ")) else main
-    return [main] if content_of(subject, thing) else [main, *others, *later]
+    return [main] if content_terms(subject, thing) else [main, *others, *later]
 
 
 def _blanked(text: str, spans: list[Amount] | list[Value]) -> str:
@@ -227,7 +227,7 @@ def _attribute(clause: str, value: Value, names: list[Value], thing: Terms) -> T
     beside = []
     for at, phrase in enumerate(_PHRASE.split(plain)):
         told = {*_LISTED_AS.findall(phrase)}
-        rest = content_of(_LISTED_AS.sub(" ", phrase), thing)
+        rest = content_terms(_LISTED_AS.sub(" ", phrase), thing)
         if at and thing & terms_of(phrase) and not (told or clause.startswith("There ")):
             core.add("in it")  # "A museum opened in Velt" is not Velt's opening.
         if not at or "\0" in phrase or not rest:
