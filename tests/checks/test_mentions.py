@@ -39,6 +39,12 @@ def test_a_tick_links_the_first_mention_in_prose_and_changes_nothing_else(wiki):
     assert links(wiki) == []
 
 
+def test_a_note_with_the_line_ends_of_an_old_mac_is_read_too(wiki):
+    wiki.write(NOTE, "# Trip\r\rWe saw tidal lagoons.\r")
+    tick(wiki, *check(wiki, missing_links), "Link")
+    assert wiki.read(NOTE) == f"# Trip\r\rWe saw {LINK}.\r"
+
+
 def test_only_unlinked_prose_counts(wiki):
     texts = [
         "---\ntopic: a tidal lagoon\n---\n",

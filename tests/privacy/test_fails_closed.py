@@ -70,6 +70,27 @@ def lose_all_outside_the_vault(tended):
     tended.restart()
 
 
+@pytest.mark.parametrize("then", ["nothing", "forget", "delete", "move back"])
+def test_a_file_that_is_moved_into_a_private_folder_is_hidden_from_then_on(tended, then):
+    tended.drop("Tidal power", BARRAGE)
+    tended.write(raw := "raw/Quillon.html", FILES[raw])
+    tended.catch_up()
+    (tended.root / "raw/private").mkdir()
+    (tended.root / raw).rename(moved := tended.root / "raw/private/Quillon.html")
+    assert_hidden(tended)
+    tended.catch_up()
+    if then == "forget":
+        with Wiki(tended.root) as wiki:
+            wiki.forget(str(moved))
+    elif then == "delete":
+        moved.unlink()
+    elif then == "move back":
+        moved.rename(tended.root / raw)
+    assert_hidden(tended)
+    tended.catch_up()
+    assert_hidden(tended)
+
+
 @pytest.mark.parametrize("raw", FILES)
 @pytest.mark.parametrize("event", ["forget", "leave and return", "page deleted"])
 def test_a_mark_on_a_sources_page_outlives_the_page(tended, raw, event, request):

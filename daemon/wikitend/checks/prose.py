@@ -68,6 +68,7 @@ def placed_paragraphs(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _body(text: str) -> str:
+    text = re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
     return "\n" + text[properties_end(text) :].removeprefix("\ufeff")
 
 

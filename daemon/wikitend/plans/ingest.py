@@ -186,7 +186,9 @@ def may_commit(view: WikiView, file: Document | RawFile) -> bool:
 def plan_source_move(view: WikiView, draft: Draft, source: Source, path: str) -> None:
     """Points a source page at its file's new place. Nothing is read again."""
     if (text := draft.read(source.path)) and (file := view.catalog.raw_file(path)):
-        draft.write(source.path, with_properties(text, {"raw": raw_property(path)}))
+        text = with_properties(text, {"raw": raw_property(path)})
+        # A private folder's mark would otherwise be lost when the file moves on.
+        draft.write(source.path, with_properties(text, {"private": True}) if file.private else text)
         for carried in (source.raw, path) if may_commit(view, file) else (source.raw,):
             if view.in_sources(carried) and not view.catalog.exists(source.raw):
                 draft.carry(carried)

@@ -36,8 +36,9 @@ _DETAILS = 8  # Terms that leave room for only one occasion, if two passages sha
 _WORDED = {"sentence", "step"}  # In code or a formula, every sign counts.
 _OPENS_STATEMENT = re.compile(r"(?:The|There|An?|It|Its|He|She|As of|By default,|In \d+,?) ")
 _PRONOUN = re.compile(r"(?:It|He|She|Its) ")
-# A figure of these kinds, from another day, may simply have moved.
-_MOVING = (COUNT, RANK, "share", "$", "€", "£", "¥", "₹")
+# A figure of these kinds, from another day, may simply have moved. So may what a thing "has".
+_MOVING = (RANK, "share", "$", "€", "£", "¥", "₹")
+_HAS = re.compile(r" ha(?:s|ve) ")
 _SINGLE = ("once", "anew", "fixed", "changing")  # The sorts of attribute that have one value.
 _COUNTRIES = terms_of(WORDS["countries"])
 _REFUTED = any_of(WORDS["refuted"])
@@ -256,9 +257,13 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     if _are_editions(*statements):
         return False
     dates = _dates(*statements)
+    is_one_year = len({date[:4] for date in dates}) < 2
     if says.sort == "changing":
-        return len({date[:4] for date in dates}) < 2
-    is_timeless = has_year or len(dates) < 2 or dimension not in _MOVING
+        return is_one_year
+    is_moving = dimension in _MOVING
+    if dimension == COUNT:
+        is_moving = not is_one_year or any(map(_HAS.search, sentences))
+    is_timeless = has_year or len(dates) < 2 or not is_moving
     return is_timeless and all(map(_PLAIN_ENGLISH.search, sentences))  # We know no other's tense.
 
 
