@@ -113,7 +113,7 @@ def test_over_mcp_an_offline_wiki_becomes_the_agents_with_no_fact_doubled_or_edi
         (lambda reply: "Here you are!", "not JSON"),
         (lambda reply: " ", "empty"),
         (lambda reply: json.dumps(reply | {"claims": 3}), r"`$.claims`"),
-        (lambda reply: json.dumps(reply | {"summary": ""}), "summary"),
+        (lambda reply: json.dumps(reply | {"summary": "", "claims": []}), "summary"),
         (
             lambda reply: json.dumps(
                 reply | {"claims": [reply["claims"][0] | {"sentences": [9], "text": ""}]}
