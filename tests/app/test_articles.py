@@ -402,7 +402,7 @@ def test_a_link_may_have_other_words_and_leads_only_to_a_page_that_was_offered(v
 
 
 def test_asides_keep_what_the_text_leaves_out_off_the_list_of_facts(vault, writer):
-    asides = "The foghorn is never used.[foghorn] Its lamp gives 40 kW.[40 kW]"
+    asides = "- The foghorn is never used.[foghorn]\n- Its lamp gives 40 kW.[40 kW]"
     writer.tend(**ARTICLE | {"asides": asides})
     folded = "> [!quote]- Also in the sources\n> "
     assert f"{folded}The foghorn is never used.[^" in vault.read(PAGE).partition("## Sources")[2]
@@ -446,3 +446,10 @@ def test_a_reader_is_told_the_shared_topics_of_the_wiki_and_may_answer_later(wri
     written.edit(written.source("Keepers"), "type: source\n", "type: source\nprivate: true\n")
     again = writer.wiki.task_next(take_over=True).task
     assert again.id == task.id and "Norhaven" not in again.material
+
+
+def test_a_name_may_be_cut_short(vault, writer):
+    writer.tend(
+        lead="Ships call at Norh for Skerry.[supplies] Ships call at Nord for Skerry.[supplies]"
+    )
+    assert prose(vault) == "Ships call at Norh for Skerry."

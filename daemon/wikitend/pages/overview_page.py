@@ -115,6 +115,7 @@ class _Lines:
         self._citing = Citing(page.footnotes, language)
         prose = page.blocks(kinds.PARAGRAPH)
         self.has_prose = bool(prose)
+        self._cited = {address for piece in prose for address in page.footnotes.cited(piece.body)}
         self._told = {stem(target) for piece in prose for target in link_targets(piece.body)}
         self.blocks: list[Wanted] = []
 
@@ -197,6 +198,7 @@ class _Lines:
     def _disputes(self) -> None:
         sources = self._coverage.sources
         ours = [d for d in self._wiki.disputes if {d.first.path, d.second.path} & sources.keys()]
+        ours = [d for d in ours if not {d.first.address, d.second.address} <= self._cited]
         ours.sort(key=lambda dispute: -self._coverage.importance.get(dispute.topic, 0))
         for dispute in ours[:MOST_LISTED]:
             first, second = (

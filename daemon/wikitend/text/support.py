@@ -72,12 +72,14 @@ def fault_in(
 def _unknown_name(sentence: str, support: str, names: Container[str]) -> str:
     words = _WORD.findall(support)
     known = {_stem(word) for word in words}
+    shortened = {stem[:end] for stem in map(_stem, filter(str.istitle, words)) for end in (3, 4)}
+    shortened |= {stem.removesuffix("s") for stem in known}
     initials = "".join(word[0] for word in words if len(word) > 3 or word[0].isupper()).upper()
     nouns_too = bool(_CAPITALISES_NOUNS.search(sentence))
     for word, opens in _capitalised(sentence):
         stem, acronym = _stem(word), word.removesuffix("s")
         is_name = stem in names and not nouns_too if opens else not nouns_too or acronym.isupper()
-        is_known = stem in known or _stem(acronym) in known or f"{stem}s" in known
+        is_known = stem in known or _stem(acronym) in known or stem in shortened
         if (
             is_name
             and len(word) > 1

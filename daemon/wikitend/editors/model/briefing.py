@@ -55,7 +55,9 @@ class Evidence:
         facts = (fact for brief in self._briefs for fact in brief.facts)
         groups = {
             "The same fact": {self.named(x.address for x in fact) for fact in facts if fact[1:]},
-            "In conflict": {self.named(pair) for brief in self._briefs for pair in brief.disputes},
+            "In conflict, or outdated": {
+                self.named(pair) for brief in self._briefs for pair in brief.disputes
+            },
         }
         lines += [f"{name}: {'; '.join(sorted(each))}" for name, each in groups.items() if each]
         return "\n".join(lines)
@@ -68,7 +70,8 @@ def _statement(said: Statement) -> str:
         claim.form if claim.form != "sentence" else "",
         claim.date if claim.date[:4] not in claim.text else "",
     ]
-    text = claim.text[:LONGEST_SHOWN_CODE] if claim.form == "code" else claim.text
+    is_long = claim.form == "code" and len(claim.text) > LONGEST_SHOWN_CODE
+    text = f"{claim.text[:LONGEST_SHOWN_CODE]} (and more)" if is_long else claim.text
     text += f" “{said.grounds}”" if said.grounds != claim.text else ""
     return f"({'; '.join(filter(None, notes))}) {text}" if any(notes) else text
 

@@ -11,6 +11,7 @@ from wikitend.core.document import Document
 from wikitend.pages.evidence import EditorKind
 from wikitend.privacy.gate import Gate
 from wikitend.privacy.request_cache import one_request
+from wikitend.text.names import named_in, word_keys
 from wikitend.text.sentences import split_sentences
 
 MOST_TOPICS = 30
@@ -19,15 +20,24 @@ MOST_LOOKUPS = 40
 
 @one_request()
 def known_topics(knowledge: Knowledge, gate: Gate, document: Document) -> list[str]:
-    """Returns the topics under which a model filed the claims that are most like this text."""
+    """Returns a model's topics that this text names, or that hold the claims most like it."""
     sentences = [x for block in document.blocks for x in split_sentences(block.text)]
     sample = [document.title, *sentences[:: len(sentences) // MOST_LOOKUPS + 1]]
     asked = [Statement(document.path, "", Claim(text[:LONGEST_CLAIM], "")) for text in sample]
     alike = [said for found in knowledge.similar(asked) for said in found if gate.allows(said)]
-    sources = filter(None, map(knowledge.source, {said.path for said in alike}))
+    filed = [(said.path, name) for said in alike for name in said.claim.topics]
+    is_named = named_in(document.text)
+    keys = {x.key for x in knowledge.names_among(word_keys(document.text)) if is_named(x.name)}
+    named = {(paths[0], name) for key in keys for name, _, paths in knowledge.topics_named(key)}
+    filed += [
+        (said.source, said.topic.name)
+        for said in knowledge.contributions(named)
+        if said.statements and gate.allows(said.statements[0])
+    ]
+    sources = filter(None, map(knowledge.source, {path for path, _ in filed}))
     # The offline editor's names are guesses.
     read = {source.path for source in sources if source.reader != EditorKind.OFFLINE}
-    counts = Counter(name for said in alike if said.path in read for name in said.claim.topics)
+    counts = Counter(name for path, name in filed if path in read)
     return [
         name
         for name, _ in counts.most_common(MOST_TOPICS)

@@ -225,7 +225,7 @@ class Reader:
 def _claims(part: Part, reply: PartReply) -> list[Claim]:
     """Copies each claim's quote. One that cites wrongly gets none, and so is dropped.
 
-    Rows, code, formulas and images stand as claims of their own, as the source has them.
+    A table's rows, code, formulas and images stand as claims of their own, as the source has them.
     """
     if isinstance(reply, PictureReply):
         return [
@@ -240,14 +240,15 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
             said.text.strip(), "", tuple(said.topics), defines=said.defines, date=said.date
         )
         spans = numbered.stretches(said.sentences)
-        is_on_code = [span.block.kind for span in spans] == ["code"]
         cited = numbered.cited(said.sentences, claim.text if comparable else "", claim.topic)
-        worded = [span for span in cited if is_on_code or span.block.kind not in _WHOLE_FORMS]
-        copied = [span for span in spans if not is_on_code and span.block.kind in _WHOLE_FORMS]
+        is_on_code = [span.block.kind for span in spans] == ["code"]
+        copied = [span for span in spans if not is_on_code and _stands_alone(span)]
+        worded = [span for span in cited if is_on_code or not _stands_alone(span)]
         quote = ELLIPSIS.join(span.text for span in worded)
-        if not claim.text or len(quote) > LONGEST_CLAIM:
+        is_data = all(x in copied or x.block.kind in ("heading", "table") for x in spans)
+        if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
             copied = spans
-        elif not (copied and all(_is_carried_along(span, part.blocks) for span in worded)):
+        else:
             claims.append(replace(claim, quote=quote))
             claim = replace(claim, defines=False)
         kept = (span for span in copied if not _is_carried_along(span, part.blocks))
@@ -263,6 +264,13 @@ def _filed(claim: Claim, topics: Sequence[Topic]) -> Claim:
     names = [*filter(named_in(claim.text), (topic.name for topic in topics))]
     names = names or [topic.name for topic in topics if topic.main]
     return replace(claim, topics=tuple(names), defines=False)
+
+
+def _stands_alone(span: Span) -> bool:
+    """Tells whether a passage cannot be part of a quote of one line."""
+    return span.block.kind in ("formula", "image") or (
+        span.block.kind == "code" and "\n" in span.text
+    )
 
 
 def _is_carried_along(span: Span, blocks: Sequence[Block]) -> bool:

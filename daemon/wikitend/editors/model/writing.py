@@ -12,6 +12,7 @@ from wikitend.editors.model.briefing import Evidence, request_text
 from wikitend.editors.model.cited_text import CitedText
 from wikitend.llm.client import Client
 from wikitend.llm.request import Prompt, instructions, size, with_conventions
+from wikitend.markdown.syntax import LIST_ITEM
 from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
@@ -135,11 +136,12 @@ def _article(
         if other and not is_told(other[1]) and all(x.page != other[0] for x in connections):
             connections += text.one_cell("connection", connection.reason, *other)
     questions = [block for each in reply.questions for block in text.one_cell("question", each)]
+    asides = " ".join(LIST_ITEM.sub("", line, 1) for line in reply.asides.splitlines())
     sections += [
         Section("differences", "", text.blocks(reply.differences)),
         Section("connections", "", tuple(connections)),
         Section("questions", "", tuple(questions)),
-        Section("asides", "", tuple(text.one_cell("asides", reply.asides))),
+        Section("asides", "", tuple(text.one_cell("asides", asides))),
     ]
     names = {name.casefold(): name for name, _ in brief.properties}
     properties = [
