@@ -453,3 +453,12 @@ def test_a_name_may_be_cut_short(vault, writer):
         lead="Ships call at Norh for Skerry.[supplies] Ships call at Nord for Skerry.[supplies]"
     )
     assert prose(vault) == "Ships call at Norh for Skerry."
+
+
+def test_a_warning_is_a_callout_whose_title_goes_with_any_sentence(vault, writer):
+    warning = "> No keeper\n> Skerry lost its keeper.[no keeper] Its lamp gives 40 kW.[40 kW]"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "", "text": warning}])
+    assert "> [!warning] No keeper\n> Skerry lost its keeper.[^" in vault.read(PAGE)
+    writer.wiki.forget("raw/Keepers.md")
+    assert "> [!warning]\n> Its lamp gives 40 kW.[^" in vault.read(PAGE)
+    vault.assert_sound()

@@ -88,9 +88,7 @@ def rulings(body):
 
 def articles(body):
     """The first statement of a page is its lead, and the others make one section."""
-    said = dict(
-        re.findall(r"^\[(\d+)\] (?:\(.*?\) )?(.*?)(?: “.*”)?$", inside("statements", body), re.M)
-    )
+    said = dict(re.findall(r"^\[(\d+)\] (?:\(.*?\) )?(.*)$", inside("statements", body), re.M))
     pages = []
     for page in re.findall(r"<page>\n(.*?)\n</page>", "\n".join(list(texts_of(body))[1:]), re.S):
         numbers = " ".join(re.findall(r"^(?:Its own|Also about it): (.*)", page, re.M)).split()

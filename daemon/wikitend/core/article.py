@@ -12,7 +12,16 @@ from wikitend.core.claim import Sentence, Statement
 # verbatim: code, a formula or an image, which code copies. Its sentence cites it first.
 # asides: the minor claims in a few words each, folded away.
 ProseForm = Literal[
-    "asides", "paragraph", "item", "list", "steps", "table", "verbatim", "connection", "question"
+    "asides",
+    "warning",
+    "paragraph",
+    "item",
+    "list",
+    "steps",
+    "table",
+    "verbatim",
+    "connection",
+    "question",
 ]
 # The lead and the last four have their own places; the body's sections have headings.
 SectionRole = Literal["lead", "body", "differences", "connections", "questions", "asides"]

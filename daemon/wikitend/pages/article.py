@@ -122,6 +122,8 @@ class ArticleWriter:
                 "\n".join(map(table_row, [header, ["---"] * len(header), *cited])) if cited else ""
             )
         cells = [cell for (cell,) in rows]
+        if prose.form == "warning":
+            return cells[1] and f"> [!warning] {cells[0]}".rstrip() + f"\n> {cells[1]}"
         if not all(cells):
             return ""
         if prose.form == "asides":
@@ -265,7 +267,7 @@ def _lines(
             (Sentence(f"{caption} {INSERTED}", (a,)),) for a in page.footnotes.cited(body)[:1]
         )
         return
-    body = body.partition("\n> ")[2] if body.startswith(">") else body
+    body = re.sub(r"^> \[!quote\].*\n> |(?<=^> )\[!warning\] ?", "", body)
     body = re.sub(LINK, lambda link: _label(link[0]), body)
     for line in (
         (piece.marker + body).splitlines()

@@ -81,9 +81,12 @@ def kept_sentences(piece: Piece, keeps: Callable[[str], bool]) -> str:
         return body[:start] + kept if kept else ""
     if _VERBATIM.search(body):
         return body if keeps(body) else ""
-    if body.startswith(">"):  # A callout, whose title goes with its last sentence.
+    if body.startswith(">"):  # A callout.
         title, opens, told = body.partition("\n> ")
-        return (kept := _kept(told, keeps)) and title + opens + kept
+        kept = _kept(told, keeps)
+        # A warning's title may tell of the sentence that has gone.
+        title = "> [!warning]" if kept != told and title.startswith("> [!warning]") else title
+        return kept and title + opens + kept
     lines = body.splitlines()
     kept_lines = _kept_rows(lines, keeps) if body.startswith("|") else _kept_items(lines, keeps)
     return body if kept_lines == lines else "\n".join(kept_lines)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from wikitend.core.article import INSERTED, Brief, StandingSection
-from wikitend.core.claim import Statement
+from wikitend.core.claim import Claim, Statement
 from wikitend.llm.request import tagged
 from wikitend.text.names import name_key
+from wikitend.text.terms import terms_in
 
 LONGEST_SHOWN_CODE = 600
+NEW_TERMS_WORTH_SHOWING = 0.35  # As when the quote says only "he" or "this method".
 
 
 class Evidence:
@@ -68,12 +70,18 @@ def _statement(said: Statement) -> str:
     notes = [
         "the owner's correction, which outranks sources" if said.corrected else "",
         claim.form if claim.form != "sentence" else "",
-        claim.date if claim.date[:4] not in claim.text else "",
+        claim.date if claim.date[:4] not in said.grounds else "",
+        claim.text if claim.text != said.grounds and _adds_to_quote(claim) else "",
     ]
     is_long = claim.form == "code" and len(claim.text) > LONGEST_SHOWN_CODE
-    text = f"{claim.text[:LONGEST_SHOWN_CODE]} (and more)" if is_long else claim.text
-    text += f" “{said.grounds}”" if said.grounds != claim.text else ""
+    text = f"{claim.text[:LONGEST_SHOWN_CODE]} (and more)" if is_long else said.grounds
     return f"({'; '.join(filter(None, notes))}) {text}" if any(notes) else text
+
+
+def _adds_to_quote(claim: Claim) -> bool:
+    """Tells whether a claim's wording is worth showing. If shown, it tends to be copied."""
+    terms = {*terms_in(claim.text)}
+    return len(terms.difference(terms_in(claim.quote))) > len(terms) * NEW_TERMS_WORTH_SHOWING
 
 
 def request_text(briefs: Sequence[Brief], evidence: Evidence, language: str) -> str:

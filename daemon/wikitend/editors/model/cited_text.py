@@ -30,6 +30,7 @@ _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 _BARE_LEAD_IN = re.compile(
     rf"([:：]\**(?=[ \t]*\n)|[.。](?=\s*\n(?:[-|]|1\.) ))(?=[\s\S]{{0,2000}}?({_LABELS}))"
 )
+_CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
 
@@ -88,6 +89,11 @@ class CitedText:
             steps = [self.sentences(LIST_ITEM.sub("", line, 1)) for line in lines]
             if all(steps):  # Instructions with a step left out would mislead.
                 yield Prose(form if steps[1:] else "item", tuple((step,) for step in steps))
+        elif form == "warning":
+            *titles, last = (_CALLOUT_MARK.sub("", line) for line in lines)
+            title = self.label(titles.pop(0)) if titles else ""
+            told = self.sentences(" ".join((*titles, last)))
+            yield Prose(form, (((Sentence(title, ()),),), (told,)))
         elif form == "table":
             yield self._table(lines)
         elif form == "verbatim":
@@ -192,6 +198,8 @@ def _form(line: str) -> ProseForm | None:
         return None
     if _ENDS_IN_INSERT.fullmatch(line):
         return "verbatim"
+    if line.startswith(">"):
+        return "warning"
     if LIST_ITEM.match(line):
         return "steps" if line[0].isdigit() else "item"
     return "table" if line.startswith("|") else "paragraph"
