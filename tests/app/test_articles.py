@@ -42,9 +42,10 @@ class Writer:
 
     def __init__(self, vault, wiki):
         self.vault, self.wiki, self.briefs = vault, wiki, []
+        self.replacements, self.mendings = [], []
 
     def tend(self, **article):
-        """Gives the article once. If the page gets another turn, the reply changes nothing."""
+        """Gives the article once. If the page is due again, the reply changes nothing."""
         earlier = len(self.briefs)
         while task := self.wiki.task_next().task:
             reply = reply_to(task)
@@ -56,6 +57,10 @@ class Writer:
                 reply["cite"] = "Holt"
                 for number in re.findall(r"\[(\d+)\] ```", task.material):
                     reply["claims"] += [reply["claims"][0] | {"sentences": [number], "text": ""}]
+            elif "<failed>" in task.material:
+                self.mendings.append(task.material)
+                given = enumerate(self.replacements, 1)
+                reply["replacements"] = [{"failed": n, "text": text} for n, text in given]
             elif task.kind == "write":
                 self._write(task, reply, {"lead": ""} if self.briefs[earlier:] else article)
             submitted = self.wiki.task_submit(task.id, json.dumps(reply))
@@ -366,11 +371,16 @@ def test_a_lead_in_needs_no_word_of_its_evidence(vault, writer):
     assert prose(vault) == "Either of these will do: Its lamp gives 40 kW."
 
 
-def test_a_page_that_lost_a_sentence_to_the_check_gets_one_more_turn(vault, writer):
-    writer.tend(**ARTICLE | {"lead": "Skerry was lit in 1867.[1866] Skerry is granite.[granite]"})
-    first, second = writer.briefs
-    assert "lit since 1866" in second and "Skerry is granite" not in first
-    assert writer.wiki.task_next().task is None and "1867" not in vault.read(PAGE)
+def test_a_sentence_that_fails_the_check_is_asked_for_once_more_and_keeps_its_place(vault, writer):
+    writer.replacements = ["[[wiki/entities/Norhaven|Norhaven]] supplies it.", "Lit in 1868."]
+    lead = (
+        "[[Norhaven]] sent 9 boats.[supplies] Skerry was lit in 1867.[1866] It is granite.[granite]"
+    )
+    writer.tend(lead=lead)
+    [asked] = writer.mendings
+    assert "1867" in asked and "since 1866" in asked and "granite" not in asked
+    assert prose(vault) == "Norhaven supplies it. It is granite."
+    assert "|Norhaven]] supplies it.[^1]" in vault.read(PAGE)
 
 
 def test_footnotes_of_a_new_article_count_from_one_in_reading_order(written):
@@ -462,3 +472,9 @@ def test_a_warning_is_a_callout_whose_title_goes_with_any_sentence(vault, writer
     writer.wiki.forget("raw/Keepers.md")
     assert "> [!warning]\n> Its lamp gives 40 kW.[^" in vault.read(PAGE)
     vault.assert_sound()
+
+
+def test_no_task_is_handed_out_while_no_reply_could_be_committed(vault, writer):
+    vault.write(".git/MERGE_HEAD", "0" * 40 + "\n")
+    following = writer.wiki.task_next()
+    assert following.task is None and "merge" in following.advice

@@ -145,6 +145,8 @@ def next_task(ws: Workspace, agent: str, finish: bool = False, take_over: bool =
         is_summed_up = False
         while True:
             ws.catalog.refresh()
+            if reason := ws.blocked():  # No reply could be committed.
+                return NextTask(None, (), reason)
             due = _due(ws)
             out = [] if take_over else _loans_out(ws.root, due)
             reading = [job for job in due if isinstance(job, ReadSource)]

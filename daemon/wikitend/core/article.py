@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from wikitend.core import kinds
 from wikitend.core.claim import Sentence, Statement
+from wikitend.core.wording import shortened
 
 # verbatim: code, a formula or an image, which code copies. Its sentence cites it first.
 # asides: the minor claims in a few words each, folded away.
@@ -86,12 +87,22 @@ class Brief(Struct, frozen=True):
         return list({said.address: said for said in listed}.values())
 
 
+class Failure(Struct, frozen=True):
+    """A sentence that failed the check."""
+
+    written: str  # With its numbers.
+    fault: str
+    cited: tuple[Statement, ...]
+
+    def __str__(self) -> str:
+        return f"“{shortened(self.written, 200)}”: {self.fault}"
+
+
 class Article(Struct, frozen=True):
     brief: Brief
     sections: tuple[Section, ...]
     properties: tuple[tuple[str, Sentence], ...] = ()
-    dropped: tuple[str, ...] = ()  # For each sentence that failed the check, why.
-    has_gap: bool = False  # One of those opened the page, or alone told of a claim.
+    dropped: tuple[Failure, ...] = ()
 
 
 def fitting(statements: Sequence[Statement], room: int) -> list[Statement]:

@@ -195,10 +195,7 @@ def _write(
         writer = ArticleWriter(page, view.language, evidence, view.title, view.resolver(path))
         writer.put(sections, not article.brief.is_revision, setting.removed, setting.linked)
         _fill_properties(view, topic, article, evidence, dossier)
-    if article and article.has_gap and topic.is_article and not topic.record.is_cut:
-        topic.record = replace(topic.record, is_cut=True)  # So the writer gets one more turn.
-    else:
-        topic.pass_over(dossier)
+    topic.pass_over(dossier)
     text = topic.revised(dossier, dossier)
     draft.write(path, renumbered(text) if article and not article.brief.is_revision else text)
     return page.blocks(kinds.WRITTEN) != before

@@ -79,7 +79,7 @@ _SCALES = {
     }.items()
     for word in words.split()
 }
-_MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
+_MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 _HAN_DIGITS = "〇零一二两兩三四五六七八九"
 _HAN_SCALES = dict(
     zip("十百千万萬亿億천만억", (10, 100, 1e3, 1e4, 1e4, 1e8, 1e8, 1e3, 1e4, 1e8), strict=True)

@@ -57,7 +57,7 @@ class WriteArticles(Job, frozen=True):
 
     def commit(self, ws: Workspace, result: list[Article], agent: str) -> str:
         outcome = ws.run(lambda draft: plan_articles(ws.view, draft, self.paths, result), agent)
-        faults = [fault for article in result for fault in article.dropped]
+        faults = [str(fault) for article in result for fault in article.dropped]
         failed = f"; left out {'; '.join(faults)}" if faults else ""
         titles = ", ".join(article.brief.title for article in result)
         return f"Wrote {titles}{failed}" if outcome.commit and result else ""

@@ -5,7 +5,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from wikitend.core.article import INSERTED, Brief, StandingSection
+from wikitend.core.article import INSERTED, Brief, Failure, StandingSection
 from wikitend.core.claim import Claim, Statement
 from wikitend.llm.request import tagged
 from wikitend.text.names import name_key
@@ -91,6 +91,16 @@ def request_text(briefs: Sequence[Brief], evidence: Evidence, language: str) -> 
     if language:
         parts.append(f"Write in the language with the code {language}.")
     return "\n\n".join(parts)
+
+
+def mending_text(failures: Sequence[Failure], evidence: Evidence) -> str:
+    """Returns the sentences that failed the check, each with the reason and what it cites."""
+    cited = {evidence.numbers[said.address]: said for each in failures for said in each.cited}
+    passages = (f"[{n}] {said.short_name}: {_statement(said)}" for n, said in sorted(cited.items()))
+    failed = (f"{n}. {each.written}\n   Why: {each.fault}" for n, each in enumerate(failures, 1))
+    return "\n\n".join(
+        (tagged("passages", "\n".join(passages)), tagged("failed", "\n".join(failed)))
+    )
 
 
 def _page(brief: Brief, number: int, evidence: Evidence) -> str:

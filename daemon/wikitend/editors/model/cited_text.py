@@ -6,9 +6,8 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from wikitend.core.article import Cell, Prose, ProseForm
+from wikitend.core.article import Cell, Failure, Prose, ProseForm
 from wikitend.core.claim import Sentence, Statement
-from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import plain, words
 from wikitend.markdown.inert import link_to
 from wikitend.markdown.syntax import CODE, FENCE, LINK, LIST_ITEM, cells_of
@@ -38,6 +37,7 @@ class CitedText:
     """Reads the texts of one page, which has these `names`.
 
     The writer cites `evidence` by number, and links to `pages`: paths and titles by `name_key`.
+    `mended` holds its replacements for sentences that have failed, by `Failure.written`.
     """
 
     def __init__(
@@ -45,14 +45,16 @@ class CitedText:
         names: Sequence[str],
         evidence: Mapping[int, Statement],
         pages: Mapping[str, tuple[str, str]],
+        mended: Mapping[str, str],
     ) -> None:
         self._evidence = evidence
         self._pages = pages
+        self._pages_by_path = {page[0]: page for page in pages.values()}  # A replacement has these.
         self._subject = " . ".join(names)
         self._everything = " . ".join((self._subject, *map(support_of, evidence.values())))
         self._names = names_in(f"by {s.author}. {s.claim.text}" for s in evidence.values())
-        self.dropped: list[str] = []  # Each sentence that failed, and why.
-        self.lost: set[str] = set()  # The addresses that those cited.
+        self._mended = mended
+        self.failures: list[Failure] = []
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
@@ -118,7 +120,8 @@ class CitedText:
             if found[0].startswith("`"):
                 return found[0]
             title, _, shown = found[0].lstrip("![").split("]")[0].replace("\\|", "|").partition("|")
-            page, shown = self._pages.get(name_key(title)), shown or title
+            page = self._pages.get(name_key(title)) or self._pages_by_path.get(f"{title}.md")
+            shown = shown or title
             return link_to(page[0], shown).replace("|", r"\|") if page else shown
 
         return re.sub(rf"{CODE}|!?{LINK}", resolved, markdown)
@@ -145,30 +148,38 @@ class CitedText:
         return Prose("table", tuple(kept))
 
     def sentences(self, markdown: str, about: str = "", is_label: bool = False) -> Cell:
+        """Returns the sentences that pass the check, or whose replacements do."""
         kept = []
         for text, labels in _labelled_sentences(markdown, is_label):
-            cited = self._cited(labels)
-            is_inference = bool(_INFERENCE.match(text))
-            text = text.lstrip("~#> " if is_inference else "#> ")
-            said = plain(text)
-            if not words(said):
-                continue
-            if not cited or len(cited) < len({*re.findall(r"\d+", labels)}):
-                fault = "it cites no statement, or one that it was not given"
-            elif len(text) > LONGEST_SENTENCE:
-                fault = "it is too long"
-            else:
-                support = " . ".join((*map(support_of, cited), self._subject, about))
-                support = " . ".join((support, *self._titles_in(text, support)))
-                is_loose = is_inference or leads_in(said)
-                support += _counts_for(said) * is_loose
-                fault = fault_in(said, support, self._names, is_label or is_loose)
-            if fault:
-                self.dropped.append(f"“{shortened(said, 160)}”: {fault}")
-                self.lost.update(each.address for each in cited)
-            else:
-                kept.append(Sentence(text, tuple(each.address for each in cited), is_inference))
+            written = text + labels
+            outcomes = [self._checked(text, labels, about, is_label)]
+            if mended := self._linked(mask_secrets(self._mended.get(written, ""))):
+                again = _labelled_sentences(mended, is_label)
+                outcomes = [self._checked(x, own or labels, about, is_label) for x, own in again]
+            for outcome in outcomes:
+                if isinstance(outcome, Sentence):
+                    kept.append(outcome)
+                elif outcome:
+                    self.failures.append(Failure(written, outcome, tuple(self._cited(labels))))
         return tuple(kept)
+
+    def _checked(self, text: str, labels: str, about: str, is_label: bool) -> Sentence | str:
+        """Returns the sentence, or why it fails. That is "" if it has no words."""
+        cited = self._cited(labels)
+        is_inference = bool(_INFERENCE.match(text))
+        text = text.lstrip("~#> " if is_inference else "#> ")
+        if not words(said := plain(text)):
+            return ""
+        if not cited or len(cited) < len({*re.findall(r"\d+", labels)}):
+            return "it cites no statement, or one that it was not given"
+        if len(text) > LONGEST_SENTENCE:
+            return "it is too long"
+        support = " . ".join((*map(support_of, cited), self._subject, about))
+        support = " . ".join((support, *self._titles_in(text, support)))
+        is_loose = is_inference or leads_in(said)
+        support += _counts_for(said) * is_loose
+        fault = fault_in(said, support, self._names, is_label or is_loose)
+        return fault or Sentence(text, tuple(each.address for each in cited), is_inference)
 
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))

@@ -6,11 +6,12 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wikitend.core.article import Article, Brief, Prose, Section
+from wikitend.core.article import Article, Brief, Failure, Prose, Section
 from wikitend.core.claim import Statement
-from wikitend.editors.model.briefing import Evidence, request_text
+from wikitend.editors.model.briefing import Evidence, mending_text, request_text
 from wikitend.editors.model.cited_text import CitedText
 from wikitend.llm.client import Client
+from wikitend.llm.faults import Unanswered
 from wikitend.llm.request import Prompt, instructions, size, with_conventions
 from wikitend.markdown.syntax import LIST_ITEM
 from wikitend.text.names import name_key, named_in
@@ -18,6 +19,7 @@ from wikitend.text.names import name_key, named_in
 FRAME_BYTES = 1_500  # The JSON schema.
 ENOUGH_BYTES = 48_000  # A call with so much evidence needs no more background.
 FAULTS_TOLD = 6
+MOST_MENDED = 40
 
 
 # The next classes are the reply's schema. A docstring on one would be sent to the model.
@@ -51,6 +53,15 @@ class WritingReply(Struct):
     pages: list[PageReply]
 
 
+class Replacement(Struct):
+    failed: int
+    text: str
+
+
+class MendingReply(Struct):
+    replacements: list[Replacement]
+
+
 def write(
     client: Client, briefs: Sequence[Brief], conventions: str, language: str
 ) -> list[Article]:
@@ -74,9 +85,27 @@ def write(
     if reply := client.structured_unless_too_long(
         prompt, WritingReply, check, can_divide=len(briefs) > 1, frame_bytes=FRAME_BYTES
     ):
-        return _articles(briefs, evidence, reply)
+        failures = [x for article in _articles(briefs, evidence, reply) for x in article.dropped]
+        return _articles(
+            briefs, evidence, reply, _mended(client, failures, evidence, prompt.source)
+        )
     halves = briefs[: len(briefs) // 2], briefs[len(briefs) // 2 :]
     return [article for half in halves for article in write(client, half, conventions, language)]
+
+
+def _mended(
+    client: Client, failures: Sequence[Failure], evidence: Evidence, source: str
+) -> dict[str, str]:
+    """Asks once for replacements of the sentences that failed, showing only what those cite."""
+    if not (failures := [each for each in failures if each.cited][:MOST_MENDED]):
+        return {}
+    prompt = Prompt("write", instructions("mend"), mending_text(failures, evidence), source=source)
+    try:
+        reply = client.structured(prompt, MendingReply)
+    except Unanswered:
+        return {}
+    asked = dict(enumerate(failures, 1))
+    return {asked[x.failed].written: x.text for x in reply.replacements if x.failed in asked}
 
 
 def room_for_one_page(client: Client, conventions: str) -> int:
@@ -97,7 +126,9 @@ def _check(briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply) -> 
         raise ValueError(f"{len(dropped)} sentences fail the check, such as these: {faults[:-1]}")
 
 
-def _articles(briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply) -> list[Article]:
+def _articles(
+    briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply, mended: Mapping[str, str] = {}
+) -> list[Article]:
     replies = {page.page: page for page in reversed(reply.pages)}
     if len(briefs) == len(reply.pages) == 1:
         replies = {1: reply.pages[0]}
@@ -105,23 +136,26 @@ def _articles(briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply) 
         page for brief in briefs for page in (*brief.neighbours, (brief.path, brief.title))
     )
     return [
-        _article(brief, evidence.for_page(brief), titles, replies[number])
+        _article(brief, evidence.for_page(brief), titles, replies[number], mended)
         for number, brief in enumerate(briefs, 1)
         if number in replies
     ]
 
 
 def _article(
-    brief: Brief, evidence: Mapping[int, Statement], titles: Mapping[str, str], reply: PageReply
+    brief: Brief,
+    evidence: Mapping[int, Statement],
+    titles: Mapping[str, str],
+    reply: PageReply,
+    mended: Mapping[str, str],
 ) -> Article:
     """Checks one page of a reply. `titles` holds, by path, the pages that it may link to."""
     others = {
         name_key(title): (path, title) for path, title in titles.items() if path != brief.path
     }
-    text = CitedText((brief.title, *brief.aliases), evidence, others)
+    text = CitedText((brief.title, *brief.aliases), evidence, others, mended)
     opening = [reply.lead, *(each.text for each in reply.sections if not each.heading.strip())]
     sections = [Section("lead", "", text.blocks("\n\n".join(opening)))]
-    has_cut_lead = bool(text.dropped)
     for each in reply.sections:
         if heading := text.label(each.heading):
             sections.append(Section("body", heading, text.blocks(each.text)))
@@ -152,6 +186,4 @@ def _article(
     ]
     written = tuple(section for section in sections if section.blocks)
     brief = replace(brief, background=tuple(evidence.values()))
-    untold = text.lost.difference(*(x.cites for section in written for x in section.blocks))
-    has_gap = has_cut_lead or any(said.address in untold for said, *_ in brief.facts)
-    return Article(brief, written, tuple(properties), tuple(text.dropped), has_gap)
+    return Article(brief, written, tuple(properties), tuple(text.failures))
