@@ -34,7 +34,6 @@ MOVE_QUIET_SECONDS = 3.0  # Obsidian repairs the links after its own renames.
 QUESTION_QUIET_SECONDS = 10.0  # A question takes time to type.
 LULL_SECONDS = 3.0  # Before slow work, which would delay the next clip of a trickle.
 BUSY_POLL_SECONDS = 0.1
-URGENT_SECONDS = 0.3  # For how long a batch of sources may keep a tick or a drop waiting.
 WAITING_POLL_SECONDS = 3.0
 FIRST_TIDY_SECONDS = 5.0  # After a commit, to rescue late saves.
 LAST_TIDY_SECONDS = 70.0  # By then, displaced copies can be dropped.
@@ -240,12 +239,12 @@ class Routine:
         ws, changed = self._ws, self.changed
         unsettled = changed.is_unsettled if self._patient else changed.sources.__contains__
         urgent_at = min(self._ticks.due_at, self._sources.due_at) if self._patient else NEVER
-        if ws.intake.step(unsettled, self._patient, urgent_at + URGENT_SECONDS - time.monotonic()):
+        if ws.intake.step(unsettled, self._patient, urgent_at - time.monotonic()):
             self._messages.advance_progress()
             self._ask_git_about_all = True
             self.look_again()
-            if ws.intake.has_backlog:
-                self.queue.hold(self._review, LULL_SECONDS)
+            for task in (self._review, self._tidy) if ws.intake.has_backlog else ():
+                self.queue.hold(task, LULL_SECONDS)
             return
         if ws.intake.has_backlog or (ws.model and ws.model_queue.busy):
             self.queue.plan(self._intake, BUSY_POLL_SECONDS)
