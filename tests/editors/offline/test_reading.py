@@ -392,3 +392,11 @@ def test_a_menu_and_a_pointer_to_a_picture_are_no_facts(read):
 
 def test_an_article_under_a_sites_share_heading_is_still_read(read):
     assert subject(read(("Cider", f"## Share\n\n{CIDER.replace('## Method', '')}"))) == "Cider"
+
+
+@pytest.mark.parametrize("layout", ["{n}. {step}\n", "**{n}.** {step}\n\n"])
+def test_a_long_procedure_loses_no_step(read, layout):
+    facts = "\n\n".join(f"A batch of cider lasts {n} weeks in a cold cellar." for n in range(2, 90))
+    steps = [layout.format(n=n, step=f"Turn the bottle on shelf {n}.") for n in range(1, 31)]
+    reading = read(("Cider", f"{facts}\n\n## Turning\n\n{''.join(steps)}"))
+    assert sum("Turn the bottle" in claim.text for claim in reading.claims) == 30

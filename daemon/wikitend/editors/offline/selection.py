@@ -47,7 +47,7 @@ class Selection:
         budget = min(_MOST_LETTERS, SHORT_SOURCE + size // 4)
         chosen: set[int] = set()
         for unit in self._best_first():
-            is_procedure = passages[unit[0]].form == "step"
+            is_procedure = self._is_procedure(unit)
             unit = [at for at in self._filled_out(unit) if at not in chosen]
             if (budget > 0 or is_procedure) and len(chosen) + len(unit) <= _MOST_PASSAGES:
                 chosen.update(unit)
@@ -62,9 +62,8 @@ class Selection:
             runs[passage.run].append(at)
         units = [[at] for at in runs.pop(None, ()) if not passages[at].leans]
         for run in runs.values():
-            units += (
-                [run] if len(run) <= _LONGEST_RUN else [[at] for at in run if passages[at].stands]
-            )
+            is_whole = len(run) <= (_MOST_PASSAGES if self._is_procedure(run) else _LONGEST_RUN)
+            units += [run] if is_whole else [[at] for at in run if passages[at].stands]
         turns: Counter[str] = Counter()
         ranked = []
         for score, unit in sorted(((self._score(unit), unit) for unit in units), key=_by_score):
@@ -87,7 +86,10 @@ class Selection:
             return score + 0.4 * (first.opens and bool(first.section))
         # A list of bare words with nothing to introduce it is a menu, or a sales pitch.
         is_bare = not first.context and not any(each.stands or each.worth > 0 for each in members)
-        return score + (1.5 if first.form == "step" else 0.6 * (len(unit) > 1)) - 2 * is_bare
+        return score + (1.5 if self._is_procedure(unit) else 0.6 * (len(unit) > 1)) - 2 * is_bare
+
+    def _is_procedure(self, unit: Iterable[int]) -> bool:
+        return any(self.passages[at].form == "step" for at in unit)
 
     def _filled_out(self, unit: list[int]) -> list[int]:
         """Adds what follows a short passage, and the rest of the instructions that one begins."""
