@@ -13,6 +13,7 @@ from wikitend.text.names import named_in
 MOST_BACKGROUND = 20
 FACTS_FOR_ONE_LESS = 3  # A page with much evidence of its own needs little.
 MOST_SOURCES_ASKED = 6
+MOST_COMPARED = 30
 MOST_SUMMARIES = 10
 
 
@@ -26,7 +27,7 @@ def summaries_of(view: WikiView, gate: Gate, statements: Iterable[Statement]) ->
 def background_for(
     view: WikiView, title: str, own: Sequence[Statement], may_use: Callable[[Statement], bool]
 ) -> list[Statement]:
-    """Returns the claims that name the topic, and then those that stand nearest to its own.
+    """Returns the claims that name the topic or are like its own, then those that stand nearest.
 
     A source's reader files a claim under three topics at most, and cannot know of later pages.
     """
@@ -39,11 +40,16 @@ def background_for(
     sources = sorted(places, key=lambda path: (-len(places[path]), path))[:MOST_SOURCES_ASKED]
     knowledge = view.catalog.knowledge
     naming = {x for x in knowledge.statements_mentioning(title) if named_in(x.claim.text)(title)}
-    found = {*naming, *(said for path in sources for said in knowledge.statements_on(path))}
+    # Another source on the same matter may hold the outcome, or a figure that contradicts.
+    alike = knowledge.similar(own[:MOST_COMPARED], 4)
+    bearing: dict[Statement, float] = defaultdict(float, dict.fromkeys(naming, 1.0))
+    for rank, said in (pair for found in alike for pair in enumerate(found, 1)):
+        bearing[said] += 1 / rank
+    found = {*bearing, *(said for path in sources for said in knowledge.statements_on(path))}
 
-    def remoteness(said: Statement) -> tuple[bool, int, str]:
+    def remoteness(said: Statement) -> tuple[float, int, str]:
         distance = min((abs(said.position - at) for at in places.get(said.path, ())), default=0)
-        return said not in naming, distance, said.address
+        return -bearing.get(said, 0), distance, said.address
 
     claims = (x for x in found - {*own} if x.address[0] == kinds.CLAIM and not x.superseded)
     best = sorted(claims, key=remoteness)[: 2 * most]
