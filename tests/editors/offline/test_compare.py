@@ -107,6 +107,8 @@ Norvia | Norvia was founded in 1960. | Norvia founded a charity in 1985.
 Norvia | Norvia cut 200 jobs. | Norvia cut 350 jobs.
 Ada Lind | Ada Lind finished in 2 hours. | Ada Lind finished in 3 hours.
 Mount Orrin | Mount Orrin is 3,870 metres high. | Mount Orrin rises 900 metres above the plateau.
+Alchemy | So by the twelfth century, alchemy was a craft. | Up to the 18th century, alchemy was a science.
+Keld Trail | The Keld Trail starts at 300 m. | The Keld Trail ends at 900 m.
 Quark | The discovery in 1975 of a meson revealed the charm quark. | Before its discovery in 1995, the top quark was a guess.
 Halden Bridge | The Halden Bridge is 1,280 m long. | The Halden Bridge has a main span of 900 m.
 Keld Race | The Keld Race started on 3 July 2021. | The Keld Race started on 1 July 2022.

@@ -166,8 +166,8 @@ def _clauses(text: str, thing: Terms) -> list[str]:
             start = len(text)
             break
     main, *later = (*clauses, text[start:])
-    if thing & terms_of(opening) and not thing & terms_of(main):
-        return []
+    if thing & terms_of(text) and not thing & terms_of(main):
+        return []  # The main clause is about something else, or was not found.
     if _LISTED.search(opening):  # "Founded in 1998,". Any other opening limits what follows.
         others.append(opening)
     elif opening:
