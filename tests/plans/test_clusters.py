@@ -3,7 +3,7 @@ import random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wikitend.markdown.diagrams import flowchart
+from wikitend.markdown.inert import flowchart
 from wikitend.plans.clusters import FEWEST_SOURCES, divide
 
 

@@ -7,6 +7,7 @@ from posixpath import basename, dirname
 
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout
+from wikitend.core.caches import one_request
 from wikitend.core.change import version_of
 from wikitend.core.claim import address_of
 from wikitend.core.plain_text import (
@@ -37,7 +38,6 @@ from wikitend.plans.memories import drop_verdicts
 from wikitend.plans.placement import free_path
 from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.view import WikiView
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.filenames import safe_name
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets

@@ -12,6 +12,7 @@ from wikitend.app.tended_vault import TendedVault
 from wikitend.app.undo import plan_undo
 from wikitend.app.workspace import Workspace
 from wikitend.core import actions, layout
+from wikitend.core.caches import one_request
 from wikitend.core.change import Commit
 from wikitend.core.finding import Finding
 from wikitend.core.hit import Filters, Hit
@@ -29,7 +30,6 @@ from wikitend.markdown.properties import (
     with_properties,
 )
 from wikitend.privacy.gate import Gate
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.secrets import mask_secrets
 
 MOST_LINKS = 100

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import Catalog
+from wikitend.core.caches import one_request
 from wikitend.core.claim import MOST_TOPICS, Reading
 from wikitend.core.document import Document
 from wikitend.core.plain_text import exact_text
@@ -26,7 +27,6 @@ from wikitend.plans.surroundings import surroundings_of
 from wikitend.plans.survey import source_page_of
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.privacy.gate import Gate
-from wikitend.privacy.request_cache import one_request
 
 NEW_PAGE = "wiki/sources/\0"  # With its digest, a source's page until that has a name.
 

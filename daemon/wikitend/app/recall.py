@@ -12,13 +12,13 @@ from wikitend.app.ask.items import citation_of
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import Catalog
 from wikitend.core import kinds, layout
+from wikitend.core.caches import one_request
 from wikitend.core.claim import Statement, address_of
 from wikitend.core.hit import Filters, Hit, obsidian_url
 from wikitend.core.results import Briefing, Dispute, Memory
 from wikitend.core.wording import shortened
 from wikitend.errors import UsageError
 from wikitend.pages.memory_page import age_key, memories_on, topic_key, topics_overlap
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.secrets import mask_secrets
 from wikitend.text.terms import term_overlap, terms_in
 

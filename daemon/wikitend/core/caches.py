@@ -1,13 +1,18 @@
-"""Caches that speed up a burst of work, and that the daemon empties when it comes to rest."""
+"""Caches results: for a burst of work, which the daemon ends when it rests, or for one request."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import ParamSpec, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _clearers: list[Callable[[], None]] = []
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+_answers: ContextVar[dict[Hashable, Any] | None] = ContextVar("answers", default=None)
 
 
 def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
@@ -24,3 +29,29 @@ def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Argume
 def clear_caches() -> None:
     for clear in _clearers:
         clear()
+
+
+@contextmanager
+def one_request() -> Iterator[None]:
+    """Shares cached answers within the block. Keep it short: a new private mark may go unseen."""
+    answers = _answers.get()
+    token = _answers.set({} if answers is None else answers)
+    try:
+        yield
+    finally:
+        _answers.reset(token)
+
+
+def cached_per_request(method: Method) -> Method:
+    """Runs the method once for each set of arguments within `one_request`."""
+
+    @wraps(method)
+    def remembering(*arguments: Hashable) -> Any:
+        if (answers := _answers.get()) is None:
+            with one_request():
+                return method(*arguments)
+        if (key := (method, arguments)) not in answers:
+            answers[key] = method(*arguments)
+        return answers[key]
+
+    return cast(Method, remembering)

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Container, Hashable, Mapping
 from posixpath import basename
+from typing import TypeVar
 
 from wikitend.core.caches import cached
 from wikitend.core.claim import Statement
@@ -37,6 +39,9 @@ _UNSAFE_FORMULA = re.compile(
 )
 NO_WIDTH = "\u200b"
 LONGEST_CITATION = 36
+Node = TypeVar("Node", bound=Hashable)
+
+LONGEST_LABEL = 48
 
 
 @cached(4096)
@@ -104,3 +109,24 @@ def yaml_text(text: str) -> str:
 
 def _yaml_escape(character: re.Match[str]) -> str:
     return f"\\u{ord(character[0]):04x}"
+
+
+def flowchart(
+    labels: Mapping[Node, str], edges: Mapping[tuple[Node, Node], str], note_names: Container[str]
+) -> str:
+    """Returns the block. Obsidian makes a link of each label that is among `note_names`."""
+    ids = {node: f"n{number}" for number, node in enumerate(labels)}
+    lines = [f'  {ids[node]}("{_inert(label)}")' for node, label in labels.items()]
+    for (one, other), label in edges.items():
+        line = f'---|"{_inert(label)}"|' if label else "---"
+        lines.append(f"  {ids[one]} {line} {ids[other]}")
+    linked = [ids[n] for n, x in labels.items() if x in note_names and len(x) <= LONGEST_LABEL]
+    if linked:
+        lines.append(f"  class {','.join(linked)} internal-link")
+    return "\n".join(["```mermaid", "flowchart LR", *lines, "```"])
+
+
+def _inert(label: str) -> str:
+    """Escapes a label with entity codes, or Mermaid would read markup and directives in it."""
+    label = shortened(label, LONGEST_LABEL)
+    return "".join(c if c.isalnum() or c in " ," else f"#{ord(c)};" for c in label)

@@ -14,8 +14,7 @@ from wikitend.core.claim import Statement
 from wikitend.core.layout import source_name, stem
 from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import new_address
-from wikitend.markdown.diagrams import flowchart
-from wikitend.markdown.inert import inert, link_to
+from wikitend.markdown.inert import flowchart, inert, link_to
 from wikitend.markdown.splice import Page, Wanted
 from wikitend.pages.article import CLOSING_SECTIONS
 from wikitend.pages.citations import Citing
@@ -53,7 +52,7 @@ class Theme:
 
 
 @dataclass(frozen=True)
-class Dispute:
+class TopicDispute:
     first: Statement
     second: Statement
     topic: str  # The page of what they disagree about, or "".
@@ -66,7 +65,7 @@ class WikiOutline:
     path: str  # Of the overview, or "" if the user has deleted it.
     coverage: Coverage
     themes: Sequence[Theme]
-    disputes: Sequence[Dispute]
+    disputes: Sequence[TopicDispute]
     answers: Mapping[str, tuple[str, Sequence[str]]]  # By page, the question and its topics.
     note_names: Container[str]  # Names that, as a bare link, lead to the page that is meant.
     latest: Sequence[str]  # The names of the sources that were read last, newest first.

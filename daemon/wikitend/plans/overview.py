@@ -4,6 +4,7 @@ from collections.abc import Collection, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from wikitend.core import actions, kinds, layout
+from wikitend.core.caches import one_request
 from wikitend.core.decision import NEVER_PAGE
 from wikitend.markdown.blocks import Piece, blocks_of, new_address
 from wikitend.markdown.inert import inert, link_to
@@ -14,7 +15,7 @@ from wikitend.pages import overview_page
 from wikitend.pages.coverage import Coverage
 from wikitend.pages.decisions_note import decide, revoke
 from wikitend.pages.draft import Draft
-from wikitend.pages.overview_page import Dispute, Theme, WikiOutline
+from wikitend.pages.overview_page import Theme, TopicDispute, WikiOutline
 from wikitend.pages.page_names import has_our_blocks
 from wikitend.pages.prose import CitationCheck, drop_unsupported
 from wikitend.plans.clusters import FEWEST_SOURCES, divide
@@ -25,7 +26,6 @@ from wikitend.plans.read_coverage import read_coverage
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.filenames import safe_name
 from wikitend.text.names import word_keys
 
@@ -62,7 +62,7 @@ def outline_wiki(
             about = sorted(
                 view.pages_of([first]) & view.pages_of([second]) & coverage.topics.keys()
             )
-            disputes.append(Dispute(first, second, next(iter(about), "")))
+            disputes.append(TopicDispute(first, second, next(iter(about), "")))
     answers = {}
     for note in sorted(view.catalog.notes(layout.SYNTHESES), key=lambda note: note.path):
         if gate.visible(note.path) and (text := view.text(note.path)):

@@ -12,6 +12,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from wikitend.core import layout
+from wikitend.core.caches import one_request
 from wikitend.core.claim import Reading, Statement, Topic
 from wikitend.core.reconcile import (
     Comparison,
@@ -26,7 +27,6 @@ from wikitend.pages.facts import choose_facts
 from wikitend.plans.placement import existing_page
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.names import name_key
 from wikitend.text.terms import term_overlap
 

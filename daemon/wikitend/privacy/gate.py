@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from wikitend.core import kinds, layout
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached, cached_per_request, one_request
 from wikitend.core.claim import Statement
 from wikitend.core.config import UserConfig
 from wikitend.core.document import Document, Picture
@@ -25,7 +25,6 @@ from wikitend.pages.dossier import names_source
 from wikitend.pages.index import entry_for
 from wikitend.privacy.marks import Marks
 from wikitend.privacy.redaction import Exposure, Redacted, Reference, redact, references_in
-from wikitend.privacy.request_cache import cached_per_request, one_request
 from wikitend.sources import pictures
 from wikitend.text.secrets import has_secret, mask_secrets
 from wikitend.vault.files import Stamp, checked_path, content_of

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.core import layout
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached, cached_per_request
 from wikitend.core.decision import IGNORED, PRIVATE, RETRACTED, Decisions
 from wikitend.core.document import Document
 from wikitend.core.plain_text import decoded
@@ -27,7 +27,6 @@ from wikitend.markdown.syntax import BLOCK_ID
 from wikitend.pages.evidence import Source, source_of
 from wikitend.pages.page_kinds import PAGE_KINDS
 from wikitend.privacy.redaction import Reference, references_in
-from wikitend.privacy.request_cache import cached_per_request
 from wikitend.vault.files import Stamp, stamp
 
 if TYPE_CHECKING:

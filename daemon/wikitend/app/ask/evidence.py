@@ -10,8 +10,8 @@ from wikitend.app.workspace import Workspace
 from wikitend.catalog import Catalog
 from wikitend.catalog.passage_ranking import RERANKED
 from wikitend.core import layout
+from wikitend.core.caches import one_request
 from wikitend.core.hit import Filters, FoundPassage
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.names import mentions_in, word_keys
 from wikitend.text.terms import terms_in
 

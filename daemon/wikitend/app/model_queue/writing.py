@@ -6,13 +6,13 @@ from typing import Self
 from wikitend.app.model_queue.jobs import Job
 from wikitend.app.workspace import Workspace
 from wikitend.core.article import Article, Brief
+from wikitend.core.caches import one_request
 from wikitend.core.decision import WRITE_OLD_PAGES
 from wikitend.core.wording import counted
 from wikitend.editors.model.writing import room_for_one_page, write
 from wikitend.llm.client import Client
 from wikitend.plans.articles import brief_for, plan_articles
 from wikitend.plans.view import WikiView
-from wikitend.privacy.request_cache import one_request
 
 FACTS_A_CALL = 260  # Pages that share sources share most of them, which are then sent once.
 PAGES_A_CALL = 12

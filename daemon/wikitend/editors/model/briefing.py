@@ -15,7 +15,7 @@ LONGEST_SHOWN_CODE = 600
 NEW_TERMS_WORTH_SHOWING = 0.35  # As when the quote says only "he" or "this method".
 
 
-class Evidence:
+class NumberedEvidence:
     """The statements of all pages in a call, numbered in their sources' order.
 
     So the writer reads each source nearly whole, and any page may cite any of it.
@@ -84,7 +84,7 @@ def _adds_to_quote(claim: Claim) -> bool:
     return len(terms.difference(terms_in(claim.quote))) > len(terms) * NEW_TERMS_WORTH_SHOWING
 
 
-def request_text(briefs: Sequence[Brief], evidence: Evidence, language: str) -> str:
+def request_text(briefs: Sequence[Brief], evidence: NumberedEvidence, language: str) -> str:
     """Returns all that the writer is told, apart from the instructions."""
     parts = [tagged("statements", evidence.shown())]
     parts += [tagged("page", _page(x, number, evidence)) for number, x in enumerate(briefs, 1)]
@@ -93,7 +93,7 @@ def request_text(briefs: Sequence[Brief], evidence: Evidence, language: str) -> 
     return "\n\n".join(parts)
 
 
-def mending_text(failures: Sequence[Failure], evidence: Evidence) -> str:
+def mending_text(failures: Sequence[Failure], evidence: NumberedEvidence) -> str:
     """Returns the sentences that failed the check, each with the reason and what it cites."""
     cited = {evidence.numbers[said.address]: said for each in failures for said in each.cited}
     passages = (f"[{n}] {said.short_name}: {_statement(said)}" for n, said in sorted(cited.items()))
@@ -103,7 +103,7 @@ def mending_text(failures: Sequence[Failure], evidence: Evidence) -> str:
     )
 
 
-def _page(brief: Brief, number: int, evidence: Evidence) -> str:
+def _page(brief: Brief, number: int, evidence: NumberedEvidence) -> str:
     lines = [f"Page {number}: {brief.title}", f"Kind: {brief.kind}"]
     if brief.aliases:
         lines.append(f"Also called: {'; '.join(brief.aliases)}")

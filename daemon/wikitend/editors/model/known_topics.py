@@ -6,11 +6,11 @@ A reader that is told their names files its claims on the pages that exist, and 
 from collections import Counter
 
 from wikitend.catalog.knowledge import Knowledge
+from wikitend.core.caches import one_request
 from wikitend.core.claim import LONGEST_CLAIM, Claim, Statement
 from wikitend.core.document import Document
 from wikitend.pages.evidence import EditorKind
 from wikitend.privacy.gate import Gate
-from wikitend.privacy.request_cache import one_request
 from wikitend.text.names import named_in, word_keys
 from wikitend.text.sentences import split_sentences
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wikitend.core.article import Article, Brief, Failure, Prose, Section
 from wikitend.core.claim import Statement
-from wikitend.editors.model.briefing import Evidence, mending_text, request_text
+from wikitend.editors.model.briefing import NumberedEvidence, mending_text, request_text
 from wikitend.editors.model.cited_text import CitedText
 from wikitend.llm.client import Client
 from wikitend.llm.faults import Unanswered
@@ -76,7 +76,7 @@ def write(
     # Background only fills the room that the pages' own facts leave. An overview has nothing else.
     for most in (None, 12, 6, 3, 0):
         told = [replace(x, background=x.background[:most]) if x.facts else x for x in briefs]
-        evidence = Evidence(told)
+        evidence = NumberedEvidence(told)
         if size(text := request_text(told, evidence, language)) <= room:
             break
     max_tokens = min(32_000, 6_000 + size(text) // 2)
@@ -94,7 +94,7 @@ def write(
 
 
 def _mended(
-    client: Client, failures: Sequence[Failure], evidence: Evidence, source: str
+    client: Client, failures: Sequence[Failure], evidence: NumberedEvidence, source: str
 ) -> dict[str, str]:
     """Asks once for replacements of the sentences that failed, showing only what those cite."""
     if not (failures := [each for each in failures if each.cited][:MOST_MENDED]):
@@ -113,7 +113,7 @@ def room_for_one_page(client: Client, conventions: str) -> int:
     return (client.room - size(instructions("write") + conventions) - FRAME_BYTES) * 2 // 3
 
 
-def _check(briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply) -> None:
+def _check(briefs: Sequence[Brief], evidence: NumberedEvidence, reply: WritingReply) -> None:
     articles = _articles(briefs, evidence, reply)
     if missing := [
         brief.title for brief in briefs if all(a.brief.path != brief.path for a in articles)
@@ -127,7 +127,10 @@ def _check(briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply) -> 
 
 
 def _articles(
-    briefs: Sequence[Brief], evidence: Evidence, reply: WritingReply, mended: Mapping[str, str] = {}
+    briefs: Sequence[Brief],
+    evidence: NumberedEvidence,
+    reply: WritingReply,
+    mended: Mapping[str, str] = {},
 ) -> list[Article]:
     replies = {page.page: page for page in reversed(reply.pages)}
     if len(briefs) == len(reply.pages) == 1:
