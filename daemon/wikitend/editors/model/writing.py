@@ -18,6 +18,7 @@ from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
 ENOUGH_BYTES = 48_000  # A call with so much evidence needs no more background.
+ROOM_FOR_FULL_PROMPT = 16_000  # In a smaller context it would crowd the evidence out.
 FAULTS_TOLD = 6
 MOST_MENDED = 40
 
@@ -71,7 +72,7 @@ def write(
     """
     if not briefs:
         return []
-    system = with_conventions(instructions("write"), conventions)
+    system = _system_prompt(client, conventions)
     room = min(client.room - size(system) - FRAME_BYTES, ENOUGH_BYTES)
     # Background only fills the room that the pages' own facts leave. An overview has nothing else.
     for most in (None, 12, 6, 3, 0):
@@ -93,6 +94,11 @@ def write(
     return [article for half in halves for article in write(client, half, conventions, language)]
 
 
+def _system_prompt(client: Client, conventions: str) -> str:
+    name = "write" if client.room >= ROOM_FOR_FULL_PROMPT else "write_briefly"
+    return with_conventions(instructions(name), conventions)
+
+
 def _mended(
     client: Client, failures: Sequence[Failure], evidence: NumberedEvidence, source: str
 ) -> dict[str, str]:
@@ -110,7 +116,7 @@ def _mended(
 
 def room_for_one_page(client: Client, conventions: str) -> int:
     """Returns how many bytes of statements a page's brief may hold."""
-    return (client.room - size(instructions("write") + conventions) - FRAME_BYTES) * 2 // 3
+    return (client.room - size(_system_prompt(client, conventions)) - FRAME_BYTES) * 2 // 3
 
 
 def _check(briefs: Sequence[Brief], evidence: NumberedEvidence, reply: WritingReply) -> None:
