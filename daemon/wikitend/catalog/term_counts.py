@@ -11,7 +11,7 @@ from wikitend.core.key_term import KeyTerm
 
 SCHEMA = """
 -- A term has a row under its own key, and one under each of its short names. It gives passages by
--- their positions, so raise this number whenever they are cut differently: 3.
+-- their positions, so raise this number whenever they are cut differently: 5.
 CREATE TABLE terms (
     key TEXT, rank INTEGER, file INTEGER, term BLOB, PRIMARY KEY (key, rank, file)
 ) WITHOUT ROWID;

@@ -57,6 +57,8 @@ class TermCount:
         passages = self._index.prose.by_passage
         for rank, term in enumerate(terms):
             term.rank = rank
+            first = self._index.found.get(self._language.term_key(term.name.split()[:1]))
+            term.is_name |= bool(term.as_subject and first and first.is_name)  # "Orvane barrage".
             for name in (term.name, *term.short_names.values()) if rank < CENTRAL_TERMS else ():
                 key = f" {self._language.key(name)} "
                 term.named_in += [at for at, keys in enumerate(passages) if key in keys]
@@ -79,12 +81,14 @@ class TermCount:
         code = " ".join(block.text[:500] for block in document.blocks if block.kind == "code")
         code = spaced_words(code[:10_000])
         headings = f" {' | '.join(map(language.key, index.headings))} "
+        title = language.words(document.title)  # A post's title may be only its first words.
+        is_excerpt = len(title) > 6 and index.prose.count(language.key(title[:6])) > 0
 
         @cache
         def usage(*words: str) -> WordUse:
             key, found = language.key(words), index.found.get(self.key_of(words), Occurrences())
             return WordUse(
-                mentions=max(index.prose.count(key), len(found.spans)),
+                mentions=max(index.prose.count(key) - is_excerpt, len(found.spans) - is_excerpt, 0),
                 whole=max(index.whole_phrases[key], found.as_name),
                 as_verb=index.prose.count(f"to {key}"),
                 in_headings=headings.count(f" {key} "),

@@ -28,6 +28,7 @@ _BY_CHARACTER = re.compile(f"[{_HAN}{_THAI}{_HIRAGANA}]")
 _UNSPACED = re.compile(f"[{_HAN}{_THAI}{_HIRAGANA}{_KATAKANA}]")
 _WIDE = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}{_HANGUL}]")
 _SIGN = re.compile(rf"[^\w{_THAI}]|[{_HIRAGANA}]")
+_MIXED_ACRONYM = re.compile("[A-Z]+o[A-Z]+")  # "BoJ" is also written "BOJ".
 _OWN_SCRIPTS = {"ja": _HIRAGANA, "zh": _HAN, "th": _THAI, "ko": _HANGUL}
 
 Words = Sequence[str]
@@ -80,6 +81,8 @@ class Lexicon:
         self.doing, self.comparing = words("doing"), words("comparing")
         self._gerund, self._inflected = lists.get("gerund", ""), lists.get("inflected", "")
         self.leaning, self.pointing = phrases("leaning"), phrases("pointing")
+        self.genres = re.compile(pattern("genres").pattern, re.IGNORECASE)
+        self.classing = re.compile(lists.get("classing", "(?!)"))
         self.back_matter = frozenset(phrases("back_matter"))
         self.chatter, self.furniture = pattern("chatter"), pattern("furniture")
         self.findings, self.advising = pattern("findings"), pattern("advising")
@@ -135,6 +138,8 @@ class Lexicon:
     def _fold(self, word: str) -> str:
         if _BY_CHARACTER.match(word):
             return " ".join(word)
+        if _MIXED_ACRONYM.fullmatch(word):
+            return word.upper()
         if self._stemmer and not word.isupper():
             return str(Stemmer(self._stemmer, 0).stemWord(word.lower().replace("-", " ")))
         key = " ".join(word_keys(word)) or word

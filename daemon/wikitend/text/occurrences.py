@@ -93,7 +93,13 @@ class TermIndex:
                 or (is_named_after and not prose.words[end - 1].endswith("s"))
             )
             is_own = is_titled or (is_whole and not language.is_general(prose.keys[end - 1]))
-            if named.isdisjoint(range(start, end)) or (is_own and end - 1 not in named):
+            # A capital that opens a sentence hides the start of "Tidal Range is".
+            is_hidden = is_first and start not in named and prose.words[end] in language.being
+            if is_hidden and end - start == 2 and prose.words[start].istitle():
+                is_whole = is_own = prose.words[start].lower() not in language.titles
+            if named.isdisjoint(range(start, end)) or (
+                is_own and (is_hidden or end - 1 not in named)
+            ):
                 spans = [(start, end)] if is_whole else self._known_within(start, end, known)
                 for span in spans or [(start, end)] * (is_first and end - start < 4):
                     yield span, False, is_first and self._is_head(span, start, end)
@@ -151,13 +157,13 @@ class TermIndex:
     def _note_definition(self, found: Occurrences, span: Span, at: int) -> None:
         words, language, passage = self.prose.words, self._language, self._passages[at]
         before = words[span[0] - 1 - (words[span[0] - 1].lower() in language.determiners)]
-        is_labelled = passage.context and passage.run is None  # As under "Myth:".
         is_fit = passage.form == "sentence" and passage.stands and passage.worth >= -0.6
-        if before not in "|," or is_labelled or not is_fit:
+        is_early = self.prose.passage_at(span[0] - 12) != at  # And so in its first sentence.
+        if before not in "|," or not is_early or passage.context or not is_fit:
             return
         after = _ASIDE.sub(" ", spaced_words(" ".join(words[span[1] : span[1] + 30])), 1)
         is_headed = passage.opens and self.prose.term_key(span) in self.headings[passage.section]
-        if verb := language.defining.match(after):
+        if verb := language.defining.match(after) or language.classing.match(after):
             rest = after[verb.end() :].partition("|")[0].split()
             if len(rest) > 2 + bool(at) and language.praise.isdisjoint(rest[:3]):
                 found.definition = at
@@ -171,11 +177,15 @@ class TermIndex:
 
     def _credit_headings_and_labels(self) -> None:
         """Takes a passage to be about its label or heading, if the text uses those words too."""
-        below = 0
+        below, labels = 0, Counter(passage.label for passage in self._passages)
         for at, passage in enumerate(self._passages):
             below = 0 if passage.opens else below + 1
             keys = dict.fromkeys(self.headings[passage.section] if below < _OPENING else (), 1.0)
-            if passage.label and len(passage.text) > len(passage.label) + 25:
+            if passage.label and labels[passage.label] > 2:  # The name of a form's field.
+                self.found.get(self._language.term_key(passage.label), Occurrences()).about.pop(
+                    at, 0
+                )
+            elif passage.label and len(passage.text) > len(passage.label) + 25:
                 keys[self._language.term_key(passage.label)] = 1.5
             for key, credit in keys.items():
                 if found := self.found.get(key):

@@ -19,7 +19,8 @@ _LABEL = re.compile(r"([^:：.!?。,，]{2,50}?)(?::\s|：| [-–—] )")  # "Ap
 _OPENING_LABEL = re.compile(
     r"((?:[^\s:：.!?。,，]{1,20}+ ?){1,4})(?::\s|：)(?![\"“「'‘])"
 )  # "Myth: "
-_NUMBERED = re.compile(r"(?:Step \d\d?[.:]|\d\d?[.)]) \D")  # "Step 2: " or "2. ".
+NUMBERED = re.compile(r"(?:Step \d\d?[.:]|\d\d?[.)]) \D")  # "Step 2: " or "2. ".
+_ADDRESS = re.compile(r"https?://\S+")
 _OPENING_NAME = re.compile(r"(?:The )?[A-Z]\S* [A-Z]")
 _TIME_STAMP = re.compile(r"^\[?\d+:\d\d(?::\d\d)?\]?\W+")
 _FIGURE = re.compile(r"(?<![\w.\-\[(,])(?!(?:19|20)\d\d[a-z]?[;)])\d")  # Not a citation's year.
@@ -51,8 +52,9 @@ class Passage:
     def stands(self) -> bool:
         """Tells whether it makes sense away from its neighbours, as "2 eggs" or a step does not."""
         is_whole = self.form == "row" or bool(self.label) or is_finished(self.text)
-        is_long = self.run is None or length_in_letters(self.text) >= _SHORT
-        return is_whole and is_long and not self.leans and self.form in ("sentence", "row")
+        is_full = self.run is None or (is_whole and length_in_letters(self.text) >= _SHORT)
+        is_alone = not (self.leans or leads_in(self.text))
+        return is_full and is_alone and self.form in ("sentence", "row")
 
     @property
     def section(self) -> str:
@@ -100,6 +102,9 @@ class _Cutter:
         self._language = language
         self._is_note = document.form == "note"
         self._enough = _ENOUGH if length_in_letters(document.text) > SHORT_SOURCE else 0
+        lines = [block.text for block in document.blocks if block.kind == "paragraph"]
+        finished = sum(len(line) for line in lines if is_finished(line) or leads_in(line))
+        self._lacks_stops = finished * 2 < sum(map(len, lines))  # As a casual post may.
         self.start_section()
 
     def start_section(self) -> None:
@@ -158,13 +163,14 @@ class _Cutter:
             label = own or label
             is_whole = is_finished(chain) and not chain.split()[0].islower()
             size = length_in_letters(chain)
+            is_whole = is_whole or (self._lacks_stops and size >= 2 * _SHORT)
             if size <= 1.5 * _LONGEST and (
                 self._is_note or (is_whole and size >= _SHORTEST_SENTENCE)
             ):
                 form: ClaimForm = "sentence" if block.number is None or place else "step"
                 context = f"{label}:" if label and not own else ""
                 # A paragraph's opening tells what it is about. A numbered one must leave no gap.
-                worth = 0 if place else 2 if _NUMBERED.match(chain) else 0.25
+                worth = 0 if place else 2 if NUMBERED.match(chain) else 0.25
                 self._add(Passage(chain, block, form, context, own, leans and not own, worth))
 
     def _chains(self, text: str, sentences: list[str]) -> Iterator[tuple[str, bool]]:
@@ -218,7 +224,8 @@ def _bold_label(block: Block) -> str:
 
 
 def _is_mostly_links(block: Block) -> bool:
-    return sum(len(anchor.label) for anchor in block.anchors) > 0.6 * len(block.text)
+    labels = sum(len(anchor.label) for anchor in block.anchors)
+    return max(labels, sum(map(len, _ADDRESS.findall(block.text)))) > 0.6 * len(block.text)
 
 
 def _leans(sentence: str, words: str, language: Lexicon) -> bool:

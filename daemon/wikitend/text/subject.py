@@ -15,40 +15,40 @@ from wikitend.text.phrases import TITLE_PARTS, could_be_topic, without_padding
 
 # Words whose signs add up to more than 0 are likelier to be the subject than that there is none.
 WEIGHTS = {
-    "is the title": 0.7,
-    "names a repository": 2.2,
+    "is the title": 0.9,
+    "names a repository": 2.0,
     "share of the title": 2.2,
-    "in a subtitle": -1.5,
-    "opens the title": 0.4,
-    "phrase goes on": -0.6,
-    "is mostly part of more": -1.8,
-    "more is used too": -1.1,
-    "names a recipe": 2.4,
-    "in a recipe": -1.0,
-    "any words": -3.1,
+    "in a subtitle": -1.6,
+    "opens the title": 0.3,
+    "phrase goes on": -0.5,
+    "is mostly part of more": -1.7,
+    "more is used too": -1.2,
+    "names a recipe": 2.6,
+    "in a recipe": -1.1,
+    "any words": -3.0,
     "mentions": 1.6,
-    "length of the text": -0.8,
+    "length of the text": -0.7,
     "stands alone": 0.9,
-    "used as a verb": -0.9,
-    "opens with an everyday word": -0.6,
+    "used as a verb": -0.8,
+    "opens with an everyday word": -0.5,
     "in headings": 0.5,
     "in code": 0.6,
     "passages about it": 0.7,
     "defined": 0.9,
-    "opens the text": 0.6,
-    "name": 0.7,
-    "coined": 1.0,
-    "acronym": -1.4,
-    "phrase": -0.6,
+    "opens the text": 0.5,
+    "name": 0.6,
+    "coined": 1.1,
+    "acronym": -1.2,
+    "phrase": -0.8,
     "phrase mentions": 1.3,
-    "plain word": -2.2,
-    "long word": 1.7,
-    "everyday word": -4.1,
+    "plain word": -2.3,
+    "long word": 1.6,
+    "everyday word": -4.3,
     "opens with a verb": -0.3,
     "padded": -0.4,
     "holds a stop word": -1.0,
-    "not in the title": -2.9,
-    "top term": 0.7,
+    "not in the title": -3.1,
+    "top term": 0.9,
     "mentions outside the title": -0.5,
 }
 _OWNER = re.compile(r"^(?:\w+ - )?[\w.-]+/(?=[\w.-]+(?::|$))")  # Of "owner/repository: about".
@@ -108,9 +108,8 @@ def _stretches(
 ) -> Iterator[tuple[Words, dict[str, float]]]:
     """Yields the title's stretches that the text has, or that are all of it, with their places."""
     title, is_repository = _OWNER.subn("", title[:300])
-    parts = filter(
-        None, map(language.words, TITLE_PARTS.split(title.replace("_", " ").rstrip(".")))
-    )
+    title = language.genres.sub(" |", f" {title.replace('_', ' ').rstrip('.')} ")
+    parts = filter(None, map(language.words, TITLE_PARTS.split(title)))
     for number, part in enumerate(parts):
         asides = (at for at, word in enumerate(part) if word.lower() in language.asides)
         aside = next((at for at in asides if without_padding(part[:at], language)), len(part))

@@ -400,3 +400,43 @@ def test_a_long_procedure_loses_no_step(read, layout):
     steps = [layout.format(n=n, step=f"Turn the bottle on shelf {n}.") for n in range(1, 31)]
     reading = read(("Cider", f"{facts}\n\n## Turning\n\n{''.join(steps)}"))
     assert sum("Turn the bottle" in claim.text for claim in reading.claims) == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [
+        ("Tide mills", "Tide mills are small watermills that are driven by the ebb of the sea."),
+        ("Tidal Range", "Tidal Range is the difference in height between high and low water."),
+        ("Kelp", "Despite its size, kelp is an alga that clings to rocks in the sea."),
+    ],
+)
+def test_a_definition_is_found_deep_in_a_source(read, name, sentence):
+    asides = [f"The harbour took {n} boats in that year, with {name} in mind." for n in range(5)]
+    reading = read((name, "\n\n".join([*asides, sentence])))
+    assert [claim.text for claim in reading.claims if claim.defines] == [sentence]
+
+
+def test_the_name_of_a_series_is_no_subject(read):
+    def sheet(name):
+        text = f"{name} is a knot that holds under load. Tie the {name.lower()} with wet rope."
+        return f"{name} Cheat Sheet", f"{text} This cheat sheet is one of a set of cheat sheets."
+
+    assert subject(read(*map(sheet, ("Bowline", "Reef knot", "Clove hitch")))) == "Bowline"
+
+
+def test_a_lead_in_is_not_kept_without_what_it_leads_to(read):
+    text = f"{CIDER}\n## Suppliers\n\n- Presses are sold by these two firms:\n  - [Keld](https://a.example)\n"
+    assert not [claim for claim in read(("Cider", text)).claims if "firms" in claim.text]
+
+
+def test_a_page_is_named_in_the_basic_case(read):
+    text = "Плотина — это стена поперёк реки. Высота плотины равна 20 метрам. У плотины есть шлюз."
+    assert subject(read(("Всё о плотине", text))) == "Плотина"
+
+
+def test_a_post_without_full_stops_still_gives_passages(read):
+    line = (
+        "sourdough left in the fridge for {} days rises more slowly but gains a much deeper taste"
+    )
+    reading = read(("a thought", "\n\n".join(["menu", *map(line.format, range(2, 6))])))
+    assert [claim.text[:9] for claim in reading.claims] == ["sourdough"] * 4

@@ -21,6 +21,7 @@ from wikitend.text.language import Lexicon
 from wikitend.text.names import name_key
 from wikitend.text.passages import lexicon_of_source
 from wikitend.text.phrases import without_padding
+from wikitend.text.sentences import leads_in
 
 EDITOR = "offline"
 _MOST_TOPICS = 10
@@ -176,9 +177,12 @@ class _Filing:
             self.topics.append(topic)
 
     def claims(self) -> tuple[Claim, ...]:
+        """Returns what was filed, but for an item that leads in to nothing that was kept."""
+        passages = self.selection.passages
+        led_in = {passages[at].context for at in self.filed}
         return tuple(
             Claim(
-                text=(passage := self.selection.passages[at]).text,
+                text=passage.text,
                 quote=passage.text,
                 topics=tuple(names),
                 section=passage.section,
@@ -190,6 +194,8 @@ class _Filing:
                 language=passage.block.language,
             )
             for at, names in sorted(self.filed.items())
+            for passage in [passages[at]]
+            if passage.form != "sentence" or passage.text in led_in or not leads_in(passage.text)
         )
 
 

@@ -7,7 +7,7 @@ from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
 from wikitend.text.key_terms import CENTRAL_TERMS
 from wikitend.text.language import length_in_letters
-from wikitend.text.passages import SHORT_SOURCE, USELESS, lexicon_of_source, passages_of
+from wikitend.text.passages import NUMBERED, SHORT_SOURCE, USELESS, lexicon_of_source, passages_of
 
 _MOST_PASSAGES = 60
 _LONGEST_RUN, _LONGEST_PROSE_RUN = 24, 8
@@ -25,6 +25,9 @@ class Selection:
         self.language = lexicon_of_source(document)
         self.passages = passages_of(document, self.language)
         self._has_sections = any(passage.section for passage in self.passages)
+        self._runs: dict[int | None, list[int]] = defaultdict(list)
+        for at, passage in enumerate(self.passages):
+            self._runs[passage.run].append(at)
         central: dict[int, float] = defaultdict(float)  # For holding what the source dwells on.
         for term in terms[:CENTRAL_TERMS]:
             for at in term.named_in:
@@ -46,8 +49,13 @@ class Selection:
             return [*kept][:_MOST_PASSAGES]
         budget = min(_MOST_LETTERS, SHORT_SOURCE + size // 4)
         chosen: set[int] = set()
+        met: set[str] = set()
         for unit in self._best_first():
-            is_procedure = self._is_procedure(unit)
+            section = passages[unit[0]].section  # Numbered ones must leave no gap either.
+            is_procedure = self._is_procedure(unit) or (
+                NUMBERED.match(section) and section not in met
+            )
+            met.add(section)
             unit = [at for at in self._filled_out(unit) if at not in chosen]
             if (budget > 0 or is_procedure) and len(chosen) + len(unit) <= _MOST_PASSAGES:
                 chosen.update(unit)
@@ -57,9 +65,7 @@ class Selection:
 
     def _best_first(self) -> list[list[int]]:
         """Ranks single passages, and lists and tables as wholes. The sections take turns."""
-        passages, runs = self.passages, defaultdict(list)
-        for at, passage in enumerate(passages):
-            runs[passage.run].append(at)
+        passages, runs = self.passages, dict(self._runs)
         units = [[at] for at in runs.pop(None, ()) if not passages[at].leans]
         for run in runs.values():
             is_whole = len(run) <= (_MOST_PASSAGES if self._is_procedure(run) else _LONGEST_RUN)
@@ -92,7 +98,7 @@ class Selection:
         return any(self.passages[at].form == "step" for at in unit)
 
     def _filled_out(self, unit: list[int]) -> list[int]:
-        """Adds what follows a short passage, and the rest of the instructions that one begins."""
+        """Adds what follows a short passage, the rest of its instructions, and a list after it."""
         passages, first = self.passages, unit[0]
         end, size = first + 1, length_in_letters(passages[first].text)
         while passages[first].run is None and end < min(len(passages), first + _LONGEST_PROSE_RUN):
@@ -102,11 +108,16 @@ class Selection:
             if is_apart or not (instructs or (size < _THIN and self._has_sections)):
                 break
             end, size = end + 1, size + length_in_letters(following.text)
-        return [*unit, *range(first + 1, end)]
+        run = passages[end].run if end < len(passages) and not passages[end].opens else None
+        listed = self._runs[run] if run is not None and passages[first].run is None else []
+        is_worth_it = 0 < len(listed) <= _LONGEST_RUN and self._score(listed) > 0
+        return [*unit, *range(first + 1, end), *(listed if is_worth_it else ())]
 
     def about(self, term: KeyTerm) -> list[int]:
-        """Returns the passages that are about a term, best first."""
-        return sorted(term.about, key=lambda at: -term.about[at] - self._worth[at])
+        """Returns the passages about a term in its two best sections, best first."""
+        best = sorted(term.about, key=lambda at: -term.about[at] - self._worth[at])
+        sections = [*dict.fromkeys(self.passages[at].section for at in best)][:2]
+        return [at for at in best if self.passages[at].section in sections]
 
     def best(self, positions: Iterable[int], least: float = -1) -> list[int]:
         """Returns those of the passages that can stand alone, best first."""

@@ -40,7 +40,9 @@ def subject_among(terms: Sequence[KeyTerm], uses_of: Uses) -> KeyTerm | None:
         dwelling = sum(
             use.rank < CENTRAL_TERMS and bool(use.about) for use in uses if use is not term
         )
-        if term.as_subject > (_BORNE_OUT if dwelling else _EVIDENT):
+        titled = [len(use.about) for use in uses if use.as_subject]
+        is_series = len(titled) > _FEW and sum(titled) < len(titled)  # Many titles only carry it.
+        if not is_series and term.as_subject > (_BORNE_OUT if dwelling else _EVIDENT):
             merits[at] = term.as_subject + bool(dwelling) - min(3, (dwelling / _UBIQUITOUS) ** 2)
     return terms[max(merits, key=merits.__getitem__)] if merits else None
 
