@@ -350,6 +350,17 @@ def test_another_thing_or_occasion_is_no_dispute(pair):
     assert compare(*pair) is compare(*reversed(pair)) is None
 
 
+def test_what_a_thing_holds_is_disputed_across_the_years():
+    a, b = (
+        passage(f"The Keld Disc carries greetings in {count} languages.", "Keld Disc", title, year)
+        for count, title, year in (
+            (55, "A gift to the stars", "2017"),
+            (59, "The Keld Disc", "2024"),
+        )
+    )
+    assert compare(a, b).reason == "55 or 59 languages"
+
+
 def test_two_guides_to_one_thing_can_disagree():
     a, b = (
         passage(f"Leeks need {gap} cm of space.", "Leeks", title, published)

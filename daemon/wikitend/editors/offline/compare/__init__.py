@@ -257,12 +257,12 @@ def _is_one_occasion(a: _Side, b: _Side) -> bool:
     if _are_editions(*statements):
         return False
     dates = _dates(*statements)
-    is_one_year = len({date[:4] for date in dates}) < 2
     if says.sort == "changing":
-        return is_one_year
-    is_moving = dimension in _MOVING
-    if dimension == COUNT:
-        is_moving = not is_one_year or any(map(_HAS.search, sentences))
+        return len({date[:4] for date in dates}) < 2
+    titles = [terms_of(said.title) for said in statements]
+    are_series = 2 * len(titles[0] & titles[1]) > max(map(len, titles))
+    is_tally = dimension == COUNT and (are_series or any(map(_HAS.search, sentences)))
+    is_moving = is_tally or dimension in _MOVING
     is_timeless = has_year or len(dates) < 2 or not is_moving
     return is_timeless and all(map(_PLAIN_ENGLISH.search, sentences))  # We know no other's tense.
 
