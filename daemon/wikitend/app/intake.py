@@ -148,8 +148,7 @@ class Intake:
         for source, path in self.survey.moved:
             if not unsettled(path) and source.digest not in self.failures:
                 return self._attempt(source.digest, path, partial(self._move, source, path))
-        due = self.routed(Route.OFFLINE)
-        due += [file for file in self.survey.outdated if file.digest not in self.failures]
+        due = self._due_offline()
         offline = [f for f in due if f not in self._backlog.files and not unsettled(f.path)]
         is_burst = len(offline) > MOST_ONE_BY_ONE
         self._backlog.is_burst |= is_burst
@@ -187,6 +186,10 @@ class Intake:
         away = [folder for folder in ws.source_folders if not (ws.root / folder).is_dir()]
         return [source for source in self.survey.missing if not layout.within(source.raw, *away)]
 
+    def _due_offline(self) -> list[RawFile]:
+        outdated = [file for file in self.survey.outdated if file.digest not in self.failures]
+        return self.routed(Route.OFFLINE) + outdated
+
     def _is_long(self, file: RawFile) -> bool:
         return self._ws.catalog.document_size(file.path) > LONG_SOURCE
 
@@ -215,7 +218,8 @@ class Intake:
             with suppress(Exception):  # Taken one by one, the source that is at fault shows itself.
                 self._report(done := self._backlog.commit(batch))
         for file, read in current.items():
-            if file.path not in done:
+            # The child of a daemon that was just killed may have committed it meanwhile.
+            if file.path not in done and file in self._due_offline():
                 self._attempt(file.digest, file.path, partial(alone, read))
         if not self.has_backlog:
             self.close()

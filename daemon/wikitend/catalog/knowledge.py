@@ -209,10 +209,11 @@ class Knowledge:
             return self._names("1", ())
         return self._names(f"head {AMONG}", (listed(heads),))
 
-    def names_among(self, words: Iterable[str]) -> list[PageName]:
+    def names_among(self, words: Iterable[str], folder: str = "") -> list[PageName]:
         """Returns the names that a text of these words may mention, by their first two words."""
         among = listed(["", *words])
-        return self._names(f"head {AMONG} AND +second {AMONG}", (among, among))
+        where = f"head {AMONG} AND +path GLOB ? AND +second {AMONG}"
+        return self._names(where, (among, f"{folder}*", among))
 
     def named(self, name: str) -> list[PageName]:
         """Returns the notes that have this name, titles before aliases."""

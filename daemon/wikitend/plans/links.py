@@ -15,7 +15,7 @@ from wikitend.markdown.splice import Page, Wanted
 from wikitend.pages import answer_page, index, linking
 from wikitend.pages.dossier import names_source
 from wikitend.pages.draft import Draft
-from wikitend.pages.linking import linkable_mentions, linkable_names
+from wikitend.pages.linking import linkable_mentions
 from wikitend.pages.page_names import has_guest_heading, is_tended
 from wikitend.pages.source_page import COMPARED_HEADINGS
 from wikitend.plans.user_deletions import removed_blocks
@@ -130,7 +130,7 @@ def _linked(
     linking.link_mentions(
         page,
         blocks,
-        linking.linkable_names(view.names_among(words)),
+        view.linkable_among(words),
         linked,
         lambda piece, target: piece.id not in old or target in due,
     )
@@ -156,7 +156,7 @@ def question_of(path: str, text: str) -> str:
 def topics_of_answer(view: WikiView, path: str, text: str) -> list[str]:
     """Returns the pages that the question names, then those that the answer most draws on."""
     question = question_of(path, text)
-    names = linkable_names(view.names_among(set(linking.keys_of(question).split())))
+    names = view.linkable_among(linking.keys_of(question).split())
     mentions = linkable_mentions(question, names, {head_of(key) for key in names})
     scores = Counter({names[mention.key].path: _NAMED_IN_QUESTION for mention in mentions})
     for said in view.statements(map(address_of, cited_ids(text))).values():

@@ -14,7 +14,6 @@ from wikitend.pages import topic_page
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution, evidence_in
 from wikitend.pages.facts import Dossier, deserves_page, weightiest_first
-from wikitend.pages.linking import linkable_names
 from wikitend.pages.page_names import has_guest_heading, is_tended
 from wikitend.pages.topic_page import Setting, TopicPage
 from wikitend.plans.adopt import may_extend
@@ -223,7 +222,7 @@ def related_pages(
             scores[target] += here.topic.main + other.topic.main * (1 + bool(here.statements))
             scores[target] += sum(other.topic.name in s.claim.topics for s in here.statements)
             scores[target] += 1 + 2 * (f" {name_key(other.topic.name)} " in named)
-    for name in linkable_names(view.names_among(named.split())).values():
+    for name in view.linkable_among(named.split()).values():
         if name.path != page and f" {name.key} " in named and not name.is_alias:
             scores[name.path] = max(scores[name.path], 3)
     ranked = sorted((path for path in scores if scores[path] > 1), key=lambda p: (-scores[p], p))

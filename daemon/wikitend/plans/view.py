@@ -18,6 +18,7 @@ from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution
 from wikitend.pages.facts import Dossier
 from wikitend.pages.language import Language
+from wikitend.pages.linking import linkable_names
 from wikitend.pages.page_names import PageName
 from wikitend.pages.page_types import PageTypes, page_types_in, shipped_notes
 from wikitend.plans.drafted import By, DraftedPages
@@ -266,9 +267,13 @@ class WikiView:
         wanted = set(heads)
         return self._with_drafted_names(self._knowledge.names(wanted), wanted)
 
-    def names_among(self, words: Iterable[str]) -> list[PageName]:
+    def linkable_among(self, words: Iterable[str]) -> dict[str, PageName]:
+        """Returns, by key, the names of the pages that a text of these words could link to."""
+        return linkable_names(self.names_among(words, f"{layout.WIKI}/"))
+
+    def names_among(self, words: Iterable[str], folder: str = "") -> list[PageName]:
         wanted = set(words)
-        return self._with_drafted_names(self._knowledge.names_among(wanted), wanted)
+        return self._with_drafted_names(self._knowledge.names_among(wanted, folder), wanted)
 
     def _with_drafted_names(self, stored: list[PageName], heads: set[str]) -> list[PageName]:
         found = [name for name in stored if name.path not in self.pages]
