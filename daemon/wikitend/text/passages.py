@@ -1,9 +1,11 @@
 """Cuts a source into passages that can stand alone, and scores how much each one tells."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from wikitend.core.claim import ClaimForm
 from wikitend.core.document import UNREAD, Block, Document
@@ -67,7 +69,7 @@ def lexicon_of_source(document: Document) -> Lexicon:
 
 
 def passages_of(document: Document, language: Lexicon, most_letters: int = 0) -> list[Passage]:
-    """Returns the passages of a source, or of as many of its blocks as hold `most_letters`."""
+    """Returns the passages of a source, or as many of its first as hold `most_letters`."""
     cutter, size = _Cutter(document, language), 0
     sizes: Counter[tuple[str, ...]] = Counter()
     for block in document.blocks:
@@ -88,9 +90,9 @@ def passages_of(document: Document, language: Lexicon, most_letters: int = 0) ->
             cutter.add_item(block, at)
         elif block.kind in ("paragraph", "quote", "item"):
             cutter.add_sentences(block, at)
-        size += len(block.text)
-        if most_letters and size > most_letters:
-            break
+        if 0 < most_letters < (size := size + len(block.text)):
+            ends = accumulate(len(passage.text) for passage in cutter.passages)
+            return cutter.passages[: bisect_right(list(ends), most_letters)]
     return cutter.passages
 
 
