@@ -100,6 +100,11 @@ def test_one_value_changes_alone_and_remove_takes_all_out(typing):
     assert (endpoint(), keys.read_server_key(url)) == (None, "")
 
 
+def test_with_no_model_there_is_nothing_to_change_or_remove():
+    assert "No model is connected" in cli("connect", "--daily-cap", "5").err
+    assert "nothing was removed" in cli("connect", "--remove").out
+
+
 def test_a_gateways_key_is_stored_together_with_its_address(server, typing, monkeypatch):
     typing()
     assert cli("connect", "claude").code == 0

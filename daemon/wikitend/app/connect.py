@@ -153,12 +153,14 @@ class Connection:
         _update(settings, "local", self._user.local, replace(self._user.local, url=""))
         _write_settings(settings)
 
-    def remove(self) -> None:
-        """Forgets this service and its stored key."""
+    def remove(self) -> bool:
+        """Forgets this service and its stored key, and tells whether either was there."""
+        was_stored = self._key_file().exists() or bool(self.server and self._is_current)
         self._key_file().unlink(missing_ok=True)
         if self._is_current:
             self.server, self.claude = None, self._user.claude
             self.save()
+        return was_stored
 
     def _key_file(self) -> Path:
         return keys.server_key_file(self.server.url) if self.server else places.user_key()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wikitend.app.connect import Connection
 
 MODELS_LISTED = 20
+_NOT_STORED = "No such model or key is stored, so nothing was removed."
 _AGENT = (
     "Your coding agent needs no key. Run `wikitend setup --agents claude` (or codex, or cursor), "
     "and then tell it: tend my wiki."
@@ -73,8 +74,8 @@ def connect(args: Namespace) -> None:
         return
     connection = Connection(url)
     if args.remove:
-        connection.remove()
-        say_json(None) if args.json else say("Removed the model and its stored key.")
+        done = "Removed the model and its stored key." if connection.remove() else _NOT_STORED
+        say_json(None) if args.json else say(done)
         return
     if args.daily_cap is not None:
         connection.claude = replace(connection.claude, daily_cap_dollars=args.daily_cap)
@@ -134,6 +135,8 @@ def _take_key(connection: "Connection", args: Namespace) -> None:
 
     key, at_terminal = connection.known_key(), sys.stdin.isatty()
     needs_key = connection.needs_key(ask_server=not args.no_test)
+    if _keeps_service(args) and not (key or connection.server or args.key_stdin or args.workspace):
+        raise UsageError("No model is connected yet; run `wikitend connect` first.")
     if at_terminal and (args.key_stdin or (needs_key and not (key and _keeps_service(args)))):
         with suppress(EOFError):
             key = getpass("Its key (Enter keeps the one you have): " if key else "Its key: ") or key
