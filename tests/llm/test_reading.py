@@ -185,3 +185,10 @@ def test_code_that_a_claim_cites_stands_beside_it_and_a_heading_may_date_it(serv
     worded, code = checked(read(client, document), document).claims
     assert worded.quote == "Since version 4 … The gauge is started from a file of settings."
     assert (code.form, code.text) == ("code", blocks[2].text)
+
+
+def test_the_sentence_that_goes_with_code_is_its_context_and_no_claim(server, client):
+    blocks = (Block("paragraph", "This script starts the gauge."), Block("code", "gauge\nstart"))
+    server.responder = one_claim([1, 2], "")
+    [code] = read(client, replace(gauges(0), blocks=blocks)).claims
+    assert (code.text, code.context) == (blocks[1].text, blocks[0].text)

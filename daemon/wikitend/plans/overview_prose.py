@@ -13,7 +13,7 @@ from wikitend.core.decision import REMOVED
 from wikitend.llm.request import instructions
 from wikitend.markdown.splice import Page
 from wikitend.pages import overview_page
-from wikitend.pages.article import AFTER_THE_BODY, ArticleWriter
+from wikitend.pages.article import AFTER_THE_BODY, CLOSING_SECTIONS, ArticleWriter
 from wikitend.pages.coverage import Coverage
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
@@ -24,7 +24,7 @@ from wikitend.plans.user_deletions import removed_from
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
 
-CLAIMS_FOR_A_THEME, CLAIMS_FOR_THE_WIKI = 60, 90
+MOST_CLAIMS = 90
 MOST_TOPICS, MOST_DISPUTES = 24, 4
 FEWEST_ARTICLES = 2  # Among its topics. So no model is paid here unless it writes those too.
 GROWTH_WORTH_A_REWRITE = 1.25
@@ -71,16 +71,15 @@ def commissions(
             continue
         is_whole_wiki = coverage is wiki.coverage and bool(wiki.themes)
         groups = [theme.coverage for theme in wiki.themes] if is_whole_wiki else [coverage]
-        in_leads = _cited_in_leads(view, groups)
-        if len(in_leads) < FEWEST_ARTICLES:
+        stressed = _stressed_claims(view, groups)
+        if len(stressed) < FEWEST_ARTICLES:
             continue
-        most = CLAIMS_FOR_THE_WIKI if is_whole_wiki else CLAIMS_FOR_A_THEME
         disputes = tuple(
             (dispute.first.address, dispute.second.address)
             for dispute in wiki.disputes
             if dispute.first.path in coverage.sources
         )[:MOST_DISPUTES]
-        chosen = _best_claims(groups, set().union(*in_leads), removed, most)
+        chosen = _best_claims(groups, set().union(*stressed), removed, MOST_CLAIMS)
         claims = tuple(dict.fromkeys((*(end for pair in disputes for end in pair), *chosen)))
         themes = [theme.path for theme in wiki.themes if is_whole_wiki]
         main = (*themes[:MOST_TOPICS], *coverage.ranked_topics[:MOST_TOPICS])
@@ -92,19 +91,25 @@ def _removed(view: WikiView, path: str) -> set[str]:
     return removed_from(scoped, [layout.stem(path)])
 
 
-def _cited_in_leads(view: WikiView, groups: Sequence[Coverage]) -> list[set[str]]:
-    """Returns what each main topic's article opens with, which its writer thought mattered most."""
+def _stressed_claims(view: WikiView, groups: Sequence[Coverage]) -> list[set[str]]:
+    """Returns the claims that each main topic's article opens with, warns of, or sees disputed."""
     topics = {topic for group in groups for topic in group.ranked_topics[:MOST_TOPICS]}
     pages = (Page(view.text(topic)) for topic in sorted(topics))
+    differing = {f"## {name}" for name in view.language.spellings(CLOSING_SECTIONS["differences"])}
     return [
-        set(page.footnotes.cited(paragraphs[0].body))
+        {
+            address
+            for heading, piece in page.headed()
+            if piece is lead[0] or heading in differing or piece.body.startswith("> [!warning]")
+            for address in page.footnotes.cited(piece.body)
+        }
         for page in pages
-        if (paragraphs := page.blocks(kinds.PARAGRAPH))
+        if (lead := page.blocks(kinds.PARAGRAPH))
     ]
 
 
 def _best_claims(
-    groups: Sequence[Coverage], in_leads: Container[str], removed: Container[str], most: int
+    groups: Sequence[Coverage], stressed: Container[str], removed: Container[str], most: int
 ) -> list[str]:
     """Takes the weightiest claims, in such a way that no theme, topic or source has them all."""
     worth: dict[str, float] = defaultdict(float)
@@ -116,7 +121,7 @@ def _best_claims(
             for source in group.sources_of[topic]:
                 for said in group.topics[topic].claims[source]:
                     if _is_prose(said) and kinds.FACT + said.address[1:] not in removed:
-                        bonus = 3 if said.address in in_leads else 2 if said.claim.defines else 1
+                        bonus = 3 if said.address in stressed else 2 if said.claim.defines else 1
                         worth[said.address] += weight * bonus  # One that ties topics counts twice.
                         owners.setdefault(said.address, (source, topic, number))
     taken: Counter[object] = Counter()

@@ -248,6 +248,10 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
         is_data = all(x in copied or x.block.kind in ("heading", "table") for x in spans)
         if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
             copied = spans
+            if not claim.text and (data := [x for x in spans if x.block.kind in _WHOLE_FORMS]):
+                # The words that go with data are no claim of their own, but say what code does.
+                told = (x.text for x in spans if x not in data and x.block.kind != "heading")
+                copied, claim = data, replace(claim, context=" ".join(told))
         else:
             claims.append(replace(claim, quote=quote))
             claim = replace(claim, defines=False)
@@ -298,6 +302,7 @@ def _verbatim(claim: Claim, span: Span, blocks: Sequence[Block]) -> Claim:
             if lead_in and is_lead_in
             else "".join(block.headings[-1:])
         )
+    context = context if block.kind == "table" else claim.context or context
     return replace(
         claim, text=span.text, quote=span.text, form=form, context=context, language=block.language
     )
