@@ -3,7 +3,7 @@
 import pytest
 
 from tests import test_promises
-from tests.pages.test_formatters import wrapped_lines
+from tests.pages.test_formatters import other_marks, wrapped_lines
 
 HISTORIES = {
     "a renamed topic page leaves and returns": [
@@ -52,6 +52,23 @@ HISTORIES = {
     "a formatter wraps a line in front of a comment's end": [
         ("begin", {4: 223, 1: 113}),
         ("format", wrapped_lines, 1),
+    ],
+    "a formatter changes a line of an old copy that we have changed since": [
+        ("begin", {1: 0, 0: 0, 5: 0}),
+        ("drop", 4, 138, False),
+        ("command", "rename", 30),
+        ("catch_up",),
+        ("tick", 51),
+        ("mark_private", 34, True),
+        ("mark_private", 16, True),
+        ("drop", 0, 0, False),
+        ("mark_private", 13, False),
+        ("edit", "delete_raw", 51),
+        ("save_an_old_copy", 38, "read a new clip", 3, 0),
+        ("work_a_little",),
+        ("work_a_little",),
+        ("format", other_marks, 33),
+        ("work_a_little",),
     ],
     "with a model, a private source's own page cites a shared one that disputes it": [
         ("begin", {1: 0, 0: 0, 4: 0, 5: 0}),

@@ -70,6 +70,16 @@ def lose_all_outside_the_vault(tended):
     tended.restart()
 
 
+def test_a_forgotten_private_address_stays_private_after_a_restart(tended):
+    page = with_private_clip(tended)
+    with Wiki(tended.root) as wiki:
+        wiki.forget(page)
+    tended.restart()
+    tended.drop("Kestrel Haven", HAVEN)
+    tended.drop("Again", f"{DIARY}\nQuillon has fled.", url="https://example.org/quillon-diary")
+    assert_hidden(tended)
+
+
 @pytest.mark.parametrize("then", ["nothing", "forget", "delete", "move back"])
 def test_a_file_that_is_moved_into_a_private_folder_is_hidden_from_then_on(tended, then):
     tended.drop("Tidal power", BARRAGE)

@@ -11,7 +11,7 @@ from wikitend.app.workspace import Workspace
 from wikitend.catalog import Catalog
 from wikitend.core import actions, layout
 from wikitend.core.change import Commit
-from wikitend.core.decision import IGNORED, PRIVATE, READ_DIFFERENTLY, with_digests_replaced
+from wikitend.core.decision import IGNORED, READ_DIFFERENTLY, with_digests_replaced
 from wikitend.core.durable_store import Records
 from wikitend.core.version import VERSION
 from wikitend.core.wording import counted
@@ -65,10 +65,10 @@ def renew_digests(ws: Workspace) -> bool:
     """Commits today's digests in place of those of an earlier reader. True if there were any."""
     past, renewal = _Past(ws), Renewal()
     present = {file.digest for file in ws.catalog.raw_files()}
-    for verb in (IGNORED, PRIVATE):
-        for digest, path in ws.decisions.all(verb).items():
-            if path and digest not in present:
-                renewal.note(digest, past.digest_today(digest, layout.DECISIONS, path))
+    # A private mark follows along. Its other keys, such as that of an address, are no digests.
+    for digest, path in ws.decisions.all(IGNORED).items():
+        if path and digest not in present:
+            renewal.note(digest, past.digest_today(digest, layout.DECISIONS, path))
     sources = ws.catalog.knowledge.sources()
     for source in sources:
         if source.digest not in present:

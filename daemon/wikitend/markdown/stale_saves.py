@@ -74,11 +74,23 @@ def merged_save(base: str, ours: str, theirs: str) -> str:
         if our_notes.get(label) not in (None, old_notes.get(label), note_key(note.body)):
             free = next(f"{label}-{n}" for n in count(2) if f"[^{label}-{n}]" not in ours + theirs)
             base, theirs = (x.replace(f"[^{label}]", f"[^{free}]") for x in (base, theirs))
-    text = merged_lines(base, ours, theirs)
+    text = _without_doubles(merged_lines(base, ours, theirs))
     # We may have dropped a footnote that a line of the user's still refers to.
     lacking = {*marks_in(text)} - {note.label for note in Page(text).footnotes}
     notes = [note.text.rstrip() for note in Page(theirs).footnotes if note.label in lacking]
     return appended(text, "".join(f"\n{note}\n" for note in notes)) if notes else text
+
+
+def _without_doubles(text: str) -> str:
+    """Keeps one copy of a block that both sides changed: the user's, if they reworded it."""
+    pieces = pieces_of(text)
+    seen = {piece.address for piece in pieces if piece.id and not piece.ours}
+    kept = []
+    for piece in pieces:
+        if not (piece.id and piece.ours and piece.address in seen):
+            kept.append(piece)
+            seen.add(piece.address)
+    return joined(kept)
 
 
 def merged_return(save: Revision, earlier: Iterable[Revision]) -> str | None:
