@@ -233,7 +233,7 @@ class Gate:
 
     def _without_private_titles(self, text: str) -> str:
         """Drops a heading that is a private source's title, though shared words stand below it."""
-        if not (titles := self._marks.titles_once_private()):
+        if not (titles := self._marks.withheld_titles()):
             return text
         return "".join(
             piece.text

@@ -214,11 +214,17 @@ class Marks:
         return set(map(name_of, self._catalog.once_private.notes()))
 
     @cached_per_request
-    def titles_once_private(self) -> set[str]:
-        """Gives the title of each source whose page or file was marked."""
+    def withheld_titles(self) -> set[str]:
+        """Gives the title of each source that was marked or forgotten, by its page and its file.
+
+        The two differ once the page has been renamed.
+        """
         notes = self._catalog.once_private.notes()
-        sources = (source or self._catalog.raw_file(path) for path, source in notes.items())
-        return {source.title for source in sources if source}
+        pages = {path: source for path, source in notes.items() if source}
+        raws = (self._catalog.resolve(source.raw, path) for path, source in pages.items())
+        paths = {*notes, *filter(None, raws), *self._decisions().all(IGNORED).values()}
+        files = filter(None, map(self._catalog.raw_file, paths))
+        return {source.title for source in pages.values()} | {file.title for file in files}
 
     def _decisions(self) -> Decisions:
         return _decisions_in(self._root, self.stamp(layout.DECISIONS))
