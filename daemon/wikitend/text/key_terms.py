@@ -82,7 +82,7 @@ class TermCount:
         code = spaced_words(code[:10_000])
         headings = f" {' | '.join(map(language.key, index.headings))} "
         title = language.words(document.title)  # A post's title may be only its first words.
-        is_excerpt = len(title) > 6 and index.prose.count(language.key(title[:6])) > 0
+        is_excerpt = len(title) > 4 and index.prose.count(language.key(title[:6])) > 0
 
         @cache
         def usage(*words: str) -> WordUse:

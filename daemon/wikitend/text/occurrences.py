@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from wikitend.text.language import Lexicon, Words, length_in_words, spaced_words
 from wikitend.text.passages import Passage
 from wikitend.text.phrases import SENTENCE_ENDS, TITLE_PARTS, SourceWords, Span, without_padding
+from wikitend.text.sentences import is_finished
 
 _THEME_WITHIN = 9  # Words from the start of its sentence.
 _OPENING = 3  # So many passages open a source, or are about the term that heads their section.
@@ -181,7 +182,10 @@ class TermIndex:
         for at, passage in enumerate(self._passages):
             below = 0 if passage.opens else below + 1
             keys = dict.fromkeys(self.headings[passage.section] if below < _OPENING else (), 1.0)
-            if passage.label and labels[passage.label] > 2:  # The name of a form's field.
+            is_byline = (
+                at < 2 * _OPENING and passage.form != "row" and not is_finished(passage.text)
+            )
+            if passage.label and (labels[passage.label] > 2 or is_byline):  # It names a field.
                 self.found.get(self._language.term_key(passage.label), Occurrences()).about.pop(
                     at, 0
                 )
