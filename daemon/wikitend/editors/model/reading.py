@@ -20,7 +20,7 @@ from wikitend.core.document import Block, Document, Picture
 from wikitend.core.wording import shortened
 from wikitend.editors.checking import checked
 from wikitend.editors.model.earlier_readings import earlier_reading
-from wikitend.editors.model.numbering import Span
+from wikitend.editors.model.numbering import LEAST_SUPPORT, Span
 from wikitend.editors.model.parts import PART_BYTES, SMALLEST_BYTES, Part, picture_parts, text_parts
 from wikitend.llm.batches import Question
 from wikitend.llm.client import Client
@@ -28,6 +28,7 @@ from wikitend.llm.faults import Unanswered
 from wikitend.llm.request import Prompt, instructions, size, tagged, with_conventions
 from wikitend.text.names import name_key, named_in
 from wikitend.text.sentences import leads_in, split_sentences
+from wikitend.text.terms import terms_in
 
 CONTEXT_CHARACTERS = 600  # Of the opening, and again of the headings.
 _WHOLE_FORMS: dict[str, ClaimForm] = {
@@ -104,7 +105,9 @@ class Reader:
         self._shape: type[PartReply] = PictureReply if pictures else TextReply
         self._conventions = conventions
         self._steer = steer
-        self._hint = tagged("wiki", "; ".join(known_topics)) if known_topics else ""
+        # A small model takes the names for the source's own subject.
+        is_told = known_topics and not client.endpoint.local
+        self._hint = tagged("wiki", "; ".join(known_topics)) if is_told else ""
         room = client.room - size(instructions("read") + conventions + steer) - FRAME_BYTES
         if not pictures:
             self._parts = text_parts(document.blocks, max(SMALLEST_BYTES, min(PART_BYTES, room)))
@@ -208,7 +211,8 @@ class Reader:
             name.strip() if len(name.split()) <= LONGEST_NAME and not name.isdigit() else ""
             for name in (first.cite, first.author, first.scope)
         )
-        takeaways = (x for _, reply in replies for x in reply.takeaways[: 5 // len(replies) or 1])
+        most = 5 // len(replies) or 1
+        takeaways = (x for part, reply in replies for x in _takeaways(part, reply)[:most])
         return Reading(
             editor,
             first.title,
@@ -222,6 +226,21 @@ class Reader:
         )
 
 
+def _is_comparable(part: Part, reply: PartReply) -> bool:
+    """Tells whether a reply is in its source's language, so that their words can be compared."""
+    said = [reply.summary, *(claim.text for claim in reply.claims)]
+    return bool(part.blocks) and part.numbered.is_language_of(said)
+
+
+def _takeaways(part: Part, reply: PartReply) -> list[str]:
+    """Leaves out those that have few of the source's words, and so are made up."""
+    if not _is_comparable(part, reply):
+        return reply.takeaways
+    known = {*terms_in(part.numbered.shown)}
+    terms = ((each, {*terms_in(each)}) for each in reply.takeaways)
+    return [each for each, own in terms if len(own & known) > max(1, LEAST_SUPPORT * len(own))]
+
+
 def _claims(part: Part, reply: PartReply) -> list[Claim]:
     """Copies each claim's quote. One that cites wrongly gets none, and so is dropped.
 
@@ -233,7 +252,7 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
             for x in reply.claims
         ]
     numbered = part.numbered
-    comparable = numbered.is_language_of([reply.summary, *(said.text for said in reply.claims)])
+    comparable = _is_comparable(part, reply)
     claims = []
     for said in reply.claims:
         claim = Claim(
@@ -246,6 +265,8 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
         worded = [span for span in cited if is_on_code or not _stands_alone(span)]
         quote = ELLIPSIS.join(span.text for span in worded)
         is_data = all(x in copied or x.block.kind in ("heading", "table") for x in spans)
+        if {*terms_in(claim.text)} <= {*terms_in(claim.topic)}:  # A name alone says nothing.
+            claim = replace(claim, text="")
         if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
             copied = spans
             if not claim.text and (data := [x for x in spans if x.block.kind in _WHOLE_FORMS]):
