@@ -20,7 +20,6 @@ def llama_server(context=4096):
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1 --seed 1 --jinja"
-    options += " --flash-attn off"  # It is slower on a processor.
     command = [PROGRAM, "--model", WEIGHTS, "--alias", "small", "--threads", "1", *options.split()]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
