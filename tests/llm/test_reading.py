@@ -197,7 +197,9 @@ def test_the_sentence_that_goes_with_code_is_its_context_and_no_claim(server, cl
 def test_a_bare_name_is_no_claim_and_a_made_up_takeaway_is_left_out(server, client):
     takeaways = ["A gauge stands on the quay.", "Casinos attract a diverse range of customers."]
     responder = one_claim([1], "Gauge")
-    server.responder = lambda body: responder(body) | {"takeaways": takeaways}
+    server.responder = lambda body: (
+        responder(body) | {"summary": takeaways[0], "takeaways": takeaways}
+    )
     result = read(client, document := gauges(2))
     assert [claim.text for claim in result.claims] == [document.blocks[0].text]
     assert result.takeaways == (takeaways[0],)
