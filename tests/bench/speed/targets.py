@@ -1,10 +1,12 @@
 """The table of targets: our figure, the peer's from the same run, and their ratio."""
 
+import os
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from statistics import median as middle
+from unittest import mock
 
 from tests.bench.speed import busy, corpus, growth, peers
 from tests.bench.speed.harness import (
@@ -257,15 +259,19 @@ class Targets:
     def inputs(self):
         """Processor time, less that of a vault with next to nothing in it."""
         (folder := self.scratch / "inputs").mkdir()
+        # A model's child would be counted in whichever run it happened to end in.
+        until(lambda: not children_of(os.getpid()), 600, every=1)
+        without_model = mock.patch.dict(os.environ, WIKITEND_EMBEDDING_MODEL="")
         for number, (name, files) in enumerate(growth.INPUTS.items()):
             # The first run only loads the code.
             sizes = (growth.LEAST + 1, growth.LEAST, growth.SMALL, 10 * growth.SMALL)
-            _, least, small, large = (
-                growth.processor_seconds(folder / f"{number}-{size}", files(size)) for size in sizes
-            )
+            with without_model:
+                _, least, small, large = (
+                    growth.processor_seconds(folder / f"{number}-{n}", files(n)) for n in sizes
+                )
             small, large = small - least, large - least
             figures = duration(large), "", f"{large / small:.1f}× {duration(small)}", "at most 12×"
-            row(f"Ten times the {name}", *figures, _verdict(large / small <= 12))
+            row(f"Ten times the {name}", *figures, _verdict(large <= 12 * small))
 
     def tenfold(self):
         def measure(copies, runs):
