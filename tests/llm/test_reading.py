@@ -161,7 +161,8 @@ def test_a_lead_in_is_kept_unless_a_list_carries_it(server, client):
 def one_claim(numbers, text):
     def responder(body):
         reply = reading(body)
-        return reply | {"claims": [reply["claims"][0] | {"sentences": numbers, "text": text}]}
+        filed = {"topics": [reply["title"]], "date": "", "defines": False}
+        return reply | {"claims": [filed | {"sentences": numbers, "text": text}]}
 
     return responder
 
@@ -203,3 +204,17 @@ def test_a_bare_name_is_no_claim_and_a_made_up_takeaway_is_left_out(server, clie
     result = read(client, document := gauges(2))
     assert [claim.text for claim in result.claims] == [document.blocks[0].text]
     assert result.takeaways == (takeaways[0],)
+
+
+def test_a_claim_that_rests_on_the_code_after_a_lead_in_quotes_that_too(server, client):
+    blocks = (
+        Block("paragraph", "Defaults:"),
+        Block("code", "the gauge has delay = 30\ngauge range = 4"),
+    )
+    server.responder = one_claim([1, 2], "By default the gauge has a delay of 30.")
+    document = replace(gauges(0), blocks=blocks)
+    worded, code = checked(read(client, document), document).claims
+    assert (
+        worded.quote == "Defaults: … the gauge has delay = 30 gauge range = 4"
+        and code.form == "code"
+    )

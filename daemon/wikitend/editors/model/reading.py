@@ -263,6 +263,8 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
         is_on_code = [span.block.kind for span in spans] == ["code"]
         copied = [span for span in spans if not is_on_code and _stands_alone(span)]
         worded = [span for span in cited if is_on_code or not _stands_alone(span)]
+        if sum(len(span.text) for span in worded) < len(claim.text) // 2:
+            worded = cited  # After a mere lead-in, the code is what the claim rests on.
         quote = ELLIPSIS.join(span.text for span in worded)
         is_data = all(x in copied or x.block.kind in ("heading", "table") for x in spans)
         if {*terms_in(claim.text)} <= {*terms_in(claim.topic)}:  # A name alone says nothing.
@@ -272,7 +274,7 @@ def _claims(part: Part, reply: PartReply) -> list[Claim]:
             if not claim.text and (data := [x for x in spans if x.block.kind in _WHOLE_FORMS]):
                 # The words that go with data are no claim of their own, but say what code does.
                 told = (x.text for x in spans if x not in data and x.block.kind != "heading")
-                copied, claim = data, replace(claim, context=" ".join(told))
+                copied, claim = data, replace(claim, context="" if data[1:] else " ".join(told))
         else:
             claims.append(replace(claim, quote=quote))
             claim = replace(claim, defines=False)
