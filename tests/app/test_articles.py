@@ -478,3 +478,53 @@ def test_no_task_is_handed_out_while_no_reply_could_be_committed(vault, writer):
     vault.write(".git/MERGE_HEAD", "0" * 40 + "\n")
     following = writer.wiki.task_next()
     assert following.task is None and "merge" in following.advice
+
+
+def test_a_writer_is_not_told_a_private_sources_title_over_the_users_words(written, writer):
+    written.write(
+        "raw/Diary.md", clip("Quillon diary", "Skerry has a hidden door.", private="true")
+    )
+    written.edit(PAGE, "## Connections", "## Quillon diary\nI must go there.\n\n## Connections")
+    written.drop("Paint", "Skerry has white paint. Skerry has a red door. Skerry has a tabby cat.")
+    writer.tend()
+    assert "I must go there" in writer.briefs[-1] and "## Automation" in writer.briefs[-1]
+    assert "Quillon" not in writer.briefs[-1]
+
+
+def test_a_writer_is_not_shown_prose_that_links_to_a_private_page(vault, writer):
+    connection = {"page": "Norhaven", "reason": "It has a granite tower too.[granite]"}
+    writer.tend(**ARTICLE | {"connections": [connection]})
+    assert "Norhaven]]: It has" in vault.read(PAGE)
+    vault.edit("wiki/entities/Norhaven.md", "type: entity\n", "type: entity\nprivate: true\n")
+    vault.drop("Paint", "Skerry has white paint. Skerry has a red door. Skerry has a tabby cat.")
+    writer.tend()
+    standing = writer.briefs[-1].partition("As it stands")[2]
+    assert "lost its keeper" in standing and "Norhaven" not in standing
+
+
+def test_a_cited_first_line_of_a_warning_goes_with_its_own_evidence(vault, writer):
+    warning = "> Skerry lost its keeper in 1991.[no keeper]\n> Its lamp gives 40 kW.[40 kW]"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "", "text": warning}])
+    assert "lost its keeper in 1991." in vault.read(PAGE)
+    writer.wiki.forget("raw/Keepers.md")
+    assert "1991" not in vault.read(PAGE) and "> Its lamp gives 40 kW.[^" in vault.read(PAGE)
+
+
+def test_code_with_a_pipe_cannot_leave_its_cell(vault, writer):
+    writer.replacements = ["`lamp | #on`"]
+    table = "| Part | State |\n|---|---|\n| Lamp | 41 kW [40 kW] |"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Parts", "text": table}])
+    assert "| Lamp | `lamp \\| #on`[^" in vault.read(PAGE)
+
+
+def test_footnotes_are_renumbered_after_code_that_holds_a_fence(vault, writer):
+    code = '```\nlamp:\n  mark: "```"\n```\n\n```\nhorn:\n  power: low\n```'
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n{code}"))
+    writer.tend(
+        lead="To set its lamp:\n{[lamp:]}\n\nSkerry has no keeper.[no keeper]\n\n"
+        "To set its horn:\n{[horn:]}"
+    )
+    page = Page(vault.read(PAGE))
+    [piece] = [piece for piece in page.pieces if piece.body.startswith("Skerry has no keeper.")]
+    [note] = page.footnotes.of(piece.body)
+    assert "no keeper" in note.body and "power: low" in str(page)

@@ -116,7 +116,8 @@ class ArticleWriter:
             return ""
         rows = [self._row(row) for row in prose.rows]
         if prose.form == "table":
-            header, *rest = rows
+            # A pipe ends its cell even in code, and would set the rest of that free.
+            header, *rest = ([re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in row] for row in rows)
             cited = [[c or EMPTY_CELL for c in r] for r in rest if any(map(CITATIONS.search, r))]
             return (
                 "\n".join(map(table_row, [header, ["---"] * len(header), *cited])) if cited else ""
@@ -203,8 +204,11 @@ def renumbered(text: str) -> str:
     if {note.label for note in notes} != numbers.keys():
         return text
     in_order = iter(sorted(notes, key=lambda note: numbers[note.label]))
-    text = "".join((next(in_order) if piece.label else piece).text for piece in pieces)
-    return MARK.sub(lambda mark: f"[^{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], text)
+    # Piece by piece, or a fence inside code would make the prose after it pass for code.
+    return "".join(
+        MARK.sub(lambda mark: f"[^{numbers[mark[1]]}]" if mark[1] in numbers else mark[0], x.text)
+        for x in (next(in_order) if piece.label else piece for piece in pieces)
+    )
 
 
 def _heading_key(heading: str) -> str:
@@ -220,7 +224,7 @@ def standing_sections(
 ) -> list[StandingSection]:
     """Reads a page's prose and the user's words, as far as a model may see them.
 
-    `may_cite` is asked about each address, and `may_show` about the user's words as plain text.
+    `may_cite` is asked about each address, and `may_show` about plain text.
     """
     roles = {
         name_key(w): role
@@ -232,9 +236,10 @@ def standing_sections(
     heading = ""
     for piece in page.pieces[1:]:
         if piece.heading:
-            heading = "" if piece.heading.startswith("# ") else plain(piece.heading.lstrip("# "))
+            name = "" if piece.heading.startswith("# ") else plain(piece.heading.lstrip("# "))
+            heading = name if not name or may_show(name) else heading  # It may be a private title.
         elif piece.kind in kinds.WRITTEN and piece.ours and piece.address not in linked:
-            ours.setdefault(heading, []).extend(_lines(page, piece, may_cite))
+            ours.setdefault(heading, []).extend(_lines(page, piece, may_cite, may_show))
         elif piece.kind in kinds.WRITTEN or not (piece.ours or piece.label):
             said = plain(piece.body or piece.text)
             if (
@@ -257,10 +262,12 @@ def standing_sections(
 
 
 def _lines(
-    page: Page, piece: Piece, may_cite: Callable[[str], bool]
+    page: Page, piece: Piece, may_cite: Callable[[str], bool], may_show: Callable[[str], bool]
 ) -> Iterator[tuple[Sentence, ...]]:
     """Yields each line of a block of ours, cut after each run of citations."""
     body = kept_sentences(piece, lambda text: all(map(may_cite, page.footnotes.cited(text))))
+    if re.search(LINK, body) and not may_show(plain(body)):  # It may name a private page.
+        return
     if re.search(r"(?m)^(?:```|\$\$)|!\[\[", body):
         caption = plain(body.partition("\n")[0].partition("![[")[0])
         yield from (

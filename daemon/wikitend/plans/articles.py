@@ -14,7 +14,7 @@ from wikitend.core.article import Article, Brief, fitting
 from wikitend.core.claim import Statement
 from wikitend.core.decision import REMOVED
 from wikitend.core.wording import counted
-from wikitend.markdown.blocks import Piece, plain
+from wikitend.markdown.blocks import Piece, pieces_of, plain
 from wikitend.markdown.inert import label
 from wikitend.markdown.properties import (
     Value,
@@ -70,11 +70,12 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
     facts = facts[: len(fitting([fact.statement for fact in facts], room))]
     if not facts and not (is_revision and cited):
         return None
+    headings = {plain(piece.heading.lstrip("# ")) for piece in pieces_of(gate.note(path))}
     standing = standing_sections(
         page,
         view.language,
         cited.__contains__,
-        lambda text: bool(gate.text(path, text)),
+        lambda text: text in headings or bool(gate.text(path, text)),
         setting.linked,
     )
     if not is_revision:

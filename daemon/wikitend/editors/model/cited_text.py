@@ -21,7 +21,7 @@ from wikitend.text.terms import terms_in
 _INFERENCE = re.compile(r"~(?![$€£¥]?\d)")
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
-_LABELS = r"(?:\s*\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
+_LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
 _ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{_LABELS})?")
 _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
@@ -92,10 +92,13 @@ class CitedText:
             if all(steps):  # Instructions with a step left out would mislead.
                 yield Prose(form if steps[1:] else "item", tuple((step,) for step in steps))
         elif form == "warning":
-            *titles, last = (_CALLOUT_MARK.sub("", line) for line in lines)
-            title = self.label(titles.pop(0)) if titles else ""
-            told = self.sentences(" ".join((*titles, last)))
-            yield Prose(form, (((Sentence(title, ()),),), (told,)))
+            first, *rest = (_CALLOUT_MARK.sub("", line) for line in lines)
+            told = self.sentences(" ".join(rest))
+            own = self._cited("".join(re.findall(_LABELS, first)))
+            # A title has no marks, so a line that rests on other evidence than the rest is none.
+            if not rest or {x.address for x in own}.difference(*(each.cites for each in told)):
+                first, told = "", self.sentences(first) + told
+            yield Prose(form, (((Sentence(self.label(first), ()),),), (told,)))
         elif form == "table":
             yield self._table(lines)
         elif form == "verbatim":
