@@ -13,9 +13,10 @@ from tests.support.asking import TOKEN
 from tests.support.formats import column, pdf, web_page
 from tests.support.wiki import BARRAGE, HAVEN, clip
 from wikitend import Wiki
-from wikitend.app import review
+from wikitend.app import following, review
 from wikitend.core import places
 from wikitend.errors import Refused
+from wikitend.markdown.properties import with_properties
 
 LINES = [
     "The Orvane barrage is the dam where Quillon hides the ledger from the auditors.",
@@ -179,6 +180,38 @@ def test_a_private_sources_title_stays_hidden_over_the_users_own_words(tended):
     with Wiki(tended.root) as wiki:
         wiki.forget("raw/Quillon diary.md")
         assert "I must go there" in wiki.read(page).text
+    assert_hidden(tended)
+
+
+@pytest.mark.parametrize(
+    "how", ["command", "by hand", "by hand, repaired", "in Obsidian", "property"]
+)
+def test_a_renamed_sources_heading_goes_with_its_last_fact(tended, how):
+    source, new = with_private_clip(tended), "wiki/sources/Notes.md"
+    page = tended.page("Orvane barrage")
+    tended.edit(page, "## Tidal power", "## My own heading\nI must go there.\n\n## Tidal power")
+    tended.catch_up()
+    if how == "command":
+        with Wiki(tended.root) as wiki:
+            wiki.rename(source, new)
+    elif how == "property":
+        tended.write(source, with_properties(tended.read(source), {"title": "Notes"}))
+    else:
+        (tended.root / source).rename(tended.root / new)
+        if how == "in Obsidian":
+            for path in tended.pages():
+                tended.write(path, tended.read(path).replace(f"[[{source[:-3]}", "[[Notes"))
+        elif "repaired" in how:
+            tended.ws.catalog.refresh()
+            assert following.repair_moves(tended.ws)
+    tended.catch_up()
+    assert "## Notes (2009-05-04)\n" in tended.read(page)
+    with Wiki(tended.root) as wiki:
+        wiki.forget("raw/Quillon diary.md")
+    (tended.root / "raw/Quillon diary.md").unlink()
+    tended.catch_up()
+    assert not re.search("Quillon|Notes", tended.read(page))
+    assert "## My own heading" in tended.read(page)
     assert_hidden(tended)
 
 

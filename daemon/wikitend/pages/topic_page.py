@@ -24,7 +24,15 @@ from wikitend.markdown.splice import Page, Wanted
 from wikitend.markdown.syntax import CITATION_GROUP, RECORD
 from wikitend.pages.article import RELATED, SOURCES
 from wikitend.pages.citations import Citing, titled
-from wikitend.pages.dossier import OPENING, DossierLayout, headings_for, subheading, with_last_items
+from wikitend.pages.dossier import (
+    OPENING,
+    DossierLayout,
+    headings_for,
+    names_source,
+    source_heading,
+    subheading,
+    with_last_items,
+)
 from wikitend.pages.facts import (
     MOST_FOR_ARTICLE,
     ChosenFacts,
@@ -275,6 +283,21 @@ def with_layout_accepted(text: str) -> str:
     for piece in page.blocks(kinds.RELATED):
         page.update(Wanted(piece.address, RECORD.sub("", piece.body) + str(record), bullet=False))
     return str(page)
+
+
+def with_source_retitled(
+    text: str, old_title: str, passages: Sequence[Statement], linked_headings: Collection[str]
+) -> str:
+    """Gives the headings over a source's passages its new title, unless a link leads to them."""
+    page, addresses = Page(text), {said.address for said in passages}
+    is_as_we_left_it = record_of(page).layout == _layout_of(page)
+    over = page.headings_over(lambda x: not addresses.isdisjoint(page.footnotes.cited(x.body)))
+    for at, piece in enumerate(page.pieces):
+        hashes, _, name = piece.heading.partition(" ")
+        is_ours = piece.heading in over and hashes != "#" and names_source(name, old_title)
+        if is_ours and heading_key(name) not in linked_headings:
+            page.pieces[at] = Piece(f"{hashes} {inert(source_heading(passages[0]))}{page.newline}")
+    return with_layout_accepted(str(page)) if is_as_we_left_it else str(page)
 
 
 def checksum(text: str) -> str:

@@ -18,7 +18,7 @@ from wikitend.plans.ingest import place_topics
 from wikitend.plans.links import linking_to, mend_pages
 from wikitend.plans.page_changes import ban, bind, carry_decisions, write_verdicts
 from wikitend.plans.retract import ignore, plan_forget
-from wikitend.plans.topic_pages import sync_topic_pages
+from wikitend.plans.topic_pages import follow_title, sync_topic_pages
 from wikitend.plans.user_deletions import addresses_in, removed_blocks
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
@@ -39,6 +39,8 @@ def plan_follow(view: WikiView, draft: Draft, paths: Collection[str]) -> None:
     }
     for path in gone:
         _respect_deletion(view, draft, path, were.get(path))
+    for path in sorted(view.catalog.absent(paths) - were.keys()):  # It may have been renamed.
+        follow_title(view, draft, path, view.edits.earlier_texts.get(path, ""))
     carry_decisions(view, draft, {path: were[path] for path in gone if path in were})
     stale = {path for path in dependants if _is_out_of_step(view, draft, path)}
     stale |= {path for path, _ in dead_links} | (view.edits.without_history & dependants)

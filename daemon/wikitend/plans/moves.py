@@ -20,7 +20,7 @@ from wikitend.plans.links import mend_pages
 from wikitend.plans.page_changes import bind_newcomers
 from wikitend.plans.placement import free_path, naming_topic, new_page_path
 from wikitend.plans.relink import mend_after, relink
-from wikitend.plans.topic_pages import sync_topic_pages
+from wikitend.plans.topic_pages import follow_title, sync_topic_pages
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 
@@ -31,12 +31,15 @@ def plan_move(view: WikiView, draft: Draft, old: str, new: str) -> list[str]:
         raise UsageError(f"{old} is gone; check its name.")
     stranded = relink(view, draft, {old: new})
     draft.move(old, new)
+    follow_title(view, draft, old, draft.read(new) or "")
     return stranded
 
 
 def plan_move_repair(view: WikiView, draft: Draft, moves: Mapping[str, str]) -> None:
     """Mends the links that were cut by moves which the user has already made."""
     mend_after(view, draft, moves)
+    for old, new in moves.items():
+        follow_title(view, draft, old, draft.read(new) or "")
     # While its links were cut, sources may have come and gone without the page.
     pages = [
         new

@@ -15,7 +15,7 @@ from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution, evidence_in
 from wikitend.pages.facts import Dossier, deserves_page, weightiest_first
 from wikitend.pages.page_names import has_guest_heading, is_tended
-from wikitend.pages.topic_page import Setting, TopicPage
+from wikitend.pages.topic_page import Setting, TopicPage, with_source_retitled
 from wikitend.plans.adopt import may_extend
 from wikitend.plans.links import link_pages, linking_to, mend_links_to, mend_pages, pages_mentioning
 from wikitend.plans.placement import is_wanted
@@ -45,6 +45,8 @@ def sync_topic_pages(
         paths = {*were, *draft.changed}
         return {p: (were[p] if p in were else draft.original(p), draft.read(p)) for p in paths}
 
+    for path, (was, _) in edited().items():
+        follow_title(view, draft, path, was or "")
     recited = {path for path, texts in edited().items() if _loses_citations(path, *texts)}
     # Source pages come first: a claim that a lost one superseded stands again.
     mend_pages(view, draft, (p for p in linking_to(view, recited) if _holds_evidence(view, p)))
@@ -71,6 +73,20 @@ def sync_topic_pages(
         if (text := draft.changed.get(page)) and not has_guest_heading(text):
             today = {"updated": draft.now.date()}
             draft.write(page, with_properties(text, today, only_present=True))
+
+
+def follow_title(view: WikiView, draft: Draft, path: str, was: str) -> None:
+    """Puts a source's new title in its headings, as only then are they known to go with it.
+
+    `path` and `was` are the earlier place and text of its page.
+    """
+    old = [said for said in evidence_in(path, was).statements if said.is_passage]
+    now = view.with_pages(draft.changed).statements(said.address for said in old)
+    passages = [said for said in now.values() if said.title != old[0].title]
+    for page in sorted(linking_to(view, {path, passages[0].path})) if passages else ():
+        if (text := draft.read(page)) and is_tended(text):
+            linked = linked_headings(view, page)
+            draft.write(page, with_source_retitled(text, old[0].title, passages, linked))
 
 
 def _loses_citations(path: str, was: str | None, text: str | None) -> bool:
