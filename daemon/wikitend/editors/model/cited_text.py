@@ -191,7 +191,7 @@ class CitedText:
 
 def _counts_for(text: str) -> str:
     """Returns the counts that a heading or a remark may spell out, as "Three remedies" does."""
-    return "" if re.search(r"\d", text) else " . 2 . 3 . 4 . 5 . 6 . 7 . 8 . 9 . 10"
+    return "" if re.search(r"\b\d", text) else " . 2 . 3 . 4 . 5 . 6 . 7 . 8 . 9 . 10"
 
 
 def _unlabelled(markdown: str) -> str:
