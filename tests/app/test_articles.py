@@ -528,3 +528,10 @@ def test_footnotes_are_renumbered_after_code_that_holds_a_fence(vault, writer):
     [piece] = [piece for piece in page.pieces if piece.body.startswith("Skerry has no keeper.")]
     [note] = page.footnotes.of(piece.body)
     assert "no keeper" in note.body and "power: low" in str(page)
+
+
+def test_a_rows_name_is_held_to_the_evidence_of_its_row(vault, writer):
+    table = "| Part | Power |\n|---|---|\n| Lamp | 40 kW [40 kW] |\n"
+    table += "| Lamp of Norhaven | 40 kW [40 kW] |"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Parts", "text": table}])
+    assert "| Lamp | 40 kW" in vault.read(PAGE) and "Lamp of" not in vault.read(PAGE)

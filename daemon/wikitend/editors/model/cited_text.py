@@ -141,12 +141,16 @@ class CitedText:
         kept: list[tuple[Cell, ...]] = [tuple((Sentence(self.label(name), ()),) for name in header)]
         for row in rows:
             name, *rest = (row + [""] * len(header))[: len(header)] or [""]
-            first = self.sentences(name, is_label=True) if re.search(_LABELS, name) else ()
-            first = first or (Sentence(self.label(name) and _unlabelled(name), ()),)
+            if re.search(_LABELS, name):
+                first = self.sentences(name, is_label=True)
+            else:  # It is held to the evidence of its row, with which it stands or falls.
+                labels = "".join(re.findall(_LABELS, "".join(rest)))
+                named = self.sentences(name + labels, is_label=True)
+                first = tuple(replace(each, cites=()) for each in named)
             of_row = "".join(re.findall(_LABELS, "".join(rest[-1:])))
             rest = [cell if re.search(_LABELS, cell) else cell + of_row for cell in rest]
             cells = [self.sentences(cell, plain(name), is_label=True) for cell in rest]
-            if first[0].text and any(each.cites for cell in (first, *cells) for each in cell):
+            if first and any(each.cites for cell in (first, *cells) for each in cell):
                 kept.append((first, *cells))
         return Prose("table", tuple(kept))
 
