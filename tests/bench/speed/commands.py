@@ -69,6 +69,8 @@ def _by_mcp(vault):
     def call(name, given):
         if name == "add":
             given = {"text": next(corpus.made_up_clips(start=10_000 + next(_numbers)))[1]}
+        elif name == "page":
+            given = {"topic": given["name"]}
         elif name not in MCP_TOOLS:
             return None
         return seconds(lambda: request("tools/call", name=name, arguments=given))
