@@ -133,7 +133,7 @@ def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
             order[file] = None
             for others in (sharing[key] for key in terms[file]):
                 for other in others if len(others) <= _MOST_SHARING else ():
-                    if other not in order:
+                    if other not in order:  # The power makes the latest sources count for most.
                         nearness[other] += len(order) ** 12 / len(others)
     return list(order)
 

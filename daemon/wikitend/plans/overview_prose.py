@@ -79,7 +79,7 @@ def commissions(
             for dispute in wiki.disputes
             if dispute.first.path in coverage.sources
         )[:MOST_DISPUTES]
-        chosen = _best_claims(groups, set().union(*stressed), removed, MOST_CLAIMS)
+        chosen = _best_claims(groups, set().union(*stressed), removed)
         claims = tuple(dict.fromkeys((*(end for pair in disputes for end in pair), *chosen)))
         themes = [theme.path for theme in wiki.themes if is_whole_wiki]
         main = (*themes[:MOST_TOPICS], *coverage.ranked_topics[:MOST_TOPICS])
@@ -109,7 +109,7 @@ def _stressed_claims(view: WikiView, groups: Sequence[Coverage]) -> list[set[str
 
 
 def _best_claims(
-    groups: Sequence[Coverage], stressed: Container[str], removed: Container[str], most: int
+    groups: Sequence[Coverage], stressed: Container[str], removed: Container[str]
 ) -> list[str]:
     """Takes the weightiest claims, in such a way that no theme, topic or source has them all."""
     worth: dict[str, float] = defaultdict(float)
@@ -126,7 +126,7 @@ def _best_claims(
                         owners.setdefault(said.address, (source, topic, number))
     taken: Counter[object] = Counter()
     chosen: list[str] = []
-    while worth and len(chosen) < most:
+    while worth and len(chosen) < MOST_CLAIMS:
         best = max(
             worth, key=lambda a: worth[a] / math.prod(math.sqrt(1 + taken[o]) for o in owners[a])
         )

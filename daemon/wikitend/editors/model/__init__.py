@@ -56,7 +56,10 @@ class ModelEditor:
         if conventions is None:
             conventions = self._gate.reading_conventions()
         shown = self._gate.document(document)
-        known = known_topics(self._knowledge, self._gate, shown) if self._knowledge else ()
+        known: list[str] = []
+        # A small model takes the names for the source's own subject.
+        if self._knowledge and not self.client.endpoint.local:
+            known = known_topics(self._knowledge, self._gate, shown)
         return Reader(self.client, shown, self._gate.pictures(shown), conventions, steer, known)
 
     def read(self, document: Document, steer: str = "") -> Reading:

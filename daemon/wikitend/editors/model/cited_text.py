@@ -159,11 +159,10 @@ class CitedText:
         kept = []
         for text, labels in _labelled_sentences(markdown, is_label):
             written = text + labels
-            outcomes = [self._checked(text, labels, about, is_label)]
-            if mended := self._linked(mask_secrets(self._mended.get(written, ""))):
-                again = _labelled_sentences(mended, is_label)
-                outcomes = [self._checked(x, own or labels, about, is_label) for x, own in again]
-            for outcome in outcomes:
+            mended = self._mended.get(written, "")
+            mended = mended and self._linked(mask_secrets(mended))
+            for each, own in _labelled_sentences(mended, is_label) if mended else [(text, labels)]:
+                outcome = self._checked(each, own or labels, about, is_label)
                 if isinstance(outcome, Sentence):
                     kept.append(outcome)
                 elif outcome:

@@ -105,9 +105,7 @@ class Reader:
         self._shape: type[PartReply] = PictureReply if pictures else TextReply
         self._conventions = conventions
         self._steer = steer
-        # A small model takes the names for the source's own subject.
-        is_told = known_topics and not client.endpoint.local
-        self._hint = tagged("wiki", "; ".join(known_topics)) if is_told else ""
+        self._hint = tagged("wiki", "; ".join(known_topics)) if known_topics else ""
         room = client.room - size(instructions("read") + conventions + steer) - FRAME_BYTES
         if not pictures:
             self._parts = text_parts(document.blocks, max(SMALLEST_BYTES, min(PART_BYTES, room)))

@@ -86,10 +86,10 @@ def write(
     if reply := client.structured_unless_too_long(
         prompt, WritingReply, check, can_divide=len(briefs) > 1, frame_bytes=FRAME_BYTES
     ):
-        failures = [x for article in _articles(briefs, evidence, reply) for x in article.dropped]
-        return _articles(
-            briefs, evidence, reply, _mended(client, failures, evidence, prompt.source)
-        )
+        articles = _articles(briefs, evidence, reply)
+        failures = [failure for article in articles for failure in article.dropped]
+        mended = _mended(client, failures, evidence, prompt.source)
+        return _articles(briefs, evidence, reply, mended) if mended else articles
     halves = briefs[: len(briefs) // 2], briefs[len(briefs) // 2 :]
     return [article for half in halves for article in write(client, half, conventions, language)]
 
