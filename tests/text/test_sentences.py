@@ -15,6 +15,9 @@ from wikitend.text.sentences import split_sentences
         ["1. Open the sluice.", "2. Wait."],
         ["А. С. Пушкин родился в 1799 г. в Москве.", "Он поэт, т. е. писатель."],
         ["Das Werk öffnete am 26. November 1966.", "Es läuft noch."],
+        ["It runs on .NET and ASP.NET Core.", ".NET is free.", "Edit the *.CSS files."],
+        ["Call Console.WriteLine from ./Build.", "Start it with #!/bin/sh as usual."],
+        ["Lee et al. [21]; this is $x_1,...,x_n .$ again.", "See README.MD."],
         ["서울은 도시이다.", "인구가 많다."],
         ["यह नदी है।", "वह पहाड़ है।"],
     ],
@@ -47,3 +50,13 @@ def test_a_closing_quotation_mark_stays_with_its_sentence_though_one_was_never_c
     text = 'He said: "The sums are wrong. "They cannot be paid." Holt agreed. "It is so." Ida left.'
     sentences = split_sentences(text)
     assert "Holt agreed." in sentences and sentences[-1] == "Ida left."
+
+
+def test_speech_without_punctuation_is_cut_where_the_speaker_starts_afresh():
+    turns = [f"so the tide turned {'very ' * 40}slowly on day {day}" for day in range(60)]
+    assert split_sentences(" ".join(turns)) == turns
+
+
+def test_a_long_sentence_with_commas_stays_whole():
+    sentence = "The shelf holds " + "oaks from the north, " * 60 + "and pines."
+    assert split_sentences(sentence) == [sentence]

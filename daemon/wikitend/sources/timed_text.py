@@ -7,8 +7,9 @@ from typing import NamedTuple
 from wikitend.core.document import Block
 from wikitend.sources.content import Content
 from wikitend.sources.credits import date_of
-from wikitend.sources.running_text import squeeze
+from wikitend.sources.running_text import join_lines, squeeze
 from wikitend.text.dates import iso_date
+from wikitend.text.sentences import is_finished
 
 _DAY = r"(?P<day>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})"
 _CLOCK = r"(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\.\d{3})?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?)"
@@ -41,6 +42,7 @@ _TIMESTAMP = re.compile(
     re.M,
 )
 _FEWEST_STAMPS = 4
+_SPEAKER = re.compile(rf">>|\W{{0,2}}{_NAME}\W{{0,2}}:")
 
 
 class Message(NamedTuple):
@@ -57,7 +59,17 @@ def without_times(text: str) -> str:
     """
     times = [(0, *map(int, stamp.split(":")))[-3:] for stamp in _TIMESTAMP.findall(text)]
     counts_up = len(times) >= _FEWEST_STAMPS and times[0] < (0, 1, 0) and times == sorted(times)
-    return _TIMESTAMP.sub("", text) if counts_up else ""
+    if not counts_up:
+        return ""
+    before, *cues = _TIMESTAMP.split(text)[::2]
+    said = [[before]]
+    for previous, cue in pairwise(["", *cues]):  # A time may fall in the middle of a sentence.
+        line = previous.rstrip()
+        if line and not ("\n" in line or is_finished(line) or _SPEAKER.match(cue)):
+            said[-1][-1:] = [line, cue]
+        else:
+            said.append([cue])
+    return "".join(map(join_lines, said))
 
 
 def read_messages(text: str) -> Content | None:

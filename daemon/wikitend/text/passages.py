@@ -92,8 +92,19 @@ def passages_of(document: Document, language: Lexicon, most_letters: int = 0) ->
             cutter.add_sentences(block, at)
         if 0 < most_letters < (size := size + len(block.text)):
             ends = accumulate(len(passage.text) for passage in cutter.passages)
-            return cutter.passages[: bisect_right(list(ends), most_letters)]
+            del cutter.passages[bisect_right(list(ends), most_letters) :]
+            break
+    _weigh_speech(cutter.passages)
     return cutter.passages
+
+
+def _weigh_speech(passages: list[Passage]) -> None:
+    """Weighs the stretches of unpunctuated speech against each other, since all of them chatter."""
+    spoken = [p for p in passages if p.run is None and not (p.is_code or is_finished(p.text))]
+    if len(spoken) * 2 > len(passages) > 4:
+        usual = min(0, sorted(passage.worth for passage in spoken)[len(spoken) // 2] - 0.1)
+        for passage in spoken:
+            passage.worth, passage.leans = passage.worth - usual, False
 
 
 class _Cutter:

@@ -1,6 +1,7 @@
 """Cuts running text into sentences, in any script."""
 
 import re
+from collections.abc import Iterator
 
 import sentencex
 
@@ -14,8 +15,17 @@ _MISSED_END = re.compile(r"(?<=\d\s[mgм]\.)\s+(?=[A-ZА-Я][a-zа-я])|(?<=。)
 _CLOSING_MARK = re.compile(r'"(?:\s+|$)')
 _SHORT_WORD_ENDS = re.compile(r"\b[^\W\d]{1,4}\.\s*$")
 _LOWER_WORD = re.compile(r"[a-zа-я]+(?![\w-])")
+_GOES_ON = re.compile(r"[^\s\u2e80-\uffef]")  # Chinese and Japanese need no space after a stop.
 # The number of a list item, or a German ordinal.
 _NUMBER = re.compile(r"(?:^|\b(?:[AaIi]m|[Vv]om|[Zz]um|[Dd]e[rnms]) )\d{1,3}\. *\Z")
+# Text without punctuation, such as automatic subtitles, is cut into stretches of this length.
+_SHORTEST_STRETCH, _LONGEST_STRETCH = 120, 360
+_SIGN = re.compile(r"[,;:=(){}\\，；、]")
+# The best places to cut it: before a word with which a speaker starts afresh, or else any word.
+_BREATHS = (
+    re.compile(r".*(?<!and)(?<!but) (?=(?:so|but|now|okay|and (?:then|so|if|the|it|we|you)) )"),
+    re.compile(r".*\s"),
+)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -26,6 +36,8 @@ def split_sentences(text: str) -> list[str]:
     while start < len(text):
         window = text[start : start + _WINDOW]
         found = list(sentencex.segment(language, window))
+        if max(map(len, found), default=0) > _LONGEST_STRETCH:
+            found = [stretch for piece in found for stretch in _stretches(piece)]
         last = window.rfind(found[-1]) if len(found) > 1 else 0
         # The window's end may have cut its last sentence, so the next window starts there.
         cut = last > 0 and start + _WINDOW < len(text)
@@ -34,8 +46,21 @@ def split_sentences(text: str) -> list[str]:
     return [part for piece in pieces for part in _MISSED_END.split(piece.strip()) if part]
 
 
+def _stretches(piece: str) -> Iterator[str]:
+    """Cuts up speech that was written down without punctuation. A long sentence stays whole."""
+    runs_on = len(piece) > 2 * _LONGEST_STRETCH or not is_finished(piece.rstrip())
+    if runs_on and len(_SIGN.findall(piece)) * _SHORTEST_STRETCH < len(piece):
+        while len(piece) > _LONGEST_STRETCH:
+            last = min(_LONGEST_STRETCH, len(piece) - _SHORTEST_STRETCH)
+            found = (breath.match(piece, _SHORTEST_STRETCH, last) for breath in _BREATHS)
+            end = next((place.end() for place in found if place), last)
+            yield piece[:end]
+            piece = piece[end:]
+    yield piece
+
+
 def _mended(pieces: list[str]) -> list[str]:
-    """Rejoin what was cut at a list number, or at an abbreviation that the segmenter lacks."""
+    """Rejoins what was cut inside a word (.NET), at a list number or at an unknown abbreviation."""
     mended: list[str] = []
     for piece in pieces:
         if mended and mended[-1][-1:] != " " and (closing := _CLOSING_MARK.match(piece)):
@@ -49,7 +74,8 @@ def _mended(pieces: list[str]) -> list[str]:
             and _LOWER_WORD.match(piece)
             and _SHORT_WORD_ENDS.search(last[-12:])
         )
-        if abbreviated or _NUMBER.search(last, max(0, len(last) - 12)):
+        in_word = last.endswith((".", "!", "?", "]")) and _GOES_ON.match(piece)
+        if in_word or abbreviated or _NUMBER.search(last, max(0, len(last) - 12)):
             mended[-1] += piece
         else:
             mended.append(piece)

@@ -1,5 +1,7 @@
 """The offline editor on single sources, and on a few that are counted together."""
 
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -440,3 +442,18 @@ def test_a_post_without_full_stops_still_gives_passages(read):
     )
     reading = read(("a thought", "\n\n".join(["menu", *map(line.format, range(2, 6))])))
     assert [claim.text[:9] for claim in reading.claims] == ["sourdough"] * 4
+
+
+@pytest.mark.parametrize("stamp", ["", "{}:{:02}\n", "\n**{}:{:02}** · ", "- [{}:{:02}] "])
+def test_a_transcript_without_full_stops_gives_passages_of_whole_words(tmp_path, stamp):
+    words = " ".join(
+        f"so you know i think the sluice on our pond number {pond} has to be opened before the "
+        "frost comes because the ice will crack the boards and then you have to buy new ones"
+        for pond in range(40)
+    )
+    lines = enumerate(textwrap.wrap(words, 38))
+    text = "\n".join(stamp.format(*divmod(at * 3, 60)) + line for at, line in lines)
+    document = dropped(tmp_path, "talk.md", text)
+    reading = read_offline(document, alone(document))
+    assert len(reading.claims) > 5 and checked(reading, document).dropped == 0
+    assert all(f" {claim.text} " in f" {words} " for claim in reading.claims)
