@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 _EMBEDDED_TOKENS = 2048
 _TRANSFORMER_TOKENS = 256
+_MOST_THREADS = 8
 
 
 class ModelFiles(NamedTuple):
@@ -64,7 +66,7 @@ def static_cosines(files: ModelFiles, query: str, texts: list[str]) -> list[floa
 
 
 class _Transformer:
-    """An ONNX model with its tokenizer. It reads one input at a time, so nothing is padded."""
+    """An ONNX model with its tokenizer. It reads each input by itself, so nothing is padded."""
 
     def __init__(self, files: ModelFiles) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when the library loads.
@@ -77,11 +79,16 @@ class _Transformer:
         self._tokenizer.enable_truncation(_TRANSFORMER_TOKENS)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1  # An input is too short to share, so each core takes one.
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
-    def run(self, text: str, second_text: str | None = None) -> Any:
-        tokens = self._tokenizer.encode(text, second_text)
+    def run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Any]:
+        """Returns the model's output for each text, or pair of texts."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(self._run_one, inputs))
+
+    def _run_one(self, texts: str | tuple[str, str]) -> Any:
+        tokens = self._tokenizer.encode(*((texts,) if isinstance(texts, str) else texts))
         given = {
             "input_ids": [tokens.ids],
             "attention_mask": [tokens.attention_mask],
@@ -100,11 +107,11 @@ def load_transformer(files: ModelFiles) -> None:
 
 def relevances(files: ModelFiles, question: str, texts: list[str]) -> list[float]:
     """Returns a cross-encoder's score of how well each text answers the question."""
-    return [_transformer(files).run(question, text).item() for text in texts]
+    return [score.item() for score in _transformer(files).run([(question, t) for t in texts])]
 
 
 def transformer_cosines(files: ModelFiles, query: str, texts: list[str]) -> list[float]:
     """Returns how near each text is to the query, by a sentence-embedding transformer."""
-    means = [_transformer(files).run(text).mean(axis=0) for text in (query, *texts)]
+    means = [tokens.mean(axis=0) for tokens in _transformer(files).run([query, *texts])]
     asked, *others = (mean / (mean @ mean) ** 0.5 for mean in means)
     return [float(other @ asked) for other in others]

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.bench.speed import corpus
@@ -89,8 +89,11 @@ def own_processor_seconds():
 
 
 def children_of(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for listed in lists for child in listed.read_text().split()]
+    children = []
+    for listed in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # The thread has just ended.
+            children += map(int, listed.read_text().split())
+    return children
 
 
 def resident_mib(process, with_children=True):

@@ -57,6 +57,7 @@ class ItemReader:
     def __init__(self, ws: Workspace, gated: bool) -> None:
         self._ws = ws
         self._gated = gated
+        self._view = ws.view
         self.may_use = cache(self._may_use)
         self._page_of = cache(self._find_page)
         self._claims_of = cache(self._read_claims)
@@ -73,7 +74,7 @@ class ItemReader:
         """Returns its items in order. The user's corrections stand in for what they overrule."""
         if passage.block_id:
             claims = self._ws.catalog.knowledge.statements([address_of(passage.block_id)]).values()
-            pairs, rivals = [(s.claim.text, s) for s in claims], self._ws.view.rivals_of(claims)
+            pairs, rivals = [(s.claim.text, s) for s in claims], self._view.rivals_of(claims)
         else:
             pairs, rivals = (
                 [*dict.fromkeys(self._cited(passage))],
@@ -116,7 +117,7 @@ class ItemReader:
 
     def _may_use(self, path: str) -> bool:
         raw = self._ws.catalog.raw_file(path)
-        if raw and self._ws.decisions.has(IGNORED, raw.digest):
+        if raw and self._view.decisions.has(IGNORED, raw.digest):
             return False
         page = self._page_of(path)
         return not self._gated or all(
@@ -138,7 +139,7 @@ class ItemReader:
         # A verbatim claim stands once on its page, so a correction leaves no quote of the original.
         if lost := [s for s in claims if s.corrected and s.claim.quote in ("", s.claim.text)]:
             quoted += self._originals(path, lost)
-        return _Claims(quoted, self._ws.view.rivals_of(claims) if claims else {})
+        return _Claims(quoted, self._view.rivals_of(claims) if claims else {})
 
     def _originals(self, path: str, claims: list[Statement]) -> Iterator[tuple[str, Statement]]:
         from rapidfuzz import fuzz, process

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wikitend.core.caches import cached
 from wikitend.core.hit import FoundPassage
 from wikitend.text.terms import term_of, terms_in
 
@@ -102,8 +103,13 @@ def _name_in(part: str, labels: set[frozenset[str]], phrases: str, is_first: boo
 
 def _label_terms(passage: FoundPassage) -> frozenset[str]:
     key = passage.text.partition(" | ")[0] if passage.kind == "table" else ""
-    return frozenset(terms_in(" . ".join((passage.title, *passage.headings, key))))
+    return _terms(" . ".join((passage.title, *passage.headings, key)))
 
 
 def _all_terms(passage: FoundPassage) -> frozenset[str]:
-    return _label_terms(passage).union(terms_in(f"{passage.context} . {passage.text}"))
+    return _label_terms(passage) | _terms(passage.context) | _terms(passage.text)
+
+
+@cached(1024)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms_in(text))
