@@ -75,6 +75,19 @@ def _contribution_of(
     return replace(_contribution(rows[0][0]), statements=tuple(said)) if rows else None
 
 
+@cached(1)
+def _all_names(catalog: Database, _state: object) -> list[PageName]:
+    return _names(catalog, "1", ())
+
+
+def _names(catalog: Database, where: str, params: Sequence[str]) -> list[PageName]:
+    sql = f"SELECT key, path, name, is_alias, is_proper FROM page_names WHERE {where}"
+    return [
+        PageName(key, path, name, bool(is_alias), bool(is_proper))
+        for key, path, name, is_alias, is_proper in catalog.query(sql, params)
+    ]
+
+
 class Knowledge:
     def __init__(self, catalog: Database) -> None:
         self._catalog = catalog
@@ -206,30 +219,23 @@ class Knowledge:
     def names(self, heads: Iterable[str] | None = None) -> list[PageName]:
         """Returns the names of all notes, or those whose key begins with one of these words."""
         if heads is None:
-            return self._names("1", ())
-        return self._names(f"head {AMONG}", (listed(heads),))
+            return _all_names(self._catalog, self._state())
+        return _names(self._catalog, f"head {AMONG}", (listed(heads),))
 
     def names_among(self, words: Iterable[str], folder: str = "") -> list[PageName]:
         """Returns the names that a text of these words may mention, by their first two words."""
         among = listed(["", *words])
         where = f"head {AMONG} AND +path GLOB ? AND +second {AMONG}"
-        return self._names(where, (among, f"{folder}*", among))
+        return _names(self._catalog, where, (among, f"{folder}*", among))
 
     def named(self, name: str) -> list[PageName]:
         """Returns the notes that have this name, titles before aliases."""
         key = name_key(name)
         where = "head = ? AND key = ? ORDER BY is_alias, path"
-        return self._names(where, (head_of(key), key))
+        return _names(self._catalog, where, (head_of(key), key))
 
     def names_of(self, path: str) -> list[PageName]:
-        return self._names("path = ?", (path,))
-
-    def _names(self, where: str, params: Sequence[str]) -> list[PageName]:
-        sql = f"SELECT key, path, name, is_alias, is_proper FROM page_names WHERE {where}"
-        return [
-            PageName(key, path, name, bool(is_alias), bool(is_proper))
-            for key, path, name, is_alias, is_proper in self._rows(sql, params)
-        ]
+        return _names(self._catalog, "path = ?", (path,))
 
     def pages_with_topics(self) -> list[tuple[str, str]]:
         """Returns each link of a topic that has claims, with one source page that holds it."""

@@ -50,7 +50,7 @@ class LintQueries:
         """Gives the hash of each of these files, or of every note."""
         among, params = _among("path", paths)
         where = "is_note" if paths is None else among
-        return dict(self._rows(f"SELECT path, hash FROM files WHERE {where}", params))
+        return dict(self._rows(f"SELECT path, hash FROM files WHERE {where} ORDER BY path", params))
 
     def file_names(self) -> list[tuple[str, str]]:
         """Lists every file's name, as links match it, with its path."""
@@ -61,9 +61,9 @@ class LintQueries:
         return [text for (row,) in self._rows(sql, (path,)) for _, text in json.loads(row)]
 
     def links_between_notes(self) -> list[tuple[str, str]]:
-        """Lists each pair of a note and another file that it links to."""
+        """Lists the note and the target of each link to another file."""
         return self._rows(
-            "SELECT DISTINCT path, resolved FROM files JOIN links ON file = id "
+            "SELECT path, resolved FROM files JOIN links ON file = id "
             f"WHERE role = {Role.PLAIN} AND resolved != path",
             (),
         )
@@ -137,7 +137,9 @@ class LintQueries:
             f"WHERE is_note AND type != 'source' AND {among} AND {_IN_WIKI}",
             params,
         )
-        return [(path, chunks.labels_and_body(chunks.decode(first))[1]) for path, first in rows]
+        return [
+            (path, "\n".join([each.text for each in chunks.decode(first)])) for path, first in rows
+        ]
 
     def notes_with_words(self, names: Iterable[str]) -> set[str]:
         """Finds the files that hold all the words of any of these names."""

@@ -101,7 +101,8 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
         if holder_matters(found.source) and _link_matters(view, found):
             links.setdefault((found.source, fold(_address(found.link))), found)
     likely = LikelyTargets(view.catalog)
-    return [_finding(found, likely) for found in links.values()]
+    with view.catalog.one_state():
+        return [_finding(found, likely) for found in links.values()]
 
 
 def _holder_matters(view: WikiView, holder: str) -> bool:

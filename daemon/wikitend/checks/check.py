@@ -1,6 +1,6 @@
 """Holds what checks are made of: a scope, boxes to tick, and a memo of what each note gave."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self, TypeVar, TypeVarTuple
 
@@ -64,27 +64,31 @@ def record(view: WikiView, draft: Draft, verb: str, key: str, words: str, value:
     draft.describe(actions.REVIEW, words)
 
 
-def for_each_note(
+def remembered(
     view: WikiView,
     memo: str,
     versions: Mapping[str, bytes],
-    read: Callable[[str], Value],
+    read: Callable[[list[str]], Iterable[tuple[str, Value]]],
     value_type: type[Value],
     stale: Collection[str] = (),
 ) -> dict[str, Value]:
-    """Gives what `read` makes of each note, and reads only those that changed since the last time.
+    """Gives what `read` makes of each note or other key, and reads only those of a new version.
 
     `memo` names the results in the catalog. Change it when `read` would give other results.
+    With an empty name, all is read and nothing is kept.
     """
+    if not memo:
+        return dict(read(list(versions)))
     stored = view.catalog.lint.memos(memo)
-    changes: dict[str, bytes | None] = dict.fromkeys(stored.keys() - versions.keys())
     decode, found = msgpack.Decoder(value_type).decode, {}
-    for path, version in versions.items():
-        if path not in stale and stored.get(path, b"").startswith(version):
-            with suppress(DecodeError):
-                found[path] = decode(stored[path][len(version) :])
-                continue
-        found[path] = read(path)
-        changes[path] = version + msgpack.encode(found[path])
-    view.catalog.lint.keep_memos(memo, changes)
-    return found
+    with suppress(DecodeError):  # Another version wrote them.
+        found = {
+            key: decode(stored[key][len(version) :])
+            for key, version in versions.items()
+            if key not in stale and stored.get(key, b"").startswith(version)
+        }
+    with view.catalog.one_state():
+        fresh = dict(read([key for key in versions if key not in found]))
+    changes = {key: versions[key] + msgpack.encode(value) for key, value in fresh.items()}
+    view.catalog.lint.keep_memos(memo, dict.fromkeys(stored.keys() - versions.keys()) | changes)
+    return {key: found[key] if key in found else fresh[key] for key in versions}

@@ -37,11 +37,12 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
         rivals = layout.is_page(second) or (layout.is_page(first) and _is_ours(view, first))
         if first != second and {first, second} <= topics and rivals:
             reasons.setdefault((first, second), why)
-    return [
-        _finding(*pair, why)
-        for pair, why in sorted(reasons.items())
-        if not (_tells_apart(view, *pair) or _tells_apart(view, *reversed(pair)))
-    ]
+    with view.catalog.one_state():
+        return [
+            _finding(*pair, why)
+            for pair, why in sorted(reasons.items())
+            if not (_tells_apart(view, *pair) or _tells_apart(view, *reversed(pair)))
+        ]
 
 
 def _tells_apart(view: WikiView, path: str, other: str) -> bool:
@@ -73,7 +74,7 @@ def _acronyms(view: WikiView, names: list[PageName]) -> Iterator[Pair]:
     """Initials alone often match by chance, so one of the two pages must spell the pair out."""
     titles = [name for name in names if not name.is_alias and layout.is_page(name.path)]
     short = {name.key: name for name in titles if name.key.isupper() and len(name.key) > 1}
-    for name in sorted(titles, key=lambda name: (name.path, name.key)) if short else ():
+    for name in (name for name in titles if short and " " in name.key):
         words = [word for word in name.key.split() if word not in ("of", "and", "for", "the")]
         if acronym := short.get("".join(word[0] for word in words).upper()):
             spelt_out = name.name.casefold() in view.text(acronym.path).casefold()

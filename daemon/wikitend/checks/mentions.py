@@ -1,27 +1,28 @@
 """Finds the names that the notes mention without a link."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import chain, pairwise
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from itertools import compress, count, pairwise
+from operator import or_
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.checks.prose import blanked, placed_paragraphs
 from wikitend.core import layout
 from wikitend.markdown.inert import link_to, linkable
 from wikitend.markdown.links import links_in
-from wikitend.pages.linking import linkable_mentions
+from wikitend.pages.linking import free_text, linkable_mentions, may_link
 from wikitend.pages.page_names import PageName
 from wikitend.plans.view import WikiView
 from wikitend.text.figures import MONTHS
-from wikitend.text.names import head_of, name_key, word_keys
-from wikitend.text.terms import term_of
+from wikitend.text.names import TextWords, head_of, name_key, word_key, word_keys
+from wikitend.text.terms import has_content
 
 SHORTEST_TERM = 9  # Letters. A shorter word in lower case is an everyday one, whatever it names.
 _CONTEXT = 70
+_IN_WIKI, _IN_ARCHIVE = f"{layout.WIKI}/", f"{layout.ARCHIVE}/"
 _NO_LINK_HERE = re.compile(
     r"`[^`\n]*(?:\n[^`\n]+)?`|\[\[[^\[\]\n]*\]\]|\[[^\[\]]*\](?:\([^\n()]*\))?|<[^<>\n]*>|“[^“”\n]*”"
 )
@@ -34,7 +35,7 @@ _PROPER_NAME = re.compile(
 )
 
 
-class NoteMention(NamedTuple):
+class NoteMention(Struct, frozen=True, array_like=True, gc=False):
     """How one note mentions one name."""
 
     key: str
@@ -52,22 +53,25 @@ def names_in(view: WikiView, text: str) -> dict[str, PageName]:
 
 def link_targets(names: Iterable[PageName]) -> dict[str, PageName]:
     """Keeps each name that one note has the best claim to: a title, then a page of the wiki."""
-    claims: dict[str, list[tuple[tuple[bool, ...], PageName]]] = defaultdict(list)
+    best: dict[str, tuple[int, PageName | None]] = {}
+
+    def claim(rank: int, name: PageName) -> None:
+        held, holder = best.setdefault(name.key, (rank, name))
+        if rank < held:
+            best[name.key] = rank, name
+        elif rank == held and holder and holder.path != name.path:
+            best[name.key] = rank, None
+
     for name in names:
-        outside = not layout.within(name.path, layout.WIKI) or layout.within(
-            name.path, layout.ARCHIVE
-        )
-        claims[name.key].append(((False, name.is_alias, outside), name))
+        is_outside = not name.path.startswith(_IN_WIKI) or name.path.startswith(_IN_ARCHIVE)
+        claim(rank := 2 * name.is_alias + is_outside, name)
         if name.name[-1] == ")" and (bare := _QUALIFIED.fullmatch(name.name)):
-            short = replace(name, key=name_key(bare[1]), name=bare[1])
-            claims[short.key].append(((True, name.is_alias, outside), short))
-    chosen = {}
-    for key, rivals in claims.items():
-        rank, name = min(rivals, key=lambda rival: rival[0]) if len(rivals) > 1 else rivals[0]
-        is_alone = all(other.path == name.path or place != rank for place, other in rivals)
-        if is_alone and linkable(name.path) and _is_distinct(name):
-            chosen[key] = name
-    return chosen
+            claim(4 + rank, replace(name, key=name_key(bare[1]), name=bare[1]))
+    return {
+        key: name
+        for key, (_, name) in best.items()
+        if name and _is_distinct(name) and linkable(name.path)
+    }
 
 
 def _is_distinct(name: PageName) -> bool:
@@ -77,22 +81,23 @@ def _is_distinct(name: PageName) -> bool:
     if " " in name.key or len(name.key) > 8:
         return True
     is_long_enough = len(name.key) > 2 or name.key.isupper()
-    return is_long_enough and not name.key.isdigit() and bool(term_of(name.key))
+    return is_long_enough and not name.key.isdigit() and has_content(name.key)
 
 
 class Scanner:
     """Looks for a fixed set of names."""
 
     def __init__(self, names: Mapping[str, PageName]) -> None:
-        self.names = dict(names)
-        self._heads = {
-            head_of(key): key.count(" ") + 1
-            for key in sorted(names, key=lambda key: key.count(" "))
-        }
-        self._openings = {tuple(key.split()[:2]) for key in names}
-        self._keys = cache(lambda chunk: tuple(word_keys(chunk)))
+        self.names = names
+        self._names_alone = cache(self._is_name_alone)
         # Notes made from one template share most of their paragraphs.
         self._in_paragraph = lru_cache(maxsize=4096)(self._scan_paragraph)
+
+    @cached_property
+    def _longest(self) -> dict[tuple[str, str], int]:
+        """Gives, for each two words that open a name, the most words that such a name has."""
+        phrases = sorted(map(str.split, self.names), key=len)
+        return {(words[0], words[1]): len(words) for words in phrases if len(words) > 1}
 
     def scan(
         self, users: Sequence[str], ours: Sequence[str], with_unknown: bool
@@ -105,22 +110,23 @@ class Scanner:
         for paragraph in users:
             for seen in self._in_paragraph(_linkable(paragraph), with_unknown):
                 if seen.is_proper > found.setdefault(seen.key, seen).is_proper:
-                    found[seen.key] = found[seen.key]._replace(is_proper=True)
+                    found[seen.key] = replace(found[seen.key], is_proper=True)
         for paragraph in ours:
             for seen in self._in_paragraph(_linkable(paragraph), False):
-                found.setdefault(seen.key, seen._replace(is_ours=True))
+                found.setdefault(seen.key, replace(seen, is_ours=True))
         # Words that the note also writes in lower case are no name.
-        said = "\n".join(users)
+        said = "\n".join(users) if with_unknown else ""
         return [
             seen for seen in found.values() if seen.is_known or seen.written.lower() not in said
         ]
 
     def with_link(self, text: str, target: str) -> str | None:
         """Links the first mention of `target` in the text. Gives None if there is none."""
+        heads = set(map(head_of, self.names))
         for offset, paragraph in placed_paragraphs(text):
             paragraph = _NO_LINK_HERE.sub(blanked, paragraph)
             flowed = " ".join(paragraph.split())
-            for key, first, last in linkable_mentions(flowed, self.names, self._heads):
+            for key, first, last in linkable_mentions(flowed, self.names, heads):
                 if self.names[key].path == target:
                     places = [offset + mark.start() for mark in re.finditer(r"\S", paragraph)]
                     start, end = (places[at - flowed.count(" ", 0, at)] for at in (first, last - 1))
@@ -130,29 +136,26 @@ class Scanner:
         return None
 
     def _scan_paragraph(self, text: str, with_unknown: bool) -> list[NoteMention]:
-        heads = self._heads_in(text)
-        spans = (
-            [(*found, True) for found in linkable_mentions(text, self.names, heads)]
-            if heads
-            else []
+        words = TextWords(free := free_text(text))
+        pairs = list(pairwise([*words.keys, ""]))
+        may_start = map(
+            or_, map(self._names_alone, words.written), map(self._longest.__contains__, pairs)
         )
-        if with_unknown:
-            spans += [
-                (*found, False) for found in _proper_names(text) if found[0] not in self.names
-            ]
-        return [_mention(text, key, start, end, known) for key, start, end, known in spans]
+        starts = [(at, self._longest.get(pairs[at], 1)) for at in compress(count(), may_start)]
+        found = [
+            _mention(text, *each, True)
+            for each in words.mentions(self.names, starts)
+            if (" " in each.key or self._names_alone(free[each.start : each.end]))
+            and may_link(free, each, self.names)
+        ]
+        unknown = _proper_names(text) if with_unknown else ()
+        return found + [
+            _mention(text, *each, False) for each in unknown if each[0] not in self.names
+        ]
 
-    def _heads_in(self, text: str) -> dict[str, int]:
-        """Finds the first words of the names that may be worth a link here, with their lengths."""
-        chunks = text.split()
-        keys = list(chain.from_iterable(map(self._keys, chunks)))
-        heads = {}
-        if alone := self.names.keys() & keys:
-            telling = (each for each in chunks if len(each) >= SHORTEST_TERM or not each.islower())
-            heads = dict.fromkeys(
-                alone.intersection(chain.from_iterable(map(self._keys, telling))), 1
-            )
-        return heads | {a: self._heads[a] for a, *_ in self._openings.intersection(pairwise(keys))}
+    def _is_name_alone(self, word: str) -> bool:
+        """Tells whether a word is a whole name, and more than an everyday word."""
+        return (len(word) >= SHORTEST_TERM or not word.islower()) and word_key(word) in self.names
 
 
 def _linkable(paragraph: str) -> str:
@@ -165,7 +168,7 @@ def _proper_names(text: str) -> Iterator[tuple[str, int, int]]:
     for found in _PROPER_NAME.finditer(text):
         (start, end), name = found.span(), found[0]
         first, _, rest = name.partition(" ")
-        if not term_of(first) or first.lower() in MONTHS:  # "The", "In"
+        if not has_content(first) or first.lower() in MONTHS:  # "The", "In"
             start, name = start + len(first) + 1, rest
         elif start and not _MID_SENTENCE.search(text, max(start - 4, 0), start):
             continue

@@ -75,12 +75,14 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     is_term = cache(lambda key: _is_term(view, names[key]))
     found = []
     for (path, target), seen in unlinked.items():
+        if scope is None and notes[seen.key] > most_notes:
+            continue
         is_mutual = (target, path) in unlinked or (target, path) in links
         is_phrase = " " in seen.key
         is_meant = _is_written_as_name(seen, names[seen.key]) or (
             (is_phrase or (is_mutual and len(seen.key) >= SHORTEST_TERM)) and is_term(seen.key)
         )
-        if scope is not None or (is_meant and notes[seen.key] <= most_notes):
+        if scope is not None or is_meant:
             found.append(_finding(path, target, seen, 1.0 + is_mutual + is_phrase))
     return found
 

@@ -56,7 +56,8 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     wanted = {key: used for key, uses in _uses(view, scope).items() if (used := _enough(key, uses))}
     if not wanted:
         return []
-    names = {name.key for name in view.catalog.knowledge.names()}
+    words = {word for key in wanted for word in key.split()}
+    names = {n.key for n in view.catalog.knowledge.names() if not words.isdisjoint(n.key.split())}
     taken = _parts(names) | view.decisions.all(NEVER_PAGE).keys()
     # "Mayor Ida Yarrow" has a page if "Ida Yarrow" has, and so has "Yarrow".
     full_names = {key for key in names if " " in key}

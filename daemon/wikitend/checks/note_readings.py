@@ -1,35 +1,42 @@
 """Reads each note's prose once for all checks, and keeps the result until the note changes."""
 
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct, msgpack
+
 from wikitend.catalog import Catalog
-from wikitend.checks.check import Scope, for_each_note
+from wikitend.checks.check import Scope, remembered
 from wikitend.checks.mentions import NoteMention, Scanner, link_targets, names_in
-from wikitend.checks.own_words import subject_keys, subject_of
+from wikitend.checks.own_words import guess_subjects, subject_of
 from wikitend.checks.prose import has_prose, paragraphs_by_owner, text_of
 from wikitend.core import layout
-from wikitend.core.background import call_in_child, in_thread
+from wikitend.core.background import in_thread, stream_from_child
 from wikitend.core.caches import cached
 from wikitend.pages.page_names import PageName
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 
-_MEMO, _NAMES_MEMO = "note readings 2", "names looked for"
+_MEMO, _NAMES_MEMO = "note readings 3", "names looked for 2"
 _MOST_LOOKUPS = 2000
 _FEWEST_FOR_A_CHILD = 2000  # Notes. Fewer are read in the time that it takes to start.
+_NOTES_A_BATCH = 50
 
 
-class NoteReading(NamedTuple):
+class NoteReading(Struct, array_like=True, gc=False):
     mentions: list[NoteMention]
-    subjects: list[str]  # The keys of what the user's words on a page of the wiki may be about.
+    subjects: dict[str, list[int]]  # What the user's words on a page may be about, and where.
     has_our_blocks: bool
+    claim_subjects: list[str] = []  # The keys of what its memories and corrected claims are about.
+
+    @property
+    def asserts(self) -> bool:
+        return bool(self.subjects or self.claim_subjects)
 
 
 class Readings(NamedTuple):
-    names: dict[str, PageName]  # By key, each name that means one note.
+    names: Mapping[str, PageName]  # By key, each name that means one note.
     by_note: dict[str, NoteReading]
 
 
@@ -56,61 +63,66 @@ def _latest(_catalog: Catalog, _generation: int) -> list[Readings]:
 
 def _read_all(view: WikiView) -> Readings:
     lint, names = view.catalog.lint, view.catalog.knowledge.names()
-    scanner = Scanner(link_targets(names))
-    titles = {
-        name.path: name.name
-        for name in names
-        if not name.is_alias and name.name != layout.stem(name.path)
-    }
+    targets = link_targets(names)
     versions = {path: hash for path, hash in lint.versions().items() if has_prose(view, path)}
-    were = lint.memos(_NAMES_MEMO).keys()
-    are = {f"{name.is_proper:d}{name.name}" for name in scanner.names.values()}
-    # A name that comes or goes changes the mentions in the notes that hold its words.
-    changed = {name[1:] for name in were ^ are}
-    is_many = not were or len(changed) > _MOST_LOOKUPS
-    stale: Collection[str] = versions if changed and is_many else lint.notes_with_words(changed)
+    were = lint.memos(_NAMES_MEMO).get("") or msgpack.encode([])
+    are = msgpack.encode([(name.name, name.is_proper) for name in targets.values()])
 
-    is_shared = stale is versions and len(versions) > _FEWEST_FOR_A_CHILD
-    # Every other note, so that each process gets its part of a folder of long ones.
-    shared = sorted(versions)[::2] if is_shared else []
-    notes = {path: titles.get(path) or layout.stem(path) for path in shared}
-    versions = dict(sorted(versions.items(), key=lambda each: (each[0] in notes, each[0])))
-    from_child = (
-        in_thread(partial(call_in_child, _read_many, view.root, scanner.names, notes))
-        if notes
-        else None
-    )
+    def read(paths: list[str]) -> Iterator[tuple[str, NoteReading]]:
+        titles = {
+            n.path: n.name for n in names if not (n.is_alias or n.name == layout.stem(n.path))
+        }
+        notes = [(path, titles.get(path) or layout.stem(path)) for path in paths]
+        for path, reading in _read_on_two_cores(view.root, targets, notes).items():
+            yield path, _with_claims(view, path, reading)
 
-    def read(path: str) -> NoteReading:
-        if from_child and path in notes:
-            return _with_claims(view, path, from_child.result()[path])
-        title = titles.get(path) or layout.stem(path)
-        return _with_claims(view, path, _read(scanner, path, text_of(view.root, path), title))
-
-    by_note = for_each_note(view, _MEMO, versions, read, NoteReading, stale)
-    lint.keep_memos(_NAMES_MEMO, {name: b"" if name in are else None for name in were ^ are})
-    return Readings(scanner.names, dict(sorted(by_note.items())))
+    stale: Collection[str] = ()
+    if were != are:  # A name that comes or goes changes the mentions in the notes with its words.
+        decode = msgpack.Decoder(set[tuple[str, bool]]).decode
+        changed = {name for name, _ in decode(were) ^ decode(are)}
+        stale = versions if len(changed) > _MOST_LOOKUPS else lint.notes_with_words(changed)
+    by_note = remembered(view, _MEMO, versions, read, NoteReading, stale)
+    lint.keep_memos(_NAMES_MEMO, {"": are} if were != are else {})
+    return Readings(targets, by_note)
 
 
-def _read_many(
-    root: Path, names: dict[str, PageName], titles: dict[str, str]
+def _read_on_two_cores(
+    root: Path, names: Mapping[str, PageName], notes: list[tuple[str, str]]
 ) -> dict[str, NoteReading]:
-    """Takes a share of a large vault's first reading to another core."""
+    """Reads notes, given with their titles. A child reads a long list from its other end."""
+    found: dict[str, NoteReading] = {}
+
+    def collect() -> None:
+        for batch in stream_from_child(_read_batches, root, msgpack.encode(names), notes[::-1]):
+            if len(found) == len(notes):
+                break
+            found.update(msgpack.decode(batch, type=dict[str, NoteReading]))
+
+    if len(notes) > _FEWEST_FOR_A_CHILD:
+        in_thread(collect)
     scanner = Scanner(names)
-    return {
-        path: _read(scanner, path, text_of(root, path), title) for path, title in titles.items()
-    }
+    for path, title in notes:
+        if path not in found:
+            found[path] = _read(scanner, path, text_of(root, path), title)
+    return found.copy()
+
+
+def _read_batches(root: Path, names: bytes, notes: list[tuple[str, str]]) -> Iterator[bytes]:
+    """Does the child's part. Names and readings travel as msgpack, as pickling them is slow."""
+    scanner = Scanner(msgpack.decode(names, type=dict[str, PageName]))
+    for at in range(0, len(notes), _NOTES_A_BATCH):
+        batch = notes[at : at + _NOTES_A_BATCH]
+        yield msgpack.encode({p: _read(scanner, p, text_of(root, p), title) for p, title in batch})
 
 
 def _read(scanner: Scanner, path: str, text: str, title: str) -> NoteReading:
     in_wiki, (users, ours) = layout.is_page(path), paragraphs_by_owner(text)
-    subjects = sorted(subject_keys(users, title)) if in_wiki else []
+    subjects = guess_subjects(users, title) if in_wiki else {}
     return NoteReading(scanner.scan(users, ours, with_unknown=in_wiki), subjects, bool(ours))
 
 
 def _with_claims(view: WikiView, path: str, reading: NoteReading) -> NoteReading:
-    """Adds the subjects of memories and corrected claims, twice, as one page may hold rivals."""
     if reading.has_our_blocks:
         own = (said for said in view.catalog.knowledge.statements_on(path) if said.is_users)
-        reading.subjects.extend(2 * sorted({name_key(subject_of(said)) for said in own} - {""}))
+        reading.claim_subjects = sorted({name_key(subject_of(said)) for said in own} - {""})
     return reading

@@ -1,20 +1,20 @@
 """Reads the sentences that the user wrote or reworded on a page of the wiki."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator
 
 from wikitend.catalog import NoteRow
 from wikitend.checks.prose import paragraphs_by_owner, text_of
 from wikitend.core import kinds, layout
 from wikitend.core.caches import cached
 from wikitend.core.claim import Claim, Statement
-from wikitend.editors.offline.compare.assertions import subject_in, terms_of
+from wikitend.editors.offline.compare.assertions import subject_in
 from wikitend.markdown.blocks import new_address, plain
 from wikitend.markdown.properties import properties_end
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.sentences import split_sentences
-from wikitend.text.terms import terms_in, word_set
+from wikitend.text.terms import has_content, terms_in, word_set
 
 _STRUCK = re.compile(r"~~(?=\S)(?:.|\n(?=.))*?~~")
 _LEAD_IN = re.compile(r"^\s*(?:[-*+] |\d+[.)] )?(?:(?:(?:My )?[Nn]ote|Correction|Update|NB): )?")
@@ -33,10 +33,14 @@ def is_handwritten(statement: Statement) -> bool:
     return statement.id.startswith(kinds.HANDWRITTEN)
 
 
-def subject_keys(paragraphs: Iterable[str], title: str) -> set[str]:
-    """Guesses quickly what `sentences_on` would find the user's sentences to be about."""
-    asserting = [keys for keys in map(_subjects, paragraphs) if keys is not None]
-    return {name_key(title)}.union(*asserting) - {""} if asserting else set()
+def guess_subjects(paragraphs: Iterable[str], title: str) -> dict[str, list[int]]:
+    """Guesses quickly what the user's sentences are about: by its key, in which paragraphs."""
+    found: dict[str, list[int]] = {}
+    for at, subjects in enumerate(map(_subjects, paragraphs)):
+        for subject in () if subjects is None else (title, *subjects):
+            found.setdefault(name_key(subject), []).append(at)
+    found.pop("", None)
+    return found
 
 
 @cached(8192)
@@ -44,21 +48,28 @@ def _subjects(paragraph: str) -> list[str] | None:
     if not (text := _asserting(paragraph)):
         return None
     sentences = _SENTENCE_END.split(" ".join(_MARKUP.sub("", text).split()))
-    told = (each for each in sentences if not _LEANING.match(each) and _is_impersonal(each))
-    return list(map(name_key, filter(terms_of, map(subject_in, told))))
+    return [
+        subject
+        for each in sentences
+        if (subject := subject_in(each)) and not _LEANING.match(each) and _is_impersonal(each)
+        if has_content(subject)
+    ]
 
 
-def sentences_on(view: WikiView, path: str, subjects: Set[str] | None = None) -> list[Statement]:
-    """Lists what the user asserts on a page, or in its paragraphs on these subjects' keys."""
+def sentences_on(
+    view: WikiView, path: str, chosen: Collection[int] | None = None
+) -> list[Statement]:
+    """Lists what the user asserts on a page, or in its paragraphs with these numbers."""
     if not (layout.is_page(path) and (note := view.catalog.note(path))):
         return []
     title = "" if layout.within(path, layout.MEMORY) else note.title
-    paragraphs = filter(_asserting, paragraphs_by_owner(text_of(view.root, path))[0])
+    paragraphs, name = paragraphs_by_owner(text_of(view.root, path))[0], (*terms_in(title),)
+    first = next((at for at, paragraph in enumerate(paragraphs) if _asserting(paragraph)), 0)
     return [
         _as_statement(note, text, topic)
         for at, paragraph in enumerate(paragraphs)
-        if subjects is None or subjects & subject_keys([paragraph], title)
-        for text, topic in _about(_assertions(paragraph), title, (*terms_in(title),), not at)
+        if chosen is None or at in chosen
+        for text, topic in _about(_assertions(paragraph), title, name, at == first)
     ]
 
 
@@ -68,15 +79,13 @@ def subject_of(said: Statement) -> str:
 
 def _asserting(paragraph: str) -> str:
     """Gives a paragraph without its lead-in, or "" if it is a mere entry or has no sentence."""
-    if not _FULL_STOP.search(paragraph):
-        return ""
-    text = _LEAD_IN.sub("", paragraph, count=1)
+    text = _LEAD_IN.sub("", paragraph, count=1) if _FULL_STOP.search(paragraph) else ""
     return "" if _ENTRY.match(text) else text
 
 
 def _assertions(paragraph: str) -> list[str]:
     """Splits a paragraph into sentences, with "" for each that asserts nothing."""
-    sentences = split_sentences(plain(_asserting(paragraph)))
+    sentences = split_sentences(plain(text)) if (text := _asserting(paragraph)) else []
     return [each if _is_assertion(each) else "" for each in sentences]
 
 

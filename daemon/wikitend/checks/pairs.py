@@ -4,14 +4,15 @@ Claims meet each other when a source is read. Lint adds the user's own words, an
 pairs for a model, whose verdicts are kept by the two texts so that none is paid for twice.
 """
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain, combinations
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from wikitend.checks.check import Scope, for_each_note
+from wikitend.checks.check import Scope, remembered
 from wikitend.checks.note_readings import read_notes
 from wikitend.checks.own_words import sentences_on, subject_of
 from wikitend.core import layout
@@ -24,7 +25,7 @@ from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 
 Dispute = tuple[Statement, Verdict, Statement]
-Keyed = tuple[str, set[str], Statement]  # The keys of its subject and of its attributes.
+About = tuple[str, Statement]  # A statement after its subject.
 
 _MOST_ALIKE = 30  # Wordings of one attribute of one thing. More come from a template.
 _CANDIDATES = 3
@@ -61,7 +62,7 @@ def own_disputes(view: WikiView, scope: Scope) -> list[Dispute]:
     ]
     if disputed := {key: v for key, v in judged.items() if v.relation in DISPUTING}:
         readings = read_notes(view, scope).by_note
-        own = [said for path in readings if readings[path].subjects for said in _own_on(view, path)]
+        own = [said for path in readings if readings[path].asserts for said in _own_on(view, path)]
         found += _by_model(view, own, disputed)
     apply_together = _scope_test(view)
     return [dispute for dispute in found if apply_together(dispute[0], dispute[2])]
@@ -73,23 +74,35 @@ def _scope_test(view: WikiView) -> Callable[[Statement, Statement], bool]:
     return lambda a, b: topics_overlap(topics.get(a.path, ""), topics.get(b.path, ""))
 
 
-def _own_on(view: WikiView, path: str, subjects: Set[str] | None = None) -> list[Statement]:
-    """Lists the user's statements on a page: their claims and their sentences."""
+def _own_on(
+    view: WikiView, path: str, paragraphs: Collection[int] | None = None
+) -> list[Statement]:
+    """Lists the user's statements on a page: their claims, and those in these paragraphs."""
     claims = view.catalog.knowledge.statements_on(path)
     own = [said for said in claims if said.is_users and not said.superseded]
-    return own + sentences_on(view, path, subjects)
-
-
-def _keyed(said: Statement, subject: str) -> Keyed:
-    return name_key(subject), attributes_of(said, subject), said
+    return own + sentences_on(view, path, paragraphs)
 
 
 def _by_rule(view: WikiView, scope: Scope) -> Iterator[tuple[Pair, Verdict]]:
     """Yields the disputes that rules find, among statements on one attribute of one subject."""
+    groups = _by_subject(view, scope)
+
+    def read(keys: list[str]) -> Iterator[tuple[str, list[tuple[Pair, Verdict]]]]:
+        return ((key, list(_disputes_among(groups[key]))) for key in keys)
+
+    versions = {key: hashlib.sha256(msgpack.encode(told)).digest() for key, told in groups.items()}
+    memo = "disputes 1" if scope is None else ""
+    found = remembered(view, memo, versions, read, list[tuple[Pair, Verdict]])
+    yield from dict(chain(*found.values())).items()
+
+
+def _by_subject(view: WikiView, scope: Scope) -> dict[str, list[About]]:
+    """Lists, by its key, the statements on each subject that the user and another speak of."""
     readings = read_notes(view, scope).by_note
-    pages = Counter(key for reading in readings.values() for key in reading.subjects)
+    # Claims count twice, as one page may hold rivals.
+    pages = Counter(chain(*((*r.subjects, *2 * r.claim_subjects) for r in readings.values())))
     claims = [
-        _keyed(said, name)
+        (name, said)
         for told in view.catalog.knowledge.contributions_named(pages)
         for name in (told.topic.name, *told.topic.aliases)
         if name_key(name) in pages
@@ -97,26 +110,35 @@ def _by_rule(view: WikiView, scope: Scope) -> Iterator[tuple[Pair, Verdict]]:
         if not (said.corrected or said.superseded)
     ]
     # Only what two pages speak of can be disputed, so most pages need no close reading.
-    shared = {key for key, count in pages.items() if count > 1} | {key for key, _, _ in claims}
-    paths = {path: keys for path in readings if (keys := shared & {*readings[path].subjects})}
+    shared = {key for key, count in pages.items() if count > 1} | {name_key(n) for n, _ in claims}
+    wanted = {
+        path: keys
+        for path, reading in readings.items()
+        if (keys := shared.intersection((*reading.subjects, *reading.claim_subjects)))
+    }
 
-    def read(path: str) -> list[Keyed]:
-        own = ((said, subject_of(said)) for said in _own_on(view, path, paths[path]))
-        return [_keyed(said, subject) for said, subject in own if name_key(subject) in shared]
+    def read(paths: list[str]) -> Iterator[tuple[str, list[About]]]:
+        for path in paths:
+            paragraphs = {at for key in wanted[path] for at in readings[path].subjects.get(key, ())}
+            yield path, [(subject_of(said), said) for said in _own_on(view, path, paragraphs)]
 
     versions = {
-        path: version + digest_of(*sorted(paths[path])).encode()
-        for path, version in sorted(view.catalog.lint.versions(paths).items())
+        path: version + digest_of(*sorted(wanted[path])).encode()
+        for path, version in sorted(view.catalog.lint.versions(wanted).items())
     }
-    own = (
-        for_each_note(view, "own words 1", versions, read, list[Keyed]).values()
-        if scope is None
-        else map(read, paths)
-    )
-    alike: dict[tuple[str, str], list[Statement]] = defaultdict(list)
-    for key, attributes, said in chain(*own, claims):
-        for attribute in sorted(attributes):
-            alike[key, attribute].append(said)
+    own = remembered(view, "own words 2" if scope is None else "", versions, read, list[About])
+    groups: dict[str, list[About]] = defaultdict(list)
+    for subject, said in chain(*own.values(), claims):
+        if (key := name_key(subject)) in shared:
+            groups[key].append((subject, said))
+    return {key: told for key, told in groups.items() if len(told) > 1 and told[0][1].is_users}
+
+
+def _disputes_among(told: list[About]) -> Iterator[tuple[Pair, Verdict]]:
+    alike: dict[str, list[Statement]] = defaultdict(list)
+    for subject, said in told:
+        for attribute in sorted(attributes_of(said, subject)):
+            alike[attribute].append(said)
     pairs = (
         Pair(a, b)
         for listed in alike.values()
@@ -158,10 +180,11 @@ def doubtful_pairs(view: WikiView) -> list[Pair]:
     readings = read_notes(view, None).by_note
     versions = view.catalog.lint.versions(list(filter(layout.is_page, readings)))
 
-    def read(path: str) -> list[Pair]:
-        return _doubts(view, path, _own_on(view, path) if readings[path].subjects else [])
+    def read(paths: list[str]) -> Iterator[tuple[str, list[Pair]]]:
+        for path in paths:
+            yield path, _doubts(view, path, _own_on(view, path) if readings[path].asserts else [])
 
-    by_page = for_each_note(view, "doubts 1", versions, read, list[Pair])
+    by_page = remembered(view, "doubts 1", versions, read, list[Pair])
     pairs = [pair for pair, _ in _by_rule(view, None)]
     pairs += sorted(
         (pair for listed in by_page.values() for pair in listed), key=lambda p: (-p.doubt, p.key)

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from wikitend.api.wiki import Wiki
 from wikitend.cli.command import argument, command, count, in_vault, open_wiki, show_commit
-from wikitend.cli.terminal import prompt, say, say_json, to_the_minute, warn
+from wikitend.cli.terminal import prompt, say, say_json, say_rows, to_the_minute, warn
 from wikitend.core.results import Moved, ReviewItem
 from wikitend.core.wording import counted
 from wikitend.errors import UsageError
@@ -22,11 +22,10 @@ def lint(args: Namespace) -> None:
     if args.json:
         say_json([found.outline() for found in findings])
         return
-    for found in findings:
-        say(found.id, "yellow", end=" ")
-        say(f"{found.kind:<13}", "cyan", end=" ")
-        say(found.message, end=" ")
-        say(f"({found.paths[0]})" if found.paths else "", "dim")
+    rows = (
+        (f.id, f"{f.kind:<13}", f.message, f"({f.paths[0]})" if f.paths else "") for f in findings
+    )
+    say_rows(rows, "yellow", "cyan", "", "dim")
     hint = " `wikitend review` asks about those in the wiki." if findings else ""
     say(f"{counted(len(findings), 'finding')}.{hint}")
 

@@ -12,6 +12,7 @@ from wikitend.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
     from typing import NoReturn, TextIO
 
     from tqdm import tqdm
@@ -24,9 +25,25 @@ _discarded: set[TextIO] = set()
 
 def say(text: str = "", style: str = "", *, end: str = "\n", to: TextIO | None = None) -> None:
     stream = to or sys.stdout
-    text = text.translate(CONTROLS)
-    if style and stream.isatty() and not os.environ.get("NO_COLOR") and not _is_dumb():
-        text = f"\x1b[{STYLES[style]}m{text}\x1b[0m"
+    _write(stream, _styled(text, style if _shows_colour(stream) else ""), end)
+
+
+def say_rows(rows: Iterable[Sequence[str]], *styles: str) -> None:
+    """Prints many lines at once. Each has a text for each of the styles."""
+    used = styles if _shows_colour(sys.stdout) else [""] * len(styles)
+    _write(sys.stdout, "".join(" ".join(map(_styled, row, used)) + "\n" for row in rows), "")
+
+
+def _shows_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and not _is_dumb()
+
+
+def _styled(text: str, style: str) -> str:
+    text = text if text.isprintable() else text.translate(CONTROLS)
+    return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if style else text
+
+
+def _write(stream: TextIO, text: str, end: str) -> None:
     try:
         if ProgressBar.shown is not None:
             ProgressBar.shown.write(text, stream, end)

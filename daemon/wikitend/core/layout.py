@@ -1,7 +1,6 @@
 """The fixed places in a vault. Paths are relative to its root, with `/`, as spelled on disk."""
 
 from functools import cache
-from posixpath import basename
 
 SCHEMA = "CLAUDE.md"
 SPARE_SCHEMA = "Wiki conventions.md"  # In a vault that has a note of its own called Claude.
@@ -38,15 +37,17 @@ def _prefixes(folders: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{folder}/" for folder in folders)
 
 
+_BOOKKEEPING_NOTES = {INDEX, LOG, REVIEW, DECISIONS, HEALTH, OVERVIEW}
+_BOOKKEEPING_FOLDERS = _prefixes((INDEX_PARTS, LOG_PARTS, REVIEW_PARTS, THEMES, TYPES))
+
+
 def is_bookkeeping(path: str) -> bool:
     """Tells whether a note is about the wiki itself, as the index, log and review note are.
 
     Such a note is no evidence and no search result, and a link from it does not count as a
     backlink.
     """
-    return path in (INDEX, LOG, REVIEW, DECISIONS, HEALTH, OVERVIEW) or within(
-        path, INDEX_PARTS, LOG_PARTS, REVIEW_PARTS, THEMES, TYPES
-    )
+    return path in _BOOKKEEPING_NOTES or path.startswith(_BOOKKEEPING_FOLDERS)
 
 
 def is_overview(path: str) -> bool:
@@ -74,11 +75,11 @@ def archived(path: str) -> str:
 
 
 def is_page(path: str) -> bool:
-    return within(path, WIKI) and path.endswith(".md") and not is_bookkeeping(path)
+    return path.startswith(f"{WIKI}/") and path.endswith(".md") and not is_bookkeeping(path)
 
 
 def stem(path: str) -> str:
-    return basename(path).removesuffix(".md")
+    return path.rpartition("/")[2].removesuffix(".md")
 
 
 def source_name(path: str) -> str:

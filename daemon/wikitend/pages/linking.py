@@ -25,8 +25,9 @@ _MARKED_UP = re.compile(
     r"|(?<!\\)`.*?`|(?<!\\)\$[^$]*\$"
 )
 _MARKED_UP_OR_ADDRESS = re.compile(rf"{_MARKED_UP.pattern}|\w+://\S+|\S+@\S+")  # Far slower.
+_SIGN_OF_MARKUP = re.compile(r"[`$%\[@/]")
 _NAME_GOES_ON = re.compile(r" [A-Z]|[-_./]\w")
-_NAME_BEGAN = re.compile(r"(?:[^.!?] [A-Z]\w* |\w[-_./]|[!#\\])$")
+_NAME_BEGAN = re.compile(r" \w*[A-Z] [^.!?]|[-_./]\w|[!#\\]")  # For the text before, reversed.
 
 
 def link_targets(body: str) -> list[str]:
@@ -79,8 +80,10 @@ def link_mentions(
             page.replace(piece, piece.with_body(body))
 
 
-def _free_text(body: str) -> str:
+def free_text(body: str) -> str:
     """Blanks out the parts of a block that can hold no link."""
+    if not _SIGN_OF_MARKUP.search(body):
+        return body
     off_limits = _MARKED_UP_OR_ADDRESS if "@" in body or "://" in body else _MARKED_UP
     return off_limits.sub(lambda found: "\0" * len(found[0]), body)
 
@@ -94,17 +97,23 @@ def keys_of(body: str) -> str:
 def linkable_mentions(
     body: str, names: Mapping[str, PageName], heads: Container[str]
 ) -> Iterator[Mention]:
-    text = _free_text(body)
-    for mention in mentions_in(text, names, heads):
-        written = text[mention.start : mention.end]
-        before = text[max(0, mention.start - 30) : mention.start]
-        after = _NAME_GOES_ON.match(text, mention.end)
-        began = _NAME_BEGAN.search(before)
-        capital = written[0].isupper()
-        in_longer_name = any(part and (capital or " " not in part[0]) for part in (after, began))
-        meant = capital or not names[mention.key].is_proper
-        if meant and not in_longer_name and label(written) == written:
-            yield mention
+    text = free_text(body)
+    return (each for each in mentions_in(text, names, heads) if may_link(text, each, names))
+
+
+def may_link(text: str, mention: Mention, names: Mapping[str, PageName]) -> bool:
+    """Tells whether a mention means that page, and is no part of a longer name or of a path."""
+    key, start, end = mention
+    written = text[start:end]
+    if not (capital := written[0].isupper()) and names[key].is_proper:
+        return False
+    for part in (
+        _NAME_GOES_ON.match(text, end),
+        _NAME_BEGAN.match(text[max(0, start - 30) : start][::-1]),
+    ):
+        if part and (capital or " " not in part[0]):
+            return False
+    return written.isalnum() or label(written) == written
 
 
 def mend(

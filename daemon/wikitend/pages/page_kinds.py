@@ -38,11 +38,12 @@ PAGE_KINDS = (
     ARCHIVED,
     OTHER,
 )
+_BY_FOLDER = {f"{kind.folder}/": kind for kind in PAGE_KINDS}
 
 
 def kind_of(path: str) -> PageKind:
     """Returns the kind of the page at a path. A note outside the wiki counts as `OTHER`."""
-    return next((kind for kind in PAGE_KINDS if layout.within(path, kind.folder)), OTHER)
+    return _BY_FOLDER.get(path[: path.find("/", len(layout.WIKI) + 1) + 1], OTHER)
 
 
 def is_topic_page(path: str) -> bool:

@@ -16,7 +16,7 @@ from wikitend.text.names import name_key
 GUEST_SECTION = "From your sources"  # Over our facts in a note that is someone else's.
 _GUEST_HEADING = re.compile(f"## {any_wording(GUEST_SECTION)}", re.IGNORECASE)
 CLIPPER_FOLDER = "Clippings"
-_OUR_BLOCK = re.compile(rf"\s\^({BLOCK_ID})\s*$", re.MULTILINE)
+_OUR_BLOCK = re.compile(rf"\^(?<=\s\^)({BLOCK_ID})\s*$", re.MULTILINE)
 
 
 class PageName(Struct, frozen=True):

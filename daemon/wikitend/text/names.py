@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from wikitend.core.caches import cached
@@ -10,8 +11,8 @@ from wikitend.core.plain_text import UNSPACED, unaccented
 
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
 # Scripts without spaces are matched character by character.
-_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?")
-_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")  # The same for most English, and far faster.
+_WORD = re.compile(rf"([{UNSPACED}]|(?:[^\W_{UNSPACED}]++|[{_MARKS}])++(?:\+\+|#)?)")
+_PLAIN_WORD = re.compile(r"([A-Za-z0-9]+(?:\+\+|#)?)")  # The same for most English, but faster.
 _UNUSUAL = re.compile(r"[^\0-\x7f‐-…]")
 _JOINER = re.compile(r"[ \u00a0\-‐‑–_.'’/·]?|\. | & ")
 _ACRONYM = re.compile(r"([A-Z]{2,5})s?")
@@ -26,18 +27,20 @@ class Mention(NamedTuple):
 
 
 @cached(32768)
-def _fold(word: str) -> str:
+def word_key(word: str) -> str:
+    """Returns one word as the keys of names have it."""
     if acronym := _ACRONYM.fullmatch(word):
         return acronym[1]  # CO is not Co, and AIDS is no plural of aid.
-    return _PLURAL.sub(lambda end: "y" if end[0] == "ies" else "", unaccented(word).casefold())
+    key = unaccented(word).casefold()
+    return _PLURAL.sub(lambda end: "y" if end[0] == "ies" else "", key) if key[-1:] == "s" else key
 
 
 def word_keys(text: str) -> list[str]:
-    return list(map(_fold, _pattern_for(text).findall(unicodedata.normalize("NFC", text))))
+    return list(map(word_key, _pattern_for(text).findall(unicodedata.normalize("NFC", text))))
 
 
 def _pattern_for(text: str) -> re.Pattern[str]:
-    return _WORD if _UNUSUAL.search(text) else _PLAIN_WORD
+    return _PLAIN_WORD if text.isascii() or not _UNUSUAL.search(text) else _WORD
 
 
 @cached(2048)
@@ -59,24 +62,40 @@ def named_in(text: str) -> Callable[[str], bool]:
 
 
 def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:
-    """Finds the longest names among `keys`, left to right. `heads` holds their first words.
+    """Finds the longest names among `keys`, left to right. `heads` holds their first words."""
+    words = TextWords(text)
+    return words.mentions(
+        keys, ((at, LONGEST_NAME) for at, key in enumerate(words.keys) if key in heads)
+    )
 
-    If `heads` is a dictionary, it gives the most words that a name with each first word has.
-    """
-    words = list(_pattern_for(text).finditer(text))
-    taken = 0
-    for at, first in enumerate(words):
-        if (key := _fold(first[0])) not in heads or first.start() < taken:
-            continue
-        found = None
-        longest = heads[key] if isinstance(heads, dict) else LONGEST_NAME
-        for step in range(at, min(at + longest, len(words))):
-            if step > at:
-                if not _JOINER.fullmatch(text, words[step - 1].end(), words[step].start()):
+
+class TextWords:
+    """A text's words, as they are written and as the keys of names have them."""
+
+    def __init__(self, text: str) -> None:
+        self._parts = _pattern_for(text).split(text)  # By turns a gap and a word.
+        self.written = self._parts[1::2]
+        self.keys = list(map(word_key, self.written))
+
+    def mentions(
+        self, keys: Container[str], starts: Iterable[tuple[int, int]]
+    ) -> Iterator[Mention]:
+        """Finds the longest names among `keys`, left to right.
+
+        `starts` gives the index of each word that may begin one, and the most words it may have.
+        """
+        ends: list[int] = []
+        taken = 0
+        for at, longest in starts:
+            if at < taken:
+                continue
+            key = self.keys[at]
+            found, after = (key, at + 1) if key in keys else ("", taken)
+            for step in range(at + 1, min(at + longest, len(self.keys))):
+                if (gap := self._parts[2 * step]) != " " and not _JOINER.fullmatch(gap):
                     break
-                key = f"{key} {_fold(words[step][0])}"
-            if key in keys:
-                found = Mention(key, first.start(), words[step].end())
-        if found:
-            taken = found.end
-            yield found
+                if (key := f"{key} {self.keys[step]}") in keys:
+                    found, after = key, step + 1
+            if found:
+                ends, taken = ends or list(accumulate(map(len, self._parts))), after
+                yield Mention(found, ends[2 * at], ends[2 * after - 1])

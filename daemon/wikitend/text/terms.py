@@ -66,13 +66,21 @@ del _SYNONYMS["form"], _SYNONYMS["base"]
 _IRREGULAR = {"found": "find", "formed": "found", "based": _root("headquartered")}
 
 
+def _is_function_word(word: str) -> bool:
+    return word.lower() in _FUNCTION_WORDS and not (len(word) > 1 and word.isupper())
+
+
+def has_content(text: str) -> bool:
+    """Tells whether a text has any term, without the cost of stemming."""
+    return not all(_is_function_word(found[0]) for found in _RUN.finditer(text))
+
+
 @cached(16384)
 def term_of(word: str) -> str:
     """Returns the term by which a word is compared, or "" if it has no content of its own."""
-    folded = word.lower()
-    if folded in _FUNCTION_WORDS and not (len(word) > 1 and word.isupper()):
+    if _is_function_word(word):
         return ""
-    folded = unaccented(folded)
+    folded = unaccented(word.lower())
     root = _root(folded)
     return _IRREGULAR.get(folded) or _SYNONYMS.get(root, root)
 

@@ -164,7 +164,9 @@ class ReviewState:
         ]
         listed = (*groups[:_LISTED_IN_A_PART], *singles[:_LISTED_IN_A_PART])
         unlisted = self._counts(singles).total() - min(len(singles), _LISTED_IN_A_PART)
-        return review_note.findings_part(note, [self._linkable(f, note) for f in listed], unlisted)
+        with self._ws.catalog.one_state():
+            linkable = [self._linkable(finding, note) for finding in listed]
+        return review_note.findings_part(note, linkable, unlisted)
 
     def _linkable(self, finding: Finding, note: str) -> Finding:
         """Keeps the paths of a finding that can be linked. A group links to its own note."""
