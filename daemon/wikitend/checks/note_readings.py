@@ -14,6 +14,7 @@ from wikitend.checks.prose import has_prose, paragraphs_by_owner, text_of
 from wikitend.core import layout
 from wikitend.core.background import in_thread, stream_from_child
 from wikitend.core.caches import cached
+from wikitend.core.plain_text import decoded, exact_bytes
 from wikitend.pages.page_names import PageName
 from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
@@ -65,8 +66,8 @@ def _read_all(view: WikiView) -> Readings:
     lint, names = view.catalog.lint, view.catalog.knowledge.names()
     targets = link_targets(names)
     versions = {path: hash for path, hash in lint.versions().items() if has_prose(view, path)}
-    were = lint.memos(_NAMES_MEMO).get("") or msgpack.encode([])
-    are = msgpack.encode([(name.name, name.is_proper) for name in targets.values()])
+    were = lint.memos(_NAMES_MEMO).get("", b"")
+    are = exact_bytes("\0".join([f"{name.is_proper:d}{name.name}" for name in targets.values()]))
 
     def read(paths: list[str]) -> Iterator[tuple[str, NoteReading]]:
         titles = {
@@ -78,8 +79,7 @@ def _read_all(view: WikiView) -> Readings:
 
     stale: Collection[str] = ()
     if were != are:  # A name that comes or goes changes the mentions in the notes with its words.
-        decode = msgpack.Decoder(set[tuple[str, bool]]).decode
-        changed = {name for name, _ in decode(were) ^ decode(are)}
+        changed = {decoded(name[1:]) for name in {*were.split(b"\0")} ^ {*are.split(b"\0")}}
         stale = versions if len(changed) > _MOST_LOOKUPS else lint.notes_with_words(changed)
     by_note = remembered(view, _MEMO, versions, read, NoteReading, stale)
     lint.keep_memos(_NAMES_MEMO, {"": are} if were != are else {})
