@@ -367,3 +367,35 @@ def test_a_heading_loses_the_marks_that_its_site_showed(written, heading):
 def test_code_that_opens_with_a_slash_or_dash_keeps_the_space_before_it():
     text = "It is at `/var/lib` by default; pass **one** `-d` to move it."
     assert read(text).text == "It is at /var/lib by default; pass one -d to move it."
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "title"),
+    [
+        ("a.md", "---\ntitle: Mills &amp; Ponds\n---", "Mills & Ponds"),
+        ("a.md", "---\ntitle: The mill&amp;#39;s Q&notes\n---", "The mill's Q&notes"),
+        ("a.md", "---\ntitle: '## Mills'\n---", "Mills"),
+        ("a.md", "# Mills &amp;amp; Ponds", "Mills & Ponds"),
+        ("Mills &amp; Ponds.txt", "", "Mills & Ponds"),
+        ("# tide mills.md", "# # tide mills", "tide mills"),
+        ("# of mills.md", "", "# of mills"),
+        ("a.md", "##\xa0Tide mills today", "Tide mills today"),
+        ("a.txt", "#\u3000Tide mills today", "Tide mills today"),
+    ],
+)
+def test_a_title_is_free_of_escapes_and_heading_marks(name, opening, title):
+    assert read(f"{opening}\n\nThe mill opened in 1851.\n", name).title == title
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        "![](https://a.example/m.jpg)The wheel is seen from the dam (Ann Lee, 2020)",
+        "[![](https://a.example/m.jpg)](https://a.example)The wheel is seen from the dam (Ann Lee)",
+        "![](https://a.example/m.jpg)\n*The wheel is seen from the dam, by Ann Lee in 2020*",
+    ],
+)
+def test_a_caption_is_not_joined_to_the_line_after_it(figure):
+    document = read(f"It is old.\n{figure}\nThe mill opened in 1851.\n")
+    assert texts(document, "paragraph") == ["It is old.", "The mill opened in 1851."]
+    assert texts(document, "caption")[0].startswith("The wheel is seen")

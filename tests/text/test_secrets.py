@@ -77,6 +77,8 @@ def test_a_private_key_is_masked_with_its_body(newline):
         "password: ${DB_PASSWORD}, api_key: YOUR_API_KEY_GOES_HERE, password: <password>",
         "https://user:password@host.example and http://localhost:8080/@me",
         "AKIAIOSFODNN7EXAMPLE and sk-ant-api03-xxxxxxxxxxxxxxxxxxxxxxxx",
+        "pam_unix(gdm-password:auth): check pass; pam_unix(gdm-password:session): session opened",
+        "pam_unix(passwd:chauthtok): password changed [password: expired]: see /etc/passwd: line 2",
         "It starts with -----BEGIN RSA PRIVATE KEY----- on a line.",
         "commit 9f2c41d07a339f2c41d07a339f2c41d07a33aa01, id 123e4567-e89b-12d3-a456-426614174000",
         "A risk-proj-assessment-for-2027-q1-planning; PWD=/home/ann2; password: SecretStr",

@@ -13,7 +13,7 @@ from wikitend.errors import Unreadable
 from wikitend.sources.content import MEGABYTE, Content
 from wikitend.sources.credits import date_in_address, stated_credits
 from wikitend.sources.naming import clean_url, extension_of, split_title, title_of
-from wikitend.sources.running_text import squeeze
+from wikitend.sources.running_text import as_shown, squeeze, without_heading_marks
 from wikitend.text.secrets import has_secret, mask_secrets
 
 MAX_CHARACTERS = 20 * MEGABYTE
@@ -61,7 +61,8 @@ def assemble(path: str, content: Content, data: bytes) -> Document:
         raise Unreadable(
             f"It holds over {MAX_CHARACTERS // MEGABYTE} million characters; split it into parts."
         )
-    about = (content.title, content.site, content.url, content.author, content.description)
+    named = (content.title, content.site, content.author, content.description)
+    about = (*map(as_shown, named), squeeze(content.url))
     targets = [anchor.target for block in blocks for anchor in block.anchors]
     targets += {block.speaker or block.target for block in blocks}
     named_cells = [
@@ -79,14 +80,13 @@ def assemble(path: str, content: Content, data: bytes) -> Document:
     if secret or not unicodedata.is_normalized("NFC", everything):
         blocks = [_cleaned(block, clean) for block in blocks]
     worded = [block for block in blocks if block.kind != "image"]
-    title, site, url, author, description = (squeeze(clean(field)) for field in about)
+    title, site, author, description, url = map(clean, about)
     url = clean_url(url)
     refuse_walls(title, url, worded)
     heading = worded[0].text if worded and worded[0].kind == "heading" else ""
     heading = "" if content.form == "chat" else heading  # It names a day, or one chat of many.
-    title, site = split_title(
-        title or title_of(_stem(path), worded if content.form != "chat" else []), url, site, heading
-    )
+    title = title or as_shown(title_of(_stem(path), worded if content.form != "chat" else []))
+    title, site = split_title(without_heading_marks(clean(title)), url, site, as_shown(heading))
     hashed = data if content.form == "picture" else _words(worded).encode(errors="replace")
     stated_author, stated_date = stated_credits(worded)
     return Document(

@@ -21,12 +21,14 @@ from wikitend.sources.running_text import (
     is_numbered_caption,
     lowered,
     paragraphs,
+    parted_at_captions,
     protected,
     raised,
     squeeze,
     tidy,
     unprotected,
     with_pictures_marked,
+    without_heading_marks,
 )
 from wikitend.sources.table_rows import Cell, table_blocks
 from wikitend.sources.visibility import HIDDEN_TAGS, look_of
@@ -61,8 +63,6 @@ KNOWN_TAGS = (BLOCK_TAGS | HIDDEN_TAGS | _SPANS | _EMPTY_TAGS) - {"footnote"} | 
 _CITATION = re.compile(r"\[?(?:[a-zA-Z]{1,4} )?\d{1,4}\]?|\[\w{1,2}\]|[*†‡↑↩︎^¶#§🔗]*")
 _NUMBERED = re.compile(r"(?:fig(?:ure)?|table|eq(?:uation|n)?|section|step|chapter)s?\.?\W*$", re.I)
 _CALLOUT = re.compile(r"\[![\w-]+(?:\|[^\]]*)?\][+-]?([^\n\x03]*)")
-# Some sites show Markdown's marks in their headings. In "# of rooms" the sign is a word.
-_HEADING_MARKS = re.compile(r"^(?:#{2,6} |# (?![a-z]))")
 _PANEL = re.compile(r"(?:^|\. )\( ?[A1] ?\) ")
 # An ended sentence that has an English auxiliary verb, or that is long and in another script.
 _STATEMENT = re.compile(
@@ -349,7 +349,10 @@ class BlockBuilder(HTMLParser):
         elif self._level:
             self._add_heading(tidy(marked))
         else:
-            self._add_prose(kinds[0] if kinds else "paragraph", with_pictures_marked(marked))
+            for at, part in enumerate(parted_at_captions(marked)):
+                kind = "caption" if at % 2 else kinds[0] if kinds else "paragraph"
+                self._add_prose(kind, with_pictures_marked(part))
+                self._follows_image &= not at % 2
         if len(self._blocks) > count or has_image:
             self._follows_image = len(self._blocks) == count
         for target, label in () if self._tables else self._images:
@@ -362,7 +365,7 @@ class BlockBuilder(HTMLParser):
         return tuple(text for _, text in self._headings)
 
     def _add_heading(self, text: str) -> None:
-        if text := _HEADING_MARKS.sub("", text).rstrip("¶ "):
+        if text := without_heading_marks(text).rstrip("¶ "):
             self._headings = [above for above in self._headings if above[0] < self._level]
             self._add("heading", [text])
             self._headings.append((self._level, text))

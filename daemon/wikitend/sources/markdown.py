@@ -50,6 +50,8 @@ _INLINE_FOOTNOTE = re.compile(r"\^\[(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){1,600}+\]
 _NO_MARKUP = re.compile(r"\*(?<=\d\*)(?=\d)|~(?<![~\\]~)(?!~)")
 # The Web Clipper sometimes leaves no empty line before a heading.
 _BEFORE_HEADING = re.compile(r"(?:</table>\s*+|\.(?:png|jpg|svg)\))(?=#{1,6} )")
+# Editors and web pages put other spaces, such as a no-break one, after the marks of a heading.
+_ODD_SPACE = re.compile(r"^( {0,3}#{1,6})[\xa0\u2000-\u200a\u202f\u3000]", re.M)
 _TAG_NAME = re.compile(r"</?([a-zA-Z][\w-]*)")
 _MDX_SYNTAX = re.compile(
     rf"{_CODE}|(?P<unseen>^(?:import|export) [^\n]*+(?:\n[^\n]++)*+|\{{/\*.*?(?:\*/\}}|\Z)"
@@ -130,6 +132,7 @@ def write_markdown(builder: BlockBuilder, text: str) -> None:
     if "%%" in text:
         text = _without(_COMMENT, text)
     text = _NO_MARKUP.sub(lambda sign: protected(sign[0]), text)
+    text = _ODD_SPACE.sub(r"\1 ", text)
     _Walker(builder).walk(_BEFORE_HEADING.sub(r"\g<0>\n\n", text))
 
 

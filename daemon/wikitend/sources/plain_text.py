@@ -12,7 +12,7 @@ from wikitend.sources.running_text import SOFT_BREAK, protected, without_colour_
 from wikitend.sources.timed_text import read_messages, without_times
 
 _RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*")
-_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_HEADING = re.compile(r"(#{1,6})\s+(\S.*)")
 _ITEM = re.compile(rf"(\s*)(?:(\d{{1,3}})[.)]|(?!\d)(?:{LIST_MARK}|[•◦▪]))\s+(\S.*)")
 _TABLE_RULE = re.compile(r"[|:+ =-]+")
 

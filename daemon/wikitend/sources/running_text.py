@@ -1,5 +1,6 @@
 """Cleans running text: removes the traces of markup, and undoes hard wrapping."""
 
+import html
 import re
 from itertools import pairwise
 
@@ -40,7 +41,14 @@ _CAPTION = re.compile(
     r"(?:Fig(?:ur[ea]|\.)?|Table|Tabelle|Abb(?:ildung|\.)|Рис\.|图|図|表)"
     r" ?S?\d+(?:\.\d+)? ?(?:[:|：]|\.(?!\d)|$)"
 )
+# A line of its own that clings to an image, or that is set off under it, before the text goes on.
+_CAPTION_LINE = re.compile(
+    r"(?<![^\n\x03])\x01*+\x04\x01?(?:(?![ \n\x03])|[ \n\x03](?=\x01[^\n\x03]*\x01\n))"
+    r"([^\n\x03\x04]++)\n(?![a-z])"
+)
 _CUT_WORD = re.compile(r"(?:\w[-–@]|://)$")
+_ESCAPE = re.compile(r"&#?\w{1,30};")  # Only with its semicolon: "Q&notes" is as typed.
+_HEADING_MARKS = re.compile(r"^(?:#{2,6} |# (?!of ))+")  # In "# of rooms" the sign is a word.
 _SENTENCE_END = tuple(".!?:。！？：")
 _SHORT_LINE, _LONG_LINE = 40, 130
 
@@ -48,6 +56,18 @@ _SHORT_LINE, _LONG_LINE = 40, 130
 def squeeze(text: str) -> str:
     """Returns the text on one line, with single spaces and no invisible characters."""
     return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def as_shown(text: str) -> str:
+    """Returns a title or a name on one line, without the HTML escapes that its exporter left."""
+    for _ in range(2):  # Feeds often escape twice.
+        text = _ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
+    return squeeze(text)
+
+
+def without_heading_marks(text: str) -> str:
+    """Removes the marks of Markdown that some sites and exporters leave in a title."""
+    return _HEADING_MARKS.sub("", text)
 
 
 def without_colour_codes(text: str) -> str:
@@ -89,6 +109,11 @@ def with_pictures_marked(marked: str) -> str:
     if PICTURE not in marked:
         return marked
     return _PICTURE_AFTER_WORD.sub(mark, marked).replace(PICTURE, GAP)
+
+
+def parted_at_captions(marked: str) -> list[str]:
+    """Returns running text and the captions of its images by turns, beginning with text."""
+    return _CAPTION_LINE.split(marked) if PICTURE in marked else [marked]
 
 
 def is_numbered_caption(text: str) -> bool:

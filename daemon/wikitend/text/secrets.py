@@ -116,7 +116,7 @@ def _assignments(text: str) -> Iterator[Span]:
 
 
 def _is_secret(assigned: re.Match[str], is_password: bool) -> bool:
-    value = assigned[assigned.lastgroup or 0].rstrip(".,;)")
+    value = assigned[assigned.lastgroup or 0].rstrip(".,;:)]")
     if len(value) < 6 or _PLACEHOLDER.search(value) or _PLACE.fullmatch(value):
         return False
     quoted = assigned.lastgroup == "quoted" and "`" not in assigned[0]
