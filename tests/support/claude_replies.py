@@ -93,7 +93,8 @@ def articles(body):
     for page in re.findall(r"<page>\n(.*?)\n</page>", "\n".join(list(texts_of(body))[1:]), re.S):
         numbers = " ".join(re.findall(r"^(?:Its own|Also about it): (.*)", page, re.M)).split()
         if "stands above the articles" in page:
-            numbers = said
+            told = "\n".join(re.findall(r"(?s)<article>\n(.*?)</article>", "".join(texts_of(body))))
+            said = numbers = {n: text.strip() for text, n in re.findall(r"(.*?\.)\[(\d+)\]", told)}
         sentences = [f"{said[number]}[{number}]" for number in numbers]
         lead = "" if "\n(lead)\n" in page or not sentences else sentences.pop(0)
         kept = re.findall(r"^## Details\n(.*\])$", page, re.M)

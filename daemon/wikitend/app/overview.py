@@ -40,10 +40,13 @@ def refresh_overview(ws: Workspace) -> Commit | None:
     ingests = [
         c.subject for c in ws.vault.history(_REVISIONS_SEARCHED) if c.action == actions.INGEST
     ]
-    wiki, moves = outline_wiki(ws.view, ws.draft(), ws.gate, last_texts, ingests)
+    names = theme_names(ws.root).all()
+    wiki, moves = outline_wiki(ws.view, ws.draft(), ws.gate, last_texts, ingests, names)
     by_hand = ByHand(edited, deleted)
     commit = ws.commit(lambda draft: plan_overview(ws.view, draft, wiki, moves, by_hand))
+    theme_names(ws.root).put_many({moves[old]: names[old] for old in moves.keys() & names.keys()})
     written = written_extents(ws.root).all()
+    written |= {moves[old]: written[old] for old in moves.keys() & written.keys()}
     due = {path: msgpack.encode(each) for path, each in commissions(ws.view, wiki, written)}
     written_extents(ws.root).put_many(written)
     memos = ws.catalog.lint
@@ -54,6 +57,11 @@ def refresh_overview(ws: Workspace) -> Commit | None:
 def written_extents(root: Path) -> Records[Extent]:
     """Opens the record of how much each page's prose rested on when it was written."""
     return Records(root, "overview prose", Extent)
+
+
+def theme_names(root: Path) -> Records[str]:
+    """Opens the record of the name that a model gave each theme, by the path of its page."""
+    return Records(root, "theme names", str)
 
 
 def pages_changed_since(vault: Vault, commit_id: str) -> bool:

@@ -27,7 +27,7 @@ ProseForm = Literal[
 # The lead and the last four have their own places; the body's sections have headings.
 SectionRole = Literal["lead", "body", "differences", "connections", "questions", "asides"]
 Cell = tuple[Sentence, ...]
-INSERTED = "{}"  # In standing prose, it stands for the code, formula or image that is cited.
+INSERTED = "{}"  # In standing prose, it stands for the formula or image that is cited.
 
 
 class Prose(Struct, frozen=True):
@@ -36,6 +36,7 @@ class Prose(Struct, frozen=True):
     form: ProseForm
     rows: tuple[tuple[Cell, ...], ...]
     page: str = ""  # The path of the page that a connection leads to.
+    excerpt: str = ""  # The lines of code to copy, unless it is all of them.
 
     @property
     def cites(self) -> list[str]:
@@ -76,6 +77,7 @@ class Brief(Struct, frozen=True):
     background: tuple[Statement, ...] = ()  # From other topics, to be used only where it helps.
     summaries: Mapping[str, str] = {}  # Of its chief sources, by path, to weigh them by.
     barred: frozenset[str] = frozenset()  # The addresses of facts that must stay off the page.
+    articles: tuple[tuple[str, tuple[StandingSection, ...]], ...] = ()  # To sum up, by title.
 
     def bars(self, said: Statement) -> bool:
         return kinds.FACT + said.address[1:] in self.barred

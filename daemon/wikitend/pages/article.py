@@ -111,7 +111,7 @@ class ArticleWriter:
     def _body(self, prose: Prose) -> str:
         """Returns a block's Markdown, without what has lost its evidence since it was written."""
         if prose.form == "verbatim":
-            return self._inserted(prose.rows[0][0][0])
+            return self._inserted(prose.rows[0][0][0], prose.excerpt)
         if prose.page and not self._resolve(prose.page):
             return ""
         rows = [self._row(row) for row in prose.rows]
@@ -136,15 +136,16 @@ class ArticleWriter:
         link = f"{link_to(prose.page, self._title_of(prose.page))}: " if prose.page else ""
         return link + cells[0]
 
-    def _inserted(self, caption: Sentence) -> str:
+    def _inserted(self, caption: Sentence, excerpt: str) -> str:
         """Returns code, a formula or an image as its source has it, under the writer's words."""
         if not all(address in self._statements for address in caption.cites):
             return ""
         said, *others = (self._statements[address] for address in caption.cites)
         marks = self._citing.fact([said]) + self._citing.prose(others)
+        copy = replace(said.claim, text=excerpt or said.claim.text, context="")
         if not caption.text:
-            return shown(replace(said.claim, context=said.claim.context or titled(said)), marks)
-        words, copy = self._markdown(caption), replace(said.claim, context="")
+            return shown(replace(copy, context=said.claim.context or titled(said)), marks)
+        words = self._markdown(caption)
         return f"{words} {shown(copy, marks)}" if copy.image else f"{words}{marks}{shown(copy)}"
 
     def _row(self, row: Sequence[Cell]) -> list[str]:
@@ -270,9 +271,11 @@ def _lines(
         return
     if re.search(r"(?m)^(?:```|\$\$)|!\[\[", body):
         caption = plain(body.partition("\n")[0].partition("![[")[0])
-        yield from (
-            (Sentence(f"{caption} {INSERTED}", (a,)),) for a in page.footnotes.cited(body)[:1]
-        )
+        cited, below = tuple(page.footnotes.cited(body)), body.partition("\n")[2]
+        if below.startswith("```"):
+            yield Sentence(caption, cited), Sentence(f"\n{below}", ())
+        elif cited:
+            yield (Sentence(f"{caption} {INSERTED}", cited[:1]),)
         return
     body = re.sub(r"^> \[!quote\].*\n> |(?<=^> )\[!warning\] ?", "", body)
     body = re.sub(LINK, lambda link: _label(link[0]), body)

@@ -212,6 +212,8 @@ class _Lines:
         for source in coverage.sources.values():
             if source.ingested:
                 days[source.ingested].append(source.path)
+        if self.has_prose and len(days) < 2:  # It would only say that all of it is new.
+            return
         ranks = {name: -rank for rank, name in enumerate(reversed(self._wiki.latest), 1)}
         for day in sorted(days, reverse=True)[:MOST_DAYS]:
             added = sorted(days[day], key=lambda source: ranks.get(source_name(source), 0))

@@ -45,17 +45,23 @@ class ByHand(NamedTuple):
 
 @one_request()
 def outline_wiki(
-    view: WikiView, draft: Draft, gate: Gate, deleted: Mapping[str, str], ingests: Sequence[str]
+    view: WikiView,
+    draft: Draft,
+    gate: Gate,
+    deleted: Mapping[str, str],
+    ingests: Sequence[str],
+    given_names: Mapping[str, str],
 ) -> tuple[WikiOutline, dict[str, str]]:
     """Works out what the pages should tell, and which themes' pages need another name.
 
     This is the slow part, and it changes nothing. `deleted` has the last text of each such page
     that the user deleted, and `ingests` the names of the latest sources, newest first.
+    `given_names` has what a model would call each theme.
     """
     coverage = read_coverage(view, gate)
     if len(coverage.sources) < FEWEST_SOURCES:
         coverage = Coverage((), {})
-    themes, moves = _themes(view, draft, coverage, deleted)
+    themes, moves = _themes(view, draft, coverage, deleted, given_names)
     disputes = []
     for first, _, second in view.catalog.knowledge.disputes():
         if all(gate.text(x.path, x.claim.text) for x in (first, second)):
@@ -134,7 +140,11 @@ def _theme_pages(view: WikiView) -> dict[str, str]:
 
 
 def _themes(
-    view: WikiView, draft: Draft, coverage: Coverage, deleted: Mapping[str, str]
+    view: WikiView,
+    draft: Draft,
+    coverage: Coverage,
+    deleted: Mapping[str, str],
+    given_names: Mapping[str, str],
 ) -> tuple[list[Theme], dict[str, str]]:
     pages = _theme_pages(view)
     earlier = {path: _sources_on(view, path, text) for path, text in pages.items()}
@@ -151,14 +161,24 @@ def _themes(
             continue
         part = coverage.part(sources)
         names = strings(read_properties(pages[path])[0].get(NAMED_AFTER)) if path else ()
+        stem, given = layout.stem(path or ""), given_names.get(path or "", "")
+        is_makeshift = stem == safe_name(_title(view, names))
         outdated = [name for name in names if not _is_topic(view, coverage, name)]
         if outdated or not names:
             names = _new_names(view, part, themes)
         if not names:
             continue
-        # The old name would tell of a topic that has gone, or has become private.
-        if not path or any(safe_name(name) in layout.stem(path) for name in outdated):
-            new = free_path(view, draft, layout.THEMES, _title(view, names))
+        # No name may tell of a topic or source that has gone, or has become private.
+        if not given or stem != safe_name(given):
+            is_spent = any(safe_name(name) in stem for name in outdated)
+        else:
+            is_spent = not part.has_words(given)
+        is_better = (
+            is_makeshift and part.has_words(given) and not view.resolve(safe_name(given), "")
+        )
+        if not path or is_spent or is_better:
+            title = given if is_better else _title(view, names)
+            new = free_path(view, draft, layout.THEMES, title)
             draft.write(new, "")  # So that no later theme takes this name.
             moves |= {path: new} if path else {}
             path = new

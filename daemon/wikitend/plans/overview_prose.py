@@ -1,20 +1,19 @@
-"""Chooses the claims from which a model sums a theme or the wiki up, and places its prose."""
+"""Briefs a model on the articles that a theme or the overview sums up, and places its prose."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wikitend.core import actions, kinds, layout
-from wikitend.core.article import Article, Brief, fitting
+from wikitend.core.article import Article, Brief, StandingSection
 from wikitend.core.claim import Statement
 from wikitend.core.decision import REMOVED
-from wikitend.llm.request import instructions
+from wikitend.llm.request import instructions, size
 from wikitend.markdown.splice import Page
 from wikitend.pages import overview_page
-from wikitend.pages.article import AFTER_THE_BODY, CLOSING_SECTIONS, ArticleWriter
-from wikitend.pages.coverage import Coverage
+from wikitend.pages.article import AFTER_THE_BODY, ArticleWriter, renumbered, standing_sections
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.overview_page import WikiOutline
@@ -24,10 +23,11 @@ from wikitend.plans.user_deletions import removed_from
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
 
-MOST_CLAIMS = 90
-MOST_TOPICS, MOST_DISPUTES = 24, 4
+MOST_TOPICS = 30
+MOST_BYTES = 32_000  # Of articles, in one brief.
 FEWEST_ARTICLES = 2  # Among its topics. So no model is paid here unless it writes those too.
 GROWTH_WORTH_A_REWRITE = 1.25
+_NAME = ("name", "two to five of the articles' own words that say what all this is about")
 
 
 class Extent(Struct, frozen=True):
@@ -40,10 +40,8 @@ class Extent(Struct, frozen=True):
 class Commission(Struct, frozen=True):
     """The prose that a page waits for."""
 
-    pages: tuple[str, ...]  # Its themes and main topics, to which it should lead.
+    topics: tuple[str, ...]  # The paths of its main topics, the most needed first.
     sources: int
-    claims: tuple[str, ...]  # Addresses, the most needed first.
-    disputes: tuple[tuple[str, str], ...]
 
 
 def citations_in(view: WikiView, path: str, text: str) -> int:
@@ -59,7 +57,7 @@ def commissions(
     """Yields the pages whose prose is missing, was cut, or has been outgrown by their sources."""
     pages = [(theme.path, theme.coverage) for theme in wiki.themes] + [(wiki.path, wiki.coverage)]
     for path, coverage in pages:
-        if not (path and (text := view.text(path))) or OPENING in (removed := _removed(view, path)):
+        if not (path and (text := view.text(path))) or OPENING in _removed(view, path):
             continue
         now = Extent(len(coverage.sources), citations_in(view, path, text))
         # Prose that another machine had written counts as up to date.
@@ -71,19 +69,10 @@ def commissions(
             continue
         is_whole_wiki = coverage is wiki.coverage and bool(wiki.themes)
         groups = [theme.coverage for theme in wiki.themes] if is_whole_wiki else [coverage]
-        stressed = _stressed_claims(view, groups)
-        if len(stressed) < FEWEST_ARTICLES:
-            continue
-        disputes = tuple(
-            (dispute.first.address, dispute.second.address)
-            for dispute in wiki.disputes
-            if dispute.first.path in coverage.sources
-        )[:MOST_DISPUTES]
-        chosen = _best_claims(groups, set().union(*stressed), removed)
-        claims = tuple(dict.fromkeys((*(end for pair in disputes for end in pair), *chosen)))
-        themes = [theme.path for theme in wiki.themes if is_whole_wiki]
-        main = (*themes[:MOST_TOPICS], *coverage.ranked_topics[:MOST_TOPICS])
-        yield path, Commission(main, now.sources, claims, disputes)
+        turns = zip_longest(*(group.ranked_topics[:MOST_TOPICS] for group in groups))
+        topics = tuple(dict.fromkeys(filter(None, chain(*turns))))[:MOST_TOPICS]
+        if sum(bool(Page(view.text(x)).blocks(kinds.PARAGRAPH)) for x in topics) >= FEWEST_ARTICLES:
+            yield path, Commission(topics, now.sources)
 
 
 def _removed(view: WikiView, path: str) -> set[str]:
@@ -91,79 +80,68 @@ def _removed(view: WikiView, path: str) -> set[str]:
     return removed_from(scoped, [layout.stem(path)])
 
 
-def _stressed_claims(view: WikiView, groups: Sequence[Coverage]) -> list[set[str]]:
-    """Returns the claims that each main topic's article opens with, warns of, or sees disputed."""
-    topics = {topic for group in groups for topic in group.ranked_topics[:MOST_TOPICS]}
-    pages = (Page(view.text(topic)) for topic in sorted(topics))
-    differing = {f"## {name}" for name in view.language.spellings(CLOSING_SECTIONS["differences"])}
-    return [
-        {
-            address
-            for heading, piece in page.headed()
-            if piece is lead[0] or heading in differing or piece.body.startswith("> [!warning]")
-            for address in page.footnotes.cited(piece.body)
-        }
-        for page in pages
-        if (lead := page.blocks(kinds.PARAGRAPH))
-    ]
-
-
-def _best_claims(
-    groups: Sequence[Coverage], stressed: Container[str], removed: Container[str]
-) -> list[str]:
-    """Takes the weightiest claims, in such a way that no theme, topic or source has them all."""
-    worth: dict[str, float] = defaultdict(float)
-    owners: dict[str, tuple[str, str, int]] = {}
-    for number, group in enumerate(groups):
-        ranked = group.ranked_topics[:MOST_TOPICS]
-        for topic in ranked:
-            weight = math.sqrt(group.importance[topic] / group.importance[ranked[0]])
-            for source in group.sources_of[topic]:
-                for said in group.topics[topic].claims[source]:
-                    if _is_prose(said) and kinds.FACT + said.address[1:] not in removed:
-                        bonus = 3 if said.address in stressed else 2 if said.claim.defines else 1
-                        worth[said.address] += weight * bonus  # One that ties topics counts twice.
-                        owners.setdefault(said.address, (source, topic, number))
-    taken: Counter[object] = Counter()
-    chosen: list[str] = []
-    while worth and len(chosen) < MOST_CLAIMS:
-        best = max(
-            worth, key=lambda a: worth[a] / math.prod(math.sqrt(1 + taken[o]) for o in owners[a])
-        )
-        del worth[best]
-        taken.update(owners[best])
-        chosen.append(best)
-    return chosen
-
-
-def _is_prose(said: Statement) -> bool:
-    return said.claim.form == "sentence" and said.claim.verified
-
-
 def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int) -> Brief | None:
-    """Returns what the writer is told, with at most `room` bytes of statements."""
-    standing = view.statements(due.claims)
-    shared = [
-        said
-        for address in due.claims
-        if (said := standing.get(address)) and not said.superseded and gate.allows(said)
-    ]
-    facts = {said.address: said for said in fitting(shared, room)}
-    if not facts or not gate.visible(path):
+    """Returns what the writer is told: the main articles whole, and the gist of the others."""
+    removed = _removed(view, path)
+    # A name may have become private since the topics were chosen.
+    titles = {x: view.title(x) for x in due.topics if gate.visible(x)}
+    titles = {topic: title for topic, title in titles.items() if gate.text(path, title)}
+    pages = {topic: Page(view.text(topic)) for topic in titles}
+    cited = view.statements(a for page in pages.values() for a in page.cited_in(kinds.WRITTEN))
+    usable = {
+        address: said
+        for address, said in cited.items()
+        if not (said.superseded or kinds.FACT + address[1:] in removed) and gate.allows(said)
+    }
+    whole = {titles[x]: _prose_of(view, gate, x, page, usable) for x, page in pages.items()}
+    articles = _fitting(whole, min(room, MOST_BYTES))
+    lines = (line for sections in articles.values() for each in sections for line in each.lines)
+    told = [usable[a] for a in sorted({a for line in lines for each in line for a in each.cites})]
+    if not told or not gate.visible(path):
         return None
-    titles = {page: view.title(page) for page in due.pages if gate.visible(page)}
     return Brief(
         path,
         layout.stem(path),
         instructions("overview"),
         (),
         (),
-        background=tuple(facts.values()),
-        summaries=summaries_of(view, gate, facts.values()),
-        # A name may have become private since the claims were chosen.
-        neighbours=tuple(each for each in titles.items() if gate.text(path, each[1])),
-        disputes=tuple(pair for pair in due.disputes if facts.keys() >= set(pair)),
+        cited=tuple(told),
+        properties=(_NAME,) * layout.within(path, layout.THEMES),
+        neighbours=tuple(titles.items()),
+        summaries=summaries_of(view, gate, told),
+        articles=tuple(articles.items()),
     )
+
+
+Sections = tuple[StandingSection, ...]
+
+
+def _prose_of(
+    view: WikiView, gate: Gate, path: str, page: Page, usable: dict[str, Statement]
+) -> Sections:
+    sections = standing_sections(
+        page, view.language, usable.__contains__, lambda text: bool(gate.text(path, text))
+    )
+    return tuple(replace(x, owners_words=()) for x in sections if x.lines and x.role != "asides")
+
+
+def _fitting(articles: dict[str, Sections], room: int) -> dict[str, Sections]:
+    """Takes each article's lead and differences, and then the rest, while there is room."""
+    gists = {
+        title: tuple(each for each in sections if each.role in ("lead", "differences"))
+        for title, sections in articles.items()
+    }
+    chosen: dict[str, Sections] = {}
+    for title, sections in (*gists.items(), *articles.items()):
+        more = _size(sections) - _size(chosen.get(title, ()))
+        if sections and more <= room:
+            chosen[title], room = sections, room - more
+    return chosen
+
+
+def _size(sections: Sections) -> int:
+    told = (each for section in sections for line in section.lines for each in line)
+    return sum(size(each.text) + 5 * len(each.cites) for each in told)
 
 
 def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> None:
@@ -183,6 +161,6 @@ def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> Non
             _removed(view, path),
             ends=(*first, *AFTER_THE_BODY, *rest),
         )
-        draft.write(path, str(page))
+        draft.write(path, renumbered(str(page)))
         link_pages(view, draft, [path], ())
     draft.describe(actions.ARTICLE, "What the sources add up to", logged=False)

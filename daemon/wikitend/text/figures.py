@@ -146,10 +146,10 @@ def figures_in(text: str) -> set[float]:
     return {_rounded(figure.value) for figure in read_figures(text) if figure.sure}
 
 
-def unsupported_figures(claim: str, quote: str) -> bool:
-    """Tells whether the claim asserts a number that the quote lacks, however it is read."""
+def unsupported_figures(claim: str, quote: str) -> set[float]:
+    """Returns the numbers that the claim asserts and the quote lacks, however it is read."""
     missing = figures_in(claim) - figures_in(quote)
-    return bool(missing and missing - {_rounded(value) for value in _readings(quote)})
+    return missing and missing - {_rounded(value) for value in _readings(quote)}
 
 
 def _readings(text: str) -> Iterator[float]:

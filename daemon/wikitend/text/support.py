@@ -54,8 +54,8 @@ def fault_in(
     A capital proves nothing at a sentence's start, so a word there is a name only if it is among
     `names`. A label, such as a table's cell, need share no word with its evidence.
     """
-    if unsupported_figures(without_names(sentence), support):
-        return "it has a figure or date that its evidence lacks"
+    if figures := unsupported_figures(without_names(sentence), support):
+        return f"it has the figure or date {min(figures):.12g}, and its evidence does not"
     if _script(sentence) != _script(support):  # A translation has other words for everything.
         return ""
     letters = letters_of(support)
@@ -67,6 +67,14 @@ def fault_in(
     if not is_label and set(terms_in(sentence)).isdisjoint(terms_in(support)):
         return "it has nothing in common with its evidence"
     return ""
+
+
+def fault_in_code(spans: Iterable[str], support: str) -> str:
+    """Says which word of a command or setting `support` lacks, or returns "" if it has them all."""
+    known = support.casefold()
+    words = (word for span in spans for word in _WORD.findall(span))
+    unknown = next((word for word in words if word.casefold() not in known), "")
+    return unknown and f"its code has {unknown}, and its evidence does not"
 
 
 def _unknown_name(sentence: str, support: str, names: Container[str]) -> str:

@@ -7,34 +7,29 @@ from msgspec import msgpack
 
 from wikitend.app.model_queue.jobs import Job
 from wikitend.app.model_queue.writing import write_pages
-from wikitend.app.overview import COMMISSIONS, written_extents
+from wikitend.app.overview import COMMISSIONS, theme_names, written_extents
 from wikitend.app.workspace import Workspace
 from wikitend.core.article import Article
 from wikitend.core.plain_text import digest_of
 from wikitend.core.wording import counted
 from wikitend.llm.client import Client
+from wikitend.markdown.blocks import plain
 from wikitend.plans.overview_prose import Commission, Extent, brief_for, citations_in, plan_prose
-
-PAGES_A_CALL = 3
 
 
 class SumUp(Job, frozen=True):
-    """Has a model write the prose of a few overview pages in one call."""
+    """Has a model write the prose of the overview or of one theme."""
 
-    mark: str  # It changes with the claims that were chosen.
+    mark: str  # It changes with the topics that were chosen.
 
     @classmethod
     def due(cls, ws: Workspace) -> Iterable[Self]:
-        waiting = ws.catalog.lint.memos(COMMISSIONS)
-        paths = sorted(waiting)
-        batches = (
-            tuple(paths[at : at + PAGES_A_CALL]) for at in range(0, len(paths), PAGES_A_CALL)
-        )
-        return [cls(batch, digest_of(*(waiting[p].hex() for p in batch))[:12]) for batch in batches]
+        waiting = sorted(ws.catalog.lint.memos(COMMISSIONS).items())
+        return [cls((path,), digest_of(memo.hex())[:12]) for path, memo in waiting]
 
     @classmethod
     def counted(cls, jobs: list[Self]) -> str:
-        return f"{counted(sum(len(job.paths) for job in jobs), 'overview')} to write"
+        return f"{counted(len(jobs), 'overview')} to write"
 
     def ask(self, ws: Workspace, client: Client) -> list[Article]:
         waiting = self._waiting(ws).items()
@@ -50,6 +45,8 @@ class SumUp(Job, frozen=True):
             written_extents(ws.root).put(path, Extent(due.sources, citations))
         ws.catalog.lint.keep_memos(COMMISSIONS, dict.fromkeys(self.paths))
         for article in result:
+            for _, name in article.properties:
+                theme_names(ws.root).put(article.brief.path, plain(name.text).rstrip("."))
             for fault in article.dropped:
                 ws.report(f"Left out of {article.brief.title}: {fault}")
         return f"Summed up {', '.join(each.brief.title for each in result)}" if commit else ""

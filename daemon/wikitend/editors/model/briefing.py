@@ -11,7 +11,7 @@ from wikitend.llm.request import tagged
 from wikitend.text.names import name_key
 from wikitend.text.terms import terms_in
 
-LONGEST_SHOWN_CODE = 600
+LONGEST_SHOWN_CODE = 1_200
 NEW_TERMS_WORTH_SHOWING = 0.35  # As when the quote says only "he" or "this method".
 
 
@@ -24,14 +24,10 @@ class NumberedEvidence:
     def __init__(self, briefs: Sequence[Brief]) -> None:
         self._briefs = briefs
         told = (x for brief in briefs for fact in (*brief.facts, brief.background) for x in fact)
-        self.listed = sorted(
-            {said.address: said for said in told}.values(),
-            key=lambda said: (said.published, said.path, said.position),
-        )
+        self.listed = _in_order(told)
         # What standing prose cites needs a number too, though the prose is all that is shown of it.
-        everything = (*self.listed, *(said for brief in briefs for said in brief.cited))
-        addresses = dict.fromkeys(said.address for said in everything)
-        self.numbers = {address: number for number, address in enumerate(addresses, 1)}
+        self._all = _in_order((*self.listed, *(said for brief in briefs for said in brief.cited)))
+        self.numbers = {said.address: number for number, said in enumerate(self._all, 1)}
 
     def for_page(self, brief: Brief) -> dict[int, Statement]:
         """Returns what this page may cite, by number."""
@@ -42,18 +38,17 @@ class NumberedEvidence:
         return " ".join(map(str, sorted(self.numbers[address] for address in addresses)))
 
     def shown(self) -> str:
-        lines, context = [], ""
+        lines: list[str] = []
         summaries = ChainMap(*(dict(brief.summaries) for brief in self._briefs))
-        for _, (first, *rest) in groupby(self.listed, key=lambda said: said.path):
-            about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
-            lines.append(f"# {first.short_name}: {', '.join(filter(None, about))}")
-            lines += filter(None, [summaries.get(first.path)])
-            for said in (first, *rest):
-                if said.claim.context and (said.claim.context != context or said is first):
-                    over = "Columns" if said.claim.form == "row" else "Under"
-                    lines.append(f"{over}: {said.claim.context}")
-                context = said.claim.context
-                lines.append(f"[{self.numbers[said.address]}] {_statement(said)}")
+        listed = {said.address for said in self.listed}
+        for path, (first, *rest) in groupby(self._all, key=lambda said: said.path):
+            told = [said for said in (first, *rest) if said.address in listed]
+            if told or path in summaries:
+                about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
+                lines.append(f"# {first.short_name}: {', '.join(filter(None, about))}")
+                lines += [*filter(None, [summaries.get(path)]), *self._passages(told)]
+                if cited := self.named({said.address for said in (first, *rest)} - listed):
+                    lines.append(f"Cited in the articles as: {cited}")
         facts = (fact for brief in self._briefs for fact in brief.facts)
         groups = {
             "The same fact": {self.named(x.address for x in fact) for fact in facts if fact[1:]},
@@ -63,6 +58,17 @@ class NumberedEvidence:
         }
         lines += [f"{name}: {'; '.join(sorted(each))}" for name, each in groups.items() if each]
         return "\n".join(lines)
+
+    def _passages(self, statements: Sequence[Statement]) -> Iterator[str]:
+        for context, (first, *rest) in groupby(statements, key=lambda said: said.claim.context):
+            if context:
+                yield f"{'Columns' if first.claim.form == 'row' else 'Under'}: {context}"
+            yield from (f"[{self.numbers[x.address]}] {_statement(x)}" for x in (first, *rest))
+
+
+def _in_order(statements: Iterable[Statement]) -> list[Statement]:
+    distinct = {said.address: said for said in statements}.values()
+    return sorted(distinct, key=lambda said: (said.published, said.path, said.position))
 
 
 def _statement(said: Statement) -> str:
@@ -87,7 +93,15 @@ def _adds_to_quote(claim: Claim) -> bool:
 def request_text(briefs: Sequence[Brief], evidence: NumberedEvidence, language: str) -> str:
     """Returns all that the writer is told, apart from the instructions."""
     parts = [tagged("statements", evidence.shown())]
-    parts += [tagged("page", _page(x, number, evidence)) for number, x in enumerate(briefs, 1)]
+    parts += [
+        tagged("article", "\n".join((f"# {title}", *_standing(sections, evidence.numbers))))
+        for brief in briefs
+        for title, sections in brief.articles
+    ]
+    described: set[str] = set()
+    for number, brief in enumerate(briefs, 1):
+        parts.append(tagged("page", _page(brief, number, evidence, brief.kind in described)))
+        described.add(brief.kind)
     if language:
         parts.append(f"Write in the language with the code {language}.")
     return "\n\n".join(parts)
@@ -103,19 +117,21 @@ def mending_text(failures: Sequence[Failure], evidence: NumberedEvidence) -> str
     )
 
 
-def _page(brief: Brief, number: int, evidence: NumberedEvidence) -> str:
-    lines = [f"Page {number}: {brief.title}", f"Kind: {brief.kind}"]
+def _page(brief: Brief, number: int, evidence: NumberedEvidence, is_described: bool) -> str:
+    """Words one page. `is_described` says that an earlier page has told what its kind needs."""
+    kind = f"{brief.kind.partition('.')[0]}, as above" if is_described else brief.kind
+    lines = [f"Page {number}: {brief.title}", f"Kind: {kind}"]
     if brief.aliases:
         lines.append(f"Also called: {'; '.join(brief.aliases)}")
     for name, slots in (("Headings", brief.headings), ("Properties", brief.properties)):
-        if slots:
+        if slots and not is_described:
             lines += [f"{name}:", *(f"- {slot}: {hint}" for slot, hint in slots)]
     if brief.neighbours:
         lines.append(f"Neighbours: {'; '.join(title for _, title in brief.neighbours)}")
     lines.append("Task: revise" if brief.is_revision else "Task: write the whole article")
     if brief.is_revision and brief.is_cut:
         lines.append("Sentences have been taken out for want of evidence: mend what that broke.")
-    if standing := [line for x in brief.standing for line in _standing(x, evidence.numbers)]:
+    if standing := [*_standing(brief.standing, evidence.numbers)]:
         lines += ["", "As it stands:", *standing, ""]
     names = {name_key(name) for name in (brief.title, *brief.aliases)}
     facts = [said for said, *_ in brief.facts]
@@ -131,9 +147,10 @@ def _page(brief: Brief, number: int, evidence: NumberedEvidence) -> str:
     return "\n".join(lines)
 
 
-def _standing(section: StandingSection, numbers: Mapping[str, int]) -> Iterator[str]:
-    yield f"## {section.heading}" if section.role == "body" else f"({section.role})"
-    for line in section.lines:
-        cited = (each.text + "".join(f"[{numbers[a]}]" for a in each.cites) for each in line)
-        yield re.sub(rf"{re.escape(INSERTED)}\[(\d+)\]$", r"{\1}", "".join(cited).strip())
-    yield from (f"(The owner's, which stays) {words}" for words in section.owners_words)
+def _standing(sections: Sequence[StandingSection], numbers: Mapping[str, int]) -> Iterator[str]:
+    for section in sections:
+        yield f"## {section.heading}" if section.role == "body" else f"({section.role})"
+        for line in section.lines:
+            cited = (each.text + "".join(f"[{numbers[a]}]" for a in each.cites) for each in line)
+            yield re.sub(rf"{re.escape(INSERTED)}\[(\d+)\]$", r"{\1}", "".join(cited).strip())
+        yield from (f"(The owner's, which stays) {words}" for words in section.owners_words)

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
 from itertools import groupby
+from textwrap import dedent
 
 from msgspec.structs import replace
 
@@ -10,11 +13,11 @@ from wikitend.core.article import Cell, Failure, Prose, ProseForm
 from wikitend.core.claim import Sentence, Statement
 from wikitend.markdown.blocks import plain, words
 from wikitend.markdown.inert import link_to
-from wikitend.markdown.syntax import CODE, FENCE, LINK, LIST_ITEM, cells_of
+from wikitend.markdown.syntax import CODE, LINK, LIST_ITEM, cells_of
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
 from wikitend.text.sentences import leads_in, split_sentences
-from wikitend.text.support import fault_in, names_in, support_of
+from wikitend.text.support import fault_in, fault_in_code, names_in, support_of
 from wikitend.text.terms import terms_in
 
 # A tilde opens a sentence that the writer has concluded. Before a figure it means "about".
@@ -23,7 +26,8 @@ LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
 _LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
-_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{_LABELS})?")
+_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})(?::(\d{{1,4}})-(\d{{1,4}}))?\}}(?:{_LABELS})?")
+_TYPED_CODE = re.compile(rf"(?ms)\s*^[ \t]*(```+|~~~+)[^\n]*\n(.*?)(?:^[ \t]*\1(?:{_LABELS})?|\Z)")
 _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 # It is given the labels of what it introduces.
 _BARE_LEAD_IN = re.compile(
@@ -58,8 +62,9 @@ class CitedText:
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
+        markdown = _TYPED_CODE.sub(lambda code: self._located(code[2]), markdown)
         markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
-        lines = _outside_fences(_BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
+        lines = map(str.strip, _BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
         found = (
             block for form, run in groupby(lines, _form) for block in self._blocks(form, [*run])
         )
@@ -103,9 +108,27 @@ class CitedText:
             yield self._table(lines)
         elif form == "verbatim":
             for found in filter(None, map(_ENDS_IN_INSERT.fullmatch, lines)):
-                yield from self._inserted(LIST_ITEM.sub("", found[1], 1).strip(), found[2])
+                part = slice(int(found[3]), int(found[4])) if found[3] else None
+                yield from self._inserted(LIST_ITEM.sub("", found[1], 1).strip(), found[2], part)
 
-    def _inserted(self, before: str, number: str) -> Iterator[Prose]:
+    def _located(self, typed: str) -> str:
+        """Returns the insertion of the lines of evidence that a writer has typed out as code.
+
+        What is shown is then the source's own text, with any lines that the writer skipped.
+        """
+        wanted = [line for line in map(str.split, typed.splitlines()) if line]
+        found = [
+            (part.stop - part.start, number, part)
+            for number, said in self._evidence.items()
+            if said.claim.form == "code" and (part := _lines_holding(wanted, said.claim.text))
+        ]
+        if found:
+            _, number, part = min(found)
+            return f" {{{number}:{part.start}-{part.stop}}}\n"
+        # A command may stand in a quoted sentence, and is then checked as part of the writer's.
+        return f" `{' '.join(wanted[0])}`\n" if len(wanted) == 1 else " {0}\n"
+
+    def _inserted(self, before: str, number: str, part: slice | None) -> Iterator[Prose]:
         """Yields code, a formula or an image, with the sentence that introduces it."""
         told, said = self.sentences(f"{before}[{number}]"), self._evidence.get(int(number))
         if not said or said.claim.form not in ("code", "formula", "image"):
@@ -114,7 +137,8 @@ class CitedText:
         last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
         caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
         yield Prose("paragraph", ((tuple(each for each in told if each is not last),),))
-        yield Prose("verbatim", (((caption,),),))
+        lines = said.claim.text.splitlines()[part] if part and said.claim.form == "code" else ()
+        yield Prose("verbatim", (((caption,),),), excerpt=dedent("\n".join(lines)))
 
     def _linked(self, markdown: str) -> str:
         """Points each link at its page's path. A link to anything else leaves its words."""
@@ -185,6 +209,7 @@ class CitedText:
         is_loose = is_inference or leads_in(said)
         support += _counts_for(said) * is_loose
         fault = fault_in(said, support, self._names, is_label or is_loose)
+        fault = fault or fault_in_code(re.findall(CODE, text), support)
         return fault or Sentence(text, tuple(each.address for each in cited), is_inference)
 
     def _cited(self, labels: str) -> list[Statement]:
@@ -201,13 +226,15 @@ def _unlabelled(markdown: str) -> str:
     return _CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], markdown)
 
 
-def _outside_fences(lines: Sequence[str]) -> Iterator[str]:
-    """Leaves out code that the writer typed, which nothing could check."""
-    is_inside = False
-    for line in lines:
-        is_fence = bool(FENCE.match(line))
-        is_inside ^= is_fence
-        yield "" if is_inside or is_fence else line.strip()
+def _lines_holding(wanted: Sequence[list[str]], code: str) -> slice | None:
+    """Returns the shortest run of lines that has these lines' words, in this order."""
+    lines = [line.split() for line in code.splitlines()]
+    runs = []
+    for start in (at for at, line in enumerate(lines) if [line] == wanted[:1]):
+        with suppress(ValueError):
+            stop = reduce(lambda at, line: lines.index(line, at) + 1, wanted, start)
+            runs.append(slice(start, stop))
+    return min(runs, key=lambda run: run.stop - run.start, default=None)
 
 
 def _form(line: str) -> ProseForm | None:

@@ -17,7 +17,7 @@ from wikitend.markdown.syntax import LIST_ITEM
 from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
-ENOUGH_BYTES = 48_000  # A call with so much evidence needs no more background.
+ENOUGH_BYTES = 52_000  # A call with so much evidence needs no more background.
 ROOM_FOR_FULL_PROMPT = 16_000  # In a smaller context it would crowd the evidence out.
 FAULTS_TOLD = 6
 MOST_MENDED = 40
@@ -74,9 +74,9 @@ def write(
         return []
     system = _system_prompt(client, conventions)
     room = min(client.room - size(system) - FRAME_BYTES, ENOUGH_BYTES)
-    # Background only fills the room that the pages' own facts leave. An overview has nothing else.
+    # Background only fills the room that the pages' own facts leave.
     for most in (None, 12, 6, 3, 0):
-        told = [replace(x, background=x.background[:most]) if x.facts else x for x in briefs]
+        told = [replace(x, background=x.background[:most]) for x in briefs]
         evidence = NumberedEvidence(told)
         if size(text := request_text(told, evidence, language)) <= room:
             break
