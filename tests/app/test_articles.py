@@ -129,6 +129,7 @@ def test_an_article_has_footnotes_and_leaves_only_uncovered_claims_as_bullets(wr
     "sentence",
     [
         "Skerry has been lit since 1867.[1866]",
+        "Skerry has a lamp that `lamp --force` lights.[40 kW]",
         "Skerry was built by Ida Yarrow.[granite]",
         "Norhaven lost its keeper in 1991.[1866]",
         "Skerry is loved by all.",
@@ -280,7 +281,7 @@ def test_a_block_that_a_note_links_to_outlives_the_writing(vault, writer):
 
 def test_a_writer_cannot_make_anything_act(vault, writer):
     hostile = (
-        "- [x] Skerry has granite ![x](http://a.example/a.png) <%* a %> `$= dv` %%b%% #tag "
+        "- [x] Skerry has granite ![x](http://a.example/a.png) <%* a %> `$= Skerry` %%b%% #tag "
         "^p-0123456789-abcd.[granite]\n\n```dataviewjs\nrun()\n```\n"
     )
     article = {"lead": "Skerry is a lighthouse.[off the cape]", "sections": []}
@@ -423,10 +424,10 @@ def test_asides_keep_what_the_text_leaves_out_off_the_list_of_facts(vault, write
 
 
 def test_a_list_on_one_claim_has_one_mark_and_goes_with_it(vault, writer):
-    listed = "The lamp:\n- Its lamp gives 40 kW.[40 kW]\n- Run `lamp | on`.[40 kW]"
+    listed = "The lamp:\n- Its lamp gives 40 kW.[40 kW]\n- Run `lamp | kW`.[40 kW]"
     writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Three parts", "text": listed}])
     assert re.search(
-        r"Three parts\nThe lamp:.*\n+- Its lamp gives 40 kW\.\n- Run `lamp \| on`\.\[\^\d\]\n",
+        r"Three parts\nThe lamp:.*\n+- Its lamp gives 40 kW\.\n- Run `lamp \| kW`\.\[\^\d\]\n",
         vault.read(PAGE),
     )
     vault.edit(vault.source("Skerry"), "lamp of 40 kW", "lamp of 45 kW")
@@ -447,6 +448,60 @@ def test_code_is_copied_under_the_sentence_that_introduces_it(vault, writer):
     text = vault.read(PAGE)
     assert re.search(rf"To set its lamp:\[\^\d\]\n```yaml\n{code}\n```", text)
     assert text.count("power: high") == 1
+
+
+LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white\n  flash: slow\nhorn: off"
+
+
+@pytest.mark.parametrize(
+    ("typed", "copied"),
+    [
+        ("power:  high\n\nflash: slow", "power: high\ncolour: white\nflash: slow"),
+        ("horn: off", "horn: off"),
+        ("power: high\nflash: fast", None),
+        ("flash: slow\npower: high", None),
+        ("power: low", None),
+    ],
+)
+def test_code_that_a_writer_types_is_shown_only_as_a_source_has_it(vault, writer, typed, copied):
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    writer.tend(lead=f"{ARTICLE['lead']}\n\nTo set its lamp:\n\n```js\n{typed}\n```\n")
+    article = vault.read(PAGE).partition("## ")[0]
+    assert re.findall(r"(?s)```yaml\n(.*?)\n```", article) == [copied] * bool(copied)
+    assert ("To set its lamp" in article) == bool(copied) and "```js" not in article
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_shown"), [("horn --off /all", True), ("horn --off /", False)]
+)
+def test_a_command_in_a_quoted_sentence_may_be_shown_as_code(vault, writer, typed, is_shown):
+    said = "Skerry has a horn that `horn --off /all` silences."
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {said}"))
+    writer.tend(
+        lead=f"{ARTICLE['lead']}\n\n**At night.** Silence the horn - so:\n```\n{typed}\n```"
+    )
+    shown = rf"\*\*At night\.\*\* Silence the horn - so:\[\^\d\]\n```\n{typed}\n```"
+    assert bool(re.search(shown, vault.read(PAGE))) == is_shown == ("```" in vault.read(PAGE))
+
+
+def test_an_inference_keeps_its_bold_words(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']} ~It is *now* **an unmanned light**.[no keeper]")
+    assert "*It is now **an unmanned light**.*[^" in vault.read(PAGE)
+
+
+def test_an_inference_may_follow_a_label(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']}\n\n- **Keeper?** ~Skerry needs none.[no keeper]")
+    assert "- ***Keeper?** Skerry needs none.*[^" in vault.read(PAGE)
+
+
+def test_a_revision_is_shown_the_lines_of_code_that_stand_and_whose_its_numbers_are(vault, writer):
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    horn = {"heading": "Horn", "text": "To silence it:\n```\nhorn: off\n```"}
+    writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], horn]})
+    Wiki(vault.root).forget("raw/Keepers.md")
+    writer.tend()
+    assert re.search(r"To silence it:\[\d+\]\n```yaml\nhorn: off\n```", writer.briefs[-1])
+    assert re.search(r"# Holt\nAlready cited: \d", writer.briefs[-1])
 
 
 def test_a_reader_is_told_the_shared_topics_of_the_wiki_and_may_answer_later(written, writer):
@@ -511,10 +566,10 @@ def test_a_cited_first_line_of_a_warning_goes_with_its_own_evidence(vault, write
 
 
 def test_code_with_a_pipe_cannot_leave_its_cell(vault, writer):
-    writer.replacements = ["`lamp | #on`"]
+    writer.replacements = ["`lamp | #kW`"]
     table = "| Part | State |\n|---|---|\n| Lamp | 41 kW [40 kW] |"
     writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Parts", "text": table}])
-    assert "| Lamp | `lamp \\| #on`[^" in vault.read(PAGE)
+    assert "| Lamp | `lamp \\| #kW`[^" in vault.read(PAGE)
 
 
 def test_footnotes_are_renumbered_after_code_that_holds_a_fence(vault, writer):

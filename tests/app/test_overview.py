@@ -1,7 +1,10 @@
 """The overview and the themes' pages, on a wiki about two unrelated things."""
 
+import re
+
 import pytest
 
+from tests.support.claude_replies import stand_in
 from tests.support.daemon import Daemon, quick_vault
 from tests.support.vault import git, save, save_all
 from tests.support.wiki import Tended, clip
@@ -196,23 +199,47 @@ def test_a_model_opens_each_page_with_cited_prose_and_rewrites_it_only_when_that
         wiki.assert_sound()
         return len(summings_up(server))
 
-    assert caught_up() == 1 and "axolotl" not in server.sent
+    assert caught_up() == 3 and "axolotl" not in server.sent
     path = theme_of(wiki, MILLS[0])
     for text in map(wiki.read, (OVERVIEW, path)):
         opening = blocks_of(text)[0]
         assert opening.kind == "p" and "[^" in opening.body
-        assert text.index("## Details") < text.index("## What") and "sources from" not in text
-    assert caught_up() == 1
+        assert text.index("## Details") < text.rindex("## ") and "sources from" not in text
+    assert caught_up() == 3
 
     save_all(wiki.root, mill(MILLS[4]))
-    assert caught_up() == 1
+    assert caught_up() == 3
     assert "Birch Mill has a wooden wheel" in " ".join(wiki.said(path, "p"))
     Wiki(wiki.root).forget("raw/Birch Mill.md")
     assert "Birch Mill has" not in wiki.read(path)
-    assert caught_up() == 2 and "Elder Mill" in " ".join(wiki.said(path, "p"))
+    assert caught_up() == 5 and "Elder Mill" in " ".join(wiki.said(path, "p"))
 
     wiki.edit("raw/Cedar Mill.md", "published:", "private: true\npublished:")
-    assert caught_up() == 3 and "Cedar" not in everything(wiki) + summings_up(server)[-1].text
+    assert caught_up() == 7 and "Cedar" not in everything(wiki) + summings_up(server)[-1].text
+    wiki.ws.close()
+
+
+def test_a_theme_has_a_models_name_until_that_could_give_a_private_source_away(server, tmp_path):
+    def naming(body):
+        reply = stand_in(body)
+        if "- name: " in str(body) and "Page 1: " in str(body):
+            number = re.search(r"\[\d+\]", reply["pages"][0]["lead"])[0]
+            name = "Milling by Birch" if "rye flour" in str(body) else "Comet Orla"
+            reply["pages"][0]["properties"] = [{"name": "name", "value": f"{name} {number}"}]
+        return reply
+
+    def caught_up():
+        wiki.ws.catalog.refresh()
+        catch_up(wiki.ws)
+        return theme_of(refreshed(wiki), MILLS[0])
+
+    server.responder = naming
+    wiki = Tended(tmp_path / "vault")
+    save_all(wiki.root, CLIPS | mill(MILLS[4]))
+    assert caught_up() == caught_up() == f"{THEMES}/Milling by Birch.md"
+    assert " and " in theme_of(wiki, COMETS[0]) and len(summings_up(server)) == 3
+    wiki.edit("raw/Birch Mill.md", "published:", "private: true\npublished:")
+    assert "birch" not in (caught_up() + everything(wiki)).lower()
     wiki.ws.close()
 
 

@@ -12,7 +12,7 @@ from wikitend.core.decision import NEVER_PAGE
 from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import decoded
 from wikitend.plans.adopt import awaits_adoption
-from wikitend.plans.overview_prose import Extent, commissions
+from wikitend.plans.overview_prose import Extent, GivenName, commissions
 from wikitend.vault import Vault
 
 COMMISSIONS = "overview prose"  # The catalog's memos of the pages that wait for a model.
@@ -59,9 +59,9 @@ def written_extents(root: Path) -> Records[Extent]:
     return Records(root, "overview prose", Extent)
 
 
-def theme_names(root: Path) -> Records[str]:
+def theme_names(root: Path) -> Records[GivenName]:
     """Opens the record of the name that a model gave each theme, by the path of its page."""
-    return Records(root, "theme names", str)
+    return Records(root, "theme names", GivenName)
 
 
 def pages_changed_since(vault: Vault, commit_id: str) -> bool:

@@ -36,7 +36,7 @@ class Prose(Struct, frozen=True):
     form: ProseForm
     rows: tuple[tuple[Cell, ...], ...]
     page: str = ""  # The path of the page that a connection leads to.
-    excerpt: str = ""  # The lines of code to copy, unless it is all of them.
+    excerpt: str = ""  # The part of its evidence to show as code, unless that is shown whole.
 
     @property
     def cites(self) -> list[str]:

@@ -37,7 +37,7 @@ MARK = re.compile(rf"{CODE}|\[\^({FOOTNOTE_LABEL})\]", re.DOTALL)
 _BARE_MARK = re.compile(rf"\[\^({FOOTNOTE_LABEL})\]")
 
 FENCE = re.compile(rf"([ \t]*)({FENCE_MARK})[ \t]*(\S*)")  # Its indent, mark and language.
-LIST_ITEM = re.compile(rf"[ \t]*(?:{LIST_MARK})[ \t]+")
+LIST_ITEM = re.compile(rf"\A[ \t]*(?:{LIST_MARK})[ \t]+")
 _CELL_WALL = re.compile(r"(?<!\\)\|")
 
 

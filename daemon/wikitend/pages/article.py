@@ -32,6 +32,7 @@ CLOSING_SECTIONS: dict[SectionRole, str] = {
 }
 AFTER_THE_BODY = tuple(name for name in CLOSING_SECTIONS.values() if name != SOURCES)
 _ENDS = (*AFTER_THE_BODY, MORE_FACTS, RELATED, SOURCES)
+_ITALICS = re.compile(r"(?<![\\*])\*(?!\*)")
 _KINDS = {"connection": kinds.CONNECTION, "question": kinds.QUESTION}
 
 
@@ -142,7 +143,8 @@ class ArticleWriter:
             return ""
         said, *others = (self._statements[address] for address in caption.cites)
         marks = self._citing.fact([said]) + self._citing.prose(others)
-        copy = replace(said.claim, text=excerpt or said.claim.text, context="")
+        copy = replace(said.claim, context="")
+        copy = replace(copy, text=excerpt, form="code", image="") if excerpt else copy
         if not caption.text:
             return shown(replace(copy, context=said.claim.context or titled(said)), marks)
         words = self._markdown(caption)
@@ -177,7 +179,7 @@ class ArticleWriter:
 
     def _markdown(self, sentence: Sentence) -> str:
         """Returns a sentence with its emphasis, code and links, and nothing else that could act."""
-        text = re.sub(r"(?<!\\)\*", "", sentence.text) if sentence.is_inference else sentence.text
+        text = _ITALICS.sub("", sentence.text) if sentence.is_inference else sentence.text
         # The word in front keeps the sentence from opening a list, a quotation or a table.
         text = inline(f"A {text}", self._resolve, with_pipes=True).removeprefix("A").strip()
         if LIST_ITEM.match(text) or text[:1] in "->=~|":

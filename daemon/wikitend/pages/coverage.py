@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import combinations
 
 from wikitend.core.claim import Statement
-from wikitend.text.terms import terms_in
 
 MOST_TOPICS_PAIRED = 40
 TELLING_WORDS = 16  # Of each source.
@@ -72,11 +71,6 @@ class Coverage:
         """Returns how much of all that the wiki says of a topic comes from these sources."""
         weight, everyone = self.topics[topic].weight_in, self.topics[topic].claims
         return sum(map(weight, self.sources_of[topic])) / sum(map(weight, everyone))
-
-    def has_words(self, name: str) -> bool:
-        """Tells whether each word of a name is in these sources' titles or claims."""
-        terms = terms_in(name)
-        return bool(terms) and all(any(x in s.words for s in self.sources.values()) for x in terms)
 
     def telling_topics(self) -> Iterator[str]:
         """Yields the topics that best tell these sources from others. Each adds to the earlier."""

@@ -10,8 +10,8 @@ from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
 from wikitend.text.names import named_in
 
-MOST_BACKGROUND = 20
-FACTS_FOR_ONE_LESS = 3  # A page with much evidence of its own needs little.
+MOST_BACKGROUND = 40
+FACTS_FOR_ONE_LESS = 2  # A page with much evidence of its own needs little.
 MOST_SOURCES_ASKED = 6
 MOST_COMPARED = 30
 MOST_SUMMARIES = 10

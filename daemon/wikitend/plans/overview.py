@@ -21,6 +21,7 @@ from wikitend.pages.prose import CitationCheck, drop_unsupported
 from wikitend.plans.clusters import FEWEST_SOURCES, divide
 from wikitend.plans.links import link_answers, mend_pages, question_of, topics_of_answer
 from wikitend.plans.moves import plan_move
+from wikitend.plans.overview_prose import GivenName
 from wikitend.plans.placement import free_path
 from wikitend.plans.read_coverage import read_coverage
 from wikitend.plans.user_deletions import removed_blocks
@@ -50,7 +51,7 @@ def outline_wiki(
     gate: Gate,
     deleted: Mapping[str, str],
     ingests: Sequence[str],
-    given_names: Mapping[str, str],
+    given_names: Mapping[str, GivenName],
 ) -> tuple[WikiOutline, dict[str, str]]:
     """Works out what the pages should tell, and which themes' pages need another name.
 
@@ -144,7 +145,7 @@ def _themes(
     draft: Draft,
     coverage: Coverage,
     deleted: Mapping[str, str],
-    given_names: Mapping[str, str],
+    given_names: Mapping[str, GivenName],
 ) -> tuple[list[Theme], dict[str, str]]:
     pages = _theme_pages(view)
     earlier = {path: _sources_on(view, path, text) for path, text in pages.items()}
@@ -161,24 +162,23 @@ def _themes(
             continue
         part = coverage.part(sources)
         names = strings(read_properties(pages[path])[0].get(NAMED_AFTER)) if path else ()
-        stem, given = layout.stem(path or ""), given_names.get(path or "", "")
+        stem, given = layout.stem(path or ""), given_names.get(path or "")
         is_makeshift = stem == safe_name(_title(view, names))
+        better = given.name if given and given.may_stand(coverage) else ""
         outdated = [name for name in names if not _is_topic(view, coverage, name)]
         if outdated or not names:
             names = _new_names(view, part, themes)
         if not names:
             continue
         # No name may tell of a topic or source that has gone, or has become private.
-        if not given or stem != safe_name(given):
-            is_spent = any(safe_name(name) in stem for name in outdated)
+        if given and stem == safe_name(given.name):
+            is_spent = not better
         else:
-            is_spent = not part.has_words(given)
-        is_better = (
-            is_makeshift and part.has_words(given) and not view.resolve(safe_name(given), "")
-        )
-        if not path or is_spent or is_better:
-            title = given if is_better else _title(view, names)
-            new = free_path(view, draft, layout.THEMES, title)
+            is_spent = any(safe_name(name) in stem for name in outdated)
+        if not is_makeshift or view.resolve(safe_name(better), ""):
+            better = ""
+        if not path or is_spent or better:
+            new = free_path(view, draft, layout.THEMES, better or _title(view, names))
             draft.write(new, "")  # So that no later theme takes this name.
             moves |= {path: new} if path else {}
             path = new

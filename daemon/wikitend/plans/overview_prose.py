@@ -14,6 +14,7 @@ from wikitend.llm.request import instructions, size
 from wikitend.markdown.splice import Page
 from wikitend.pages import overview_page
 from wikitend.pages.article import AFTER_THE_BODY, ArticleWriter, renumbered, standing_sections
+from wikitend.pages.coverage import Coverage
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.overview_page import WikiOutline
@@ -22,12 +23,13 @@ from wikitend.plans.links import link_pages
 from wikitend.plans.user_deletions import removed_from
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
+from wikitend.text.terms import terms_in
 
 MOST_TOPICS = 30
 MOST_BYTES = 32_000  # Of articles, in one brief.
 FEWEST_ARTICLES = 2  # Among its topics. So no model is paid here unless it writes those too.
 GROWTH_WORTH_A_REWRITE = 1.25
-_NAME = ("name", "two to five of the articles' own words that say what all this is about")
+_NAME = ("name", "Two to five plain words for what all this is about, and then any one number.")
 
 
 class Extent(Struct, frozen=True):
@@ -35,6 +37,18 @@ class Extent(Struct, frozen=True):
 
     sources: int
     citations: int
+
+
+class GivenName(Struct, frozen=True):
+    """What a model called a theme, and the pages of the sources that it had in view."""
+
+    name: str
+    sources: frozenset[str]
+
+    def may_stand(self, coverage: Coverage) -> bool:
+        """Tells whether it cannot give away a source that has gone, or has become private."""
+        words = {word for source in coverage.sources.values() for word in source.words}
+        return self.sources <= coverage.sources.keys() or words >= {*terms_in(self.name)}
 
 
 class Commission(Struct, frozen=True):

@@ -14,7 +14,14 @@ from wikitend.core.plain_text import digest_of
 from wikitend.core.wording import counted
 from wikitend.llm.client import Client
 from wikitend.markdown.blocks import plain
-from wikitend.plans.overview_prose import Commission, Extent, brief_for, citations_in, plan_prose
+from wikitend.plans.overview_prose import (
+    Commission,
+    Extent,
+    GivenName,
+    brief_for,
+    citations_in,
+    plan_prose,
+)
 
 
 class SumUp(Job, frozen=True):
@@ -45,8 +52,10 @@ class SumUp(Job, frozen=True):
             written_extents(ws.root).put(path, Extent(due.sources, citations))
         ws.catalog.lint.keep_memos(COMMISSIONS, dict.fromkeys(self.paths))
         for article in result:
-            for _, name in article.properties:
-                theme_names(ws.root).put(article.brief.path, plain(name.text).rstrip("."))
+            for name in (plain(value.text).rstrip(".") for _, value in article.properties):
+                sources = frozenset(said.path for said in article.brief.statements)
+                given = GivenName(name[:1].upper() + name[1:], sources)
+                theme_names(ws.root).put(article.brief.path, given)
             for fault in article.dropped:
                 ws.report(f"Left out of {article.brief.title}: {fault}")
         return f"Summed up {', '.join(each.brief.title for each in result)}" if commit else ""

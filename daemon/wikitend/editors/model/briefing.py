@@ -43,12 +43,12 @@ class NumberedEvidence:
         listed = {said.address for said in self.listed}
         for path, (first, *rest) in groupby(self._all, key=lambda said: said.path):
             told = [said for said in (first, *rest) if said.address in listed]
-            if told or path in summaries:
-                about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
-                lines.append(f"# {first.short_name}: {', '.join(filter(None, about))}")
-                lines += [*filter(None, [summaries.get(path)]), *self._passages(told)]
-                if cited := self.named({said.address for said in (first, *rest)} - listed):
-                    lines.append(f"Cited in the articles as: {cited}")
+            about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
+            title = f": {', '.join(filter(None, about))}" if told or path in summaries else ""
+            lines += [f"# {first.short_name}{title}", *filter(None, [summaries.get(path)])]
+            lines += self._passages(told)
+            if cited := self.named({said.address for said in (first, *rest)} - listed):
+                lines.append(f"Already cited: {cited}")
         facts = (fact for brief in self._briefs for fact in brief.facts)
         groups = {
             "The same fact": {self.named(x.address for x in fact) for fact in facts if fact[1:]},

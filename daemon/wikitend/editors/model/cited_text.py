@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import reduce
 from itertools import groupby
 from textwrap import dedent
 
@@ -22,11 +20,12 @@ from wikitend.text.terms import terms_in
 
 # A tilde opens a sentence that the writer has concluded. Before a figure it means "about".
 _INFERENCE = re.compile(r"~(?![$€£¥]?\d)")
+_INFERENCE_AFTER_LABEL = re.compile(rf"~?(\*\*[^*\n]+\*\*[:：]?[ \t]*){_INFERENCE.pattern}")
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
 _LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
-_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})(?::(\d{{1,4}})-(\d{{1,4}}))?\}}(?:{_LABELS})?")
+_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})(?::(\d{{1,4}}):(\d{{1,4}}))?\}}(?:{_LABELS})?")
 _TYPED_CODE = re.compile(rf"(?ms)\s*^[ \t]*(```+|~~~+)[^\n]*\n(.*?)(?:^[ \t]*\1(?:{_LABELS})?|\Z)")
 _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 # It is given the labels of what it introduces.
@@ -62,6 +61,7 @@ class CitedText:
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
+        markdown = _INFERENCE_AFTER_LABEL.sub(r"~\1", markdown)
         markdown = _TYPED_CODE.sub(lambda code: self._located(code[2]), markdown)
         markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
         lines = map(str.strip, _BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
@@ -112,33 +112,32 @@ class CitedText:
                 yield from self._inserted(LIST_ITEM.sub("", found[1], 1).strip(), found[2], part)
 
     def _located(self, typed: str) -> str:
-        """Returns the insertion of the lines of evidence that a writer has typed out as code.
+        """Returns the insertion of the evidence that a writer has typed out as code.
 
         What is shown is then the source's own text, with any lines that the writer skipped.
         """
-        wanted = [line for line in map(str.split, typed.splitlines()) if line]
         found = [
-            (part.stop - part.start, number, part)
+            (part.stop - part.start, said.claim.form != "code", number, part)
             for number, said in self._evidence.items()
-            if said.claim.form == "code" and (part := _lines_holding(wanted, said.claim.text))
+            for part in _places_of(typed, said)
         ]
-        if found:
-            _, number, part = min(found)
-            return f" {{{number}:{part.start}-{part.stop}}}\n"
-        # A command may stand in a quoted sentence, and is then checked as part of the writer's.
-        return f" `{' '.join(wanted[0])}`\n" if len(wanted) == 1 else " {0}\n"
+        *_, number, part = min(found, default=(0, slice(0, 0)))
+        return f" {{{number}:{part.start}:{part.stop}}}\n"
 
     def _inserted(self, before: str, number: str, part: slice | None) -> Iterator[Prose]:
         """Yields code, a formula or an image, with the sentence that introduces it."""
-        told, said = self.sentences(f"{before}[{number}]"), self._evidence.get(int(number))
-        if not said or said.claim.form not in ("code", "formula", "image"):
-            yield Prose("paragraph", ((told,),))
+        if not (said := self._evidence.get(int(number))):
+            self.failures.append(Failure(before, "what it introduces is in no statement", ()))
+        told = self.sentences(f"{before}[{number}]" if said else before)
+        if not said or not (part or said.claim.form in ("code", "formula", "image")):
+            yield Prose("paragraph", ((tuple(x for x in told if not leads_in(x.text)),),))
             return
         last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
         caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
         yield Prose("paragraph", ((tuple(each for each in told if each is not last),),))
-        lines = said.claim.text.splitlines()[part] if part and said.claim.form == "code" else ()
-        yield Prose("verbatim", (((caption,),),), excerpt=dedent("\n".join(lines)))
+        yield Prose(
+            "verbatim", (((caption,),),), excerpt=dedent(said.grounds[part]) if part else ""
+        )
 
     def _linked(self, markdown: str) -> str:
         """Points each link at its page's path. A link to anything else leaves its words."""
@@ -226,15 +225,21 @@ def _unlabelled(markdown: str) -> str:
     return _CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], markdown)
 
 
-def _lines_holding(wanted: Sequence[list[str]], code: str) -> slice | None:
-    """Returns the shortest run of lines that has these lines' words, in this order."""
-    lines = [line.split() for line in code.splitlines()]
-    runs = []
-    for start in (at for at, line in enumerate(lines) if [line] == wanted[:1]):
-        with suppress(ValueError):
-            stop = reduce(lambda at, line: lines.index(line, at) + 1, wanted, start)
-            runs.append(slice(start, stop))
-    return min(runs, key=lambda run: run.stop - run.start, default=None)
+def _places_of(typed: str, said: Statement) -> Iterator[slice]:
+    """Yields where code has these lines in this order, or where a quoted sentence has the one."""
+    lines = [r"[ \t]+".join(map(re.escape, x.split())) for x in typed.splitlines() if x.strip()]
+    if said.claim.form == "code":
+        patterns = [re.compile(rf"(?m)^[ \t]*{line}(?=[ \t\r]*$)") for line in lines]
+    else:
+        patterns = [
+            re.compile(rf"(?<![^\s`(]){x}(?=[`).,;]*(?!\S))") for x in lines * (not lines[1:])
+        ]
+    for first in patterns[0].finditer(said.grounds) if patterns else ():
+        last: re.Match[str] | None = first
+        for pattern in patterns[1:]:
+            last = last and pattern.search(said.grounds, last.end())
+        if last:
+            yield slice(first.start(), last.end())
 
 
 def _form(line: str) -> ProseForm | None:

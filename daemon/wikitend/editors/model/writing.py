@@ -17,7 +17,8 @@ from wikitend.markdown.syntax import LIST_ITEM
 from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
-ENOUGH_BYTES = 52_000  # A call with so much evidence needs no more background.
+ENOUGH_BYTES = 56_000  # A call with so much evidence needs no more background.
+LEAST_BACKGROUND_BYTES = 8_000
 ROOM_FOR_FULL_PROMPT = 16_000  # In a smaller context it would crowd the evidence out.
 FAULTS_TOLD = 6
 MOST_MENDED = 40
@@ -73,13 +74,7 @@ def write(
     if not briefs:
         return []
     system = _system_prompt(client, conventions)
-    room = min(client.room - size(system) - FRAME_BYTES, ENOUGH_BYTES)
-    # Background only fills the room that the pages' own facts leave.
-    for most in (None, 12, 6, 3, 0):
-        told = [replace(x, background=x.background[:most]) for x in briefs]
-        evidence = NumberedEvidence(told)
-        if size(text := request_text(told, evidence, language)) <= room:
-            break
+    evidence, text = _request(briefs, language, client.room - size(system) - FRAME_BYTES)
     max_tokens = min(32_000, 6_000 + size(text) // 2)
     prompt = Prompt("write", system, text, source=briefs[0].path, max_tokens=max_tokens)
     check = partial(_check, briefs, evidence)
@@ -92,6 +87,19 @@ def write(
         return _articles(briefs, evidence, reply, mended) if mended else articles
     halves = briefs[: len(briefs) // 2], briefs[len(briefs) // 2 :]
     return [article for half in halves for article in write(client, half, conventions, language)]
+
+
+def _request(briefs: Sequence[Brief], language: str, room: int) -> tuple[NumberedEvidence, str]:
+    """Words a request with as much background as is worth its cost, which is to double it."""
+
+    def worded(most: int | None) -> tuple[NumberedEvidence, str]:
+        told = [replace(brief, background=brief.background[:most]) for brief in briefs]
+        return (evidence := NumberedEvidence(told)), request_text(told, evidence, language)
+
+    bare = size((without := worded(0))[1])
+    room = min(room, ENOUGH_BYTES, bare + max(bare, LEAST_BACKGROUND_BYTES))
+    fuller = map(worded, (None, 24, 16, 10, 6, 3))
+    return next((each for each in fuller if size(each[1]) <= room), without)
 
 
 def _system_prompt(client: Client, conventions: str) -> str:
