@@ -223,7 +223,7 @@ def test_a_theme_has_a_models_name_until_that_could_give_a_private_source_away(s
     def naming(body):
         reply = stand_in(body)
         if "- name: " in str(body) and "Page 1: " in str(body):
-            number = re.search(r"\[\d+\]", reply["pages"][0]["lead"])[0]
+            number = re.search(r"(?:Birch Mill|Comet Orla) is .*?(\[\d+\])", str(body))[1]
             name = "Milling by Birch" if "rye flour" in str(body) else "Comet Orla"
             reply["pages"][0]["properties"] = [{"name": "name", "value": f"{name} {number}"}]
         return reply

@@ -171,11 +171,9 @@ def _themes(
         if not names:
             continue
         # No name may tell of a topic or source that has gone, or has become private.
-        if given and stem == safe_name(given.name):
-            is_spent = not better
-        else:
-            is_spent = any(safe_name(name) in stem for name in outdated)
-        if not is_makeshift or view.resolve(safe_name(better), ""):
+        is_spent = any(safe_name(name) in stem for name in outdated)
+        is_spent |= bool(given and not better and stem == safe_name(given.name))
+        if outdated or not is_makeshift or view.resolve(safe_name(better), ""):
             better = ""
         if not path or is_spent or better:
             new = free_path(view, draft, layout.THEMES, better or _title(view, names))

@@ -29,7 +29,10 @@ MOST_TOPICS = 30
 MOST_BYTES = 32_000  # Of articles, in one brief.
 FEWEST_ARTICLES = 2  # Among its topics. So no model is paid here unless it writes those too.
 GROWTH_WORTH_A_REWRITE = 1.25
-_NAME = ("name", "Two to five plain words for what all this is about, and then any one number.")
+_NAME = (
+    "name",
+    "Two to five plain words for all this, then the number of a statement with its names.",
+)
 
 
 class Extent(Struct, frozen=True):
