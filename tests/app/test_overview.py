@@ -237,7 +237,7 @@ def test_a_theme_has_a_models_name_until_that_could_give_a_private_source_away(s
     wiki = Tended(tmp_path / "vault")
     save_all(wiki.root, CLIPS | mill(MILLS[4]))
     assert caught_up() == caught_up() == f"{THEMES}/Milling by Birch.md"
-    assert " and " in theme_of(wiki, COMETS[0]) and len(summings_up(server)) == 3
+    assert "Around" in theme_of(wiki, COMETS[0]) and len(summings_up(server)) == 3
     wiki.edit("raw/Birch Mill.md", "published:", "private: true\npublished:")
     assert "birch" not in (caught_up() + everything(wiki)).lower()
     wiki.ws.close()

@@ -40,7 +40,7 @@ def test_numbers_are_read_however_they_are_written(text, figures):
     ],
 )
 def test_a_claims_figures_must_be_in_its_quote(claim, quote, unsupported):
-    assert unsupported_figures(claim, quote) == unsupported
+    assert bool(unsupported_figures(claim, quote)) == unsupported
 
 
 @given(st.integers(0, 10**12))

@@ -7,36 +7,22 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from wikitend.core.claim import (
-    ELLIPSIS,
-    LONGEST_CLAIM,
-    MOST_TOPICS,
-    Claim,
-    ClaimForm,
-    Reading,
-    Topic,
-)
-from wikitend.core.document import Block, Document, Picture
+from wikitend.core.claim import MOST_TOPICS, Claim, Reading, Topic
+from wikitend.core.document import Document, Picture
 from wikitend.core.wording import shortened
 from wikitend.editors.checking import checked
 from wikitend.editors.model.earlier_readings import earlier_reading
-from wikitend.editors.model.numbering import LEAST_SUPPORT, Span
+from wikitend.editors.model.numbering import LEAST_SUPPORT
 from wikitend.editors.model.parts import PART_BYTES, SMALLEST_BYTES, Part, picture_parts, text_parts
+from wikitend.editors.model.quoting import quoted
 from wikitend.llm.batches import Question
 from wikitend.llm.client import Client
 from wikitend.llm.faults import Unanswered
 from wikitend.llm.request import Prompt, instructions, size, tagged, with_conventions
 from wikitend.text.names import name_key, named_in
-from wikitend.text.sentences import leads_in, split_sentences
 from wikitend.text.terms import terms_in
 
 CONTEXT_CHARACTERS = 600  # Of the opening, and again of the headings.
-_WHOLE_FORMS: dict[str, ClaimForm] = {
-    "table": "row",
-    "code": "code",
-    "formula": "formula",
-    "image": "image",
-}
 LONGEST_NAME = 6  # Words.
 FRAME_BYTES = 3_000  # The title, the context, the known topics and the JSON schema.
 
@@ -240,44 +226,15 @@ def _takeaways(part: Part, reply: PartReply) -> list[str]:
 
 
 def _claims(part: Part, reply: PartReply) -> list[Claim]:
-    """Copies each claim's quote. One that cites wrongly gets none, and so is dropped.
-
-    A table's rows, code, formulas and images stand as claims of their own, as the source has them.
-    """
     if isinstance(reply, PictureReply):
         return [
             Claim(x.text, x.quote, tuple(x.topics), "", x.defines, x.page or None, False, x.date)
             for x in reply.claims
         ]
-    numbered = part.numbered
-    comparable = _is_comparable(part, reply)
-    claims = []
-    for said in reply.claims:
-        claim = Claim(
-            said.text.strip(), "", tuple(said.topics), defines=said.defines, date=said.date
-        )
-        spans = numbered.stretches(said.sentences)
-        cited = numbered.cited(said.sentences, claim.text if comparable else "", claim.topic)
-        is_on_code = [span.block.kind for span in spans] == ["code"]
-        copied = [span for span in spans if not is_on_code and _stands_alone(span)]
-        worded = [span for span in cited if is_on_code or not _stands_alone(span)]
-        if sum(len(span.text) for span in worded) < len(claim.text) // 2:
-            worded = cited  # After a mere lead-in, the code is what the claim rests on.
-        quote = ELLIPSIS.join(span.text for span in worded)
-        is_data = all(x in copied or x.block.kind in ("heading", "table") for x in spans)
-        if {*terms_in(claim.text)} <= {*terms_in(claim.topic)}:  # A name alone says nothing.
-            claim = replace(claim, text="")
-        if spans and (is_data or not claim.text or len(quote) > LONGEST_CLAIM):
-            copied = spans
-            if not claim.text and (data := [x for x in spans if x.block.kind in _WHOLE_FORMS]):
-                # The words that go with data are no claim of their own, but say what code does.
-                told = (x.text for x in spans if x not in data and x.block.kind != "heading")
-                copied, claim = data, replace(claim, context="" if data[1:] else " ".join(told))
-        else:
-            claims.append(replace(claim, quote=quote))
-            claim = replace(claim, defines=False)
-        kept = (span for span in copied if not _is_carried_along(span, part.blocks))
-        claims += [_verbatim(claim, span, part.blocks) for span in kept]
+    is_comparable, claims = _is_comparable(part, reply), []
+    for x in reply.claims:
+        point = Claim(x.text.strip(), "", tuple(x.topics), defines=x.defines, date=x.date)
+        claims += quoted(point, x.sentences, part, is_comparable)
     return claims
 
 
@@ -289,41 +246,3 @@ def _filed(claim: Claim, topics: Sequence[Topic]) -> Claim:
     names = [*filter(named_in(claim.text), (topic.name for topic in topics))]
     names = names or [topic.name for topic in topics if topic.main]
     return replace(claim, topics=tuple(names), defines=False)
-
-
-def _stands_alone(span: Span) -> bool:
-    """Tells whether a passage cannot be part of a quote of one line."""
-    return span.block.kind in ("formula", "image") or (
-        span.block.kind == "code" and "\n" in span.text
-    )
-
-
-def _is_carried_along(span: Span, blocks: Sequence[Block]) -> bool:
-    """Tells whether a passage is a heading, or the lead-in of a list, table or code."""
-    following = [block.kind for block in blocks[span.index + 1 : span.index + 2]]
-    is_lead_in = span.block.kind not in _WHOLE_FORMS and leads_in(span.text)
-    return span.block.kind == "heading" or (is_lead_in and following != ["paragraph"])
-
-
-def _verbatim(claim: Claim, span: Span, blocks: Sequence[Block]) -> Claim:
-    """Takes a passage as it stands, with the header or lead-in that it needs to be understood."""
-    block = span.block
-    form = _WHOLE_FORMS.get(block.kind, "step" if block.number else "sentence")
-    context = " | ".join(block.header)
-    if block.kind in ("item", "code", "formula"):
-        above = (
-            each
-            for each in reversed(blocks[: span.index])
-            if each.kind != "item" or each.depth < block.depth
-        )
-        lead_in = next(above, None)
-        is_lead_in = lead_in and (lead_in.kind == "heading" or leads_in(lead_in.text))
-        context = (
-            split_sentences(lead_in.text)[-1]
-            if lead_in and is_lead_in
-            else "".join(block.headings[-1:])
-        )
-    context = context if block.kind == "table" else claim.context or context
-    return replace(
-        claim, text=span.text, quote=span.text, form=form, context=context, language=block.language
-    )
