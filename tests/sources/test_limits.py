@@ -101,3 +101,23 @@ def test_only_what_the_user_meant_as_a_source_is_one():
     meant = ["raw/a.MD", "raw/talk.mp3", "raw/my_files/a.pdf", "raw/my_files/b.docx"]
     others = ["raw/a.pdf.crdownload", "raw/~$a.docx", "raw/Page_files/app.js", "raw/a.canvas"]
     assert list(filter(is_source_name, meant + others)) == meant
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "a,b\n" * 11, "over 10 rows"),
+        ("a.xlsx", formats.xlsx({"Tides": [[1, 2]] * 11}), "over 10 rows"),
+        ("a.docx", formats.docx([("Normal", "It turns. " * 50_000)]), "million characters"),
+        ("a.html", "<html><body>" + "<p>It turns.</p>" * 50_000, "million characters"),
+    ],
+    ids=["csv", "xlsx", "docx", "html"],
+)
+def test_too_much_text_is_refused_before_the_slow_part(monkeypatch, name, content, cause):
+    for module in ("content", "web"):
+        monkeypatch.setattr(f"wikitend.sources.{module}.MAX_CHARACTERS", 440_000)
+    monkeypatch.setattr("wikitend.sources.content.MAX_ROWS", 10)
+    for slow in ("office.parse", "web._details", "spreadsheets.squeeze"):
+        monkeypatch.delattr(f"wikitend.sources.{slow}")
+    with pytest.raises(Unreadable, match=cause):
+        formats.read(name, content)

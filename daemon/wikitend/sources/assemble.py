@@ -10,13 +10,12 @@ from msgspec.structs import replace
 
 from wikitend.core.document import UNREAD, Anchor, Block, Document
 from wikitend.errors import Unreadable
-from wikitend.sources.content import MEGABYTE, Content
+from wikitend.sources.content import Content, check_length
 from wikitend.sources.credits import date_in_address, stated_credits
 from wikitend.sources.naming import clean_url, extension_of, split_title, title_of
 from wikitend.sources.running_text import as_shown, squeeze, without_heading_marks
 from wikitend.text.secrets import has_secret, mask_secrets
 
-MAX_CHARACTERS = 20 * MEGABYTE
 _TITLE_LENGTH = 300
 _SECRET_COLUMN = re.compile("pass|pwd|key|secret|token|auth|cred", re.I)
 _SHORT = 1200  # Characters. An article may speak of such things; a wall says little else.
@@ -57,10 +56,7 @@ def assemble(path: str, content: Content, data: bytes) -> Document:
     if all(block.text == UNREAD for block in blocks) and content.form != "picture":
         raise Unreadable("It holds no text; replace it with a copy that does.")
     text = "\n".join(block.text for block in blocks)
-    if len(text) > MAX_CHARACTERS:
-        raise Unreadable(
-            f"It holds over {MAX_CHARACTERS // MEGABYTE} million characters; split it into parts."
-        )
+    check_length(len(text))
     named = (content.title, content.site, content.author, content.description)
     about = (*map(as_shown, named), squeeze(content.url))
     targets = [anchor.target for block in blocks for anchor in block.anchors]

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from wikitend.core.document import UNREAD, Anchor, Block, BlockKind
 from wikitend.markdown.outline import is_internal
 from wikitend.sources import formulas
+from wikitend.sources.content import check_length
 from wikitend.sources.running_text import (
     EDGE,
     GAP,
@@ -98,6 +99,7 @@ class BlockBuilder(HTMLParser):
         self.class_styles: dict[str, str] = {}
         self.page: int | None = None
         self._keeps_images = keeps_images
+        self._length = 0
         self._blocks: list[Block] = []  # Inside a table, those of the open cell.
         self._open: Counter[str] = Counter()
         self._headings: list[tuple[int, str]] = []
@@ -404,6 +406,8 @@ class BlockBuilder(HTMLParser):
                 language=self._language if kind == "code" else "",
             )
             self._blocks.append(block)
+            self._length += len(text)
+            check_length(self._length)
             self._number = None
 
 

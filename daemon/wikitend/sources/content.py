@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 MEGABYTE = 1_000_000
 MAX_UNPACKED = 300 * MEGABYTE
+MAX_CHARACTERS = 20_000_000
+MAX_ROWS = 200_000
 MAX_PICTURES = 100
 
 HAS_PASSWORD = "It has a password; save a copy without one."
@@ -82,7 +84,22 @@ def parse_xml(data: bytes) -> Any:
     """Parses a part of an archive, without following its entities."""
     from lxml import etree
 
-    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    if len(data) > MAX_CHARACTERS:
+        check_length(len(str(root.xpath("normalize-space()"))))
+    return root
+
+
+def check_length(characters: int) -> None:
+    """Refuses too long a text. A reader calls it as soon as it can tell, before its slow part."""
+    if characters > MAX_CHARACTERS:
+        millions = MAX_CHARACTERS // 1_000_000
+        raise Unreadable(f"It holds over {millions} million characters; split it into parts.")
+
+
+def check_row_count(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise Unreadable(f"It has over {MAX_ROWS:,} rows; keep the rows that matter.")
 
 
 def check_picture_count(pages: int) -> None:

@@ -10,7 +10,7 @@ from lxml import etree
 from wikitend.core.document import UNREAD
 from wikitend.errors import Unreadable
 from wikitend.sources import office
-from wikitend.sources.content import Content, open_archive, parse_xml
+from wikitend.sources.content import Content, check_row_count, open_archive, parse_xml
 from wikitend.sources.credits import date_of, listed_authors
 from wikitend.sources.formulas import symbol
 from wikitend.sources.office import Looks, inherited_looks
@@ -69,6 +69,7 @@ def marked_workbook(archive: ZipFile) -> tuple[bytes, Content, str]:
         part = archive.read(name)
         if (cells := cells + part.count(b"</c>")) > MAX_CELLS:
             raise Unreadable(f"It has over {MAX_CELLS:,} cells; keep the rows that matter.")
+        check_row_count(part.count(b"</c></row>"))
         if b"vertAlign" in part or b"<strike" in part:
             root = parse_xml(part)
             for run in root.iterfind(".//{*}r[{*}rPr]"):

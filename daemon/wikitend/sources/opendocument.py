@@ -9,7 +9,7 @@ from lxml import etree
 from wikitend.core.document import UNREAD
 from wikitend.errors import Unreadable
 from wikitend.sources import office
-from wikitend.sources.content import HAS_PASSWORD, Content, open_archive, parse_xml
+from wikitend.sources.content import HAS_PASSWORD, Content, check_row_count, open_archive, parse_xml
 from wikitend.sources.credits import authors, date_of
 from wikitend.sources.office import Looks, inherited_looks
 
@@ -41,6 +41,7 @@ def marked_document(archive: ZipFile) -> tuple[bytes, Content, str]:
     for number, slide in enumerate(body.iterfind("{*}presentation/{*}page"), 1):
         _mark_slide(slide, number)
     for sheet in body.iterfind("{*}spreadsheet/{*}table"):
+        check_row_count(int(sheet.xpath("count(*[local-name() = 'table-row'])")))
         _empty_hidden_columns(sheet)
     for element in list(body.iter("{*}*")):
         _mark(element, styles)

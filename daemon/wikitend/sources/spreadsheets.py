@@ -10,11 +10,9 @@ from itertools import accumulate, groupby, islice
 from wikitend.core.document import Block
 from wikitend.core.wording import counted
 from wikitend.errors import Unreadable
-from wikitend.sources.content import Content, decode, open_archive
+from wikitend.sources.content import MAX_ROWS, Content, check_row_count, decode, open_archive
 from wikitend.sources.running_text import squeeze
 from wikitend.sources.table_rows import has_no_numbers, header_block, row_block
-
-MAX_ROWS = 200_000
 
 Row = list[str]
 
@@ -73,9 +71,9 @@ def read_workbook(data: bytes) -> Content:
 
 
 def _sheet(values: Iterable[Row], name: str) -> Iterator[Block]:
-    rows = [list(map(squeeze, row)) for row in islice(values, MAX_ROWS + 1)]
-    if len(rows) > MAX_ROWS:
-        raise Unreadable(f"It has over {MAX_ROWS:,} rows; keep the rows that matter.")
+    written = list(map(tuple, islice(values, MAX_ROWS + 1)))
+    check_row_count(len(written))
+    rows = [list(map(squeeze, row)) for row in written]
     headings = (name,) if name else ()
     tables = [table for stacked in _stacked(rows) for table in _side_by_side(stacked)]
     for number, table in enumerate(tables, 1):

@@ -19,7 +19,7 @@ from trafilatura.xml import xmltotxt
 from wikitend.errors import Unreadable
 from wikitend.markdown.properties import with_properties
 from wikitend.sources.block_builder import BLOCK_TAGS, BlockBuilder
-from wikitend.sources.content import Content
+from wikitend.sources.content import MAX_CHARACTERS, Content, check_length
 from wikitend.sources.credits import authors, date_of, given_name_first
 from wikitend.sources.kindle import read_exported_notes
 from wikitend.sources.running_text import squeeze
@@ -46,6 +46,9 @@ def read_html(data: bytes, url: str = "") -> Content:
     page = load_page(data)
     if page.find_class("noteText") and (notes := read_exported_notes(_markup(page))):
         return notes
+    if len(data) > MAX_CHARACTERS:
+        shown = page.xpath("//text()[not(parent::script or parent::style)]", smart_strings=False)
+        check_length(sum(len(text.strip()) for text in shown))
     content = _details(page, url or _own_address(page, data))
     content.has_secret = has_secret(data.decode("latin-1"))  # A script may hold a session's token.
     builder = BlockBuilder()
