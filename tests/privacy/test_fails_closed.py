@@ -215,6 +215,43 @@ def test_a_renamed_sources_heading_goes_with_its_last_fact(tended, how):
     assert_hidden(tended)
 
 
+@pytest.mark.parametrize(
+    ("hold", "change", "end"),
+    [
+        ("link", {}, "forget"),
+        ("link", {"title": "Notes"}, "delete"),
+        ("words", {"published": "2010"}, "forget"),
+        ("both", {"title": "Notes"}, "forget"),
+        ("both", {"title": "Notes"}, "mark"),
+    ],
+    ids=str,
+)
+def test_a_sources_heading_goes_though_the_user_linked_or_wrote_there(tended, hold, change, end):
+    tended.drop("Tidal power", BARRAGE)
+    tended.drop("Quillon diary", DIARY.replace("\n", "\n## Quillon's door\n", 1), published="2009")
+    page, source = tended.page("Orvane barrage"), tended.source("Quillon diary")
+    if hold != "words":
+        tended.write("Plans.md", "See [[Orvane barrage#Quillon diary (2009)]].\n")
+    if hold != "link":
+        tended.edit(page, "### Quillon's door\n", "### Quillon's door\nI must go there.\n\n")
+    tended.catch_up()
+    assert "## Quillon diary (2009)" in tended.read(page)
+    tended.write(source, with_properties(tended.read(source), change))
+    tended.catch_up()
+    assert hold == "words" or "## Quillon diary (2009)" in tended.read(page)
+    if end == "mark":
+        tended.write(source, with_properties(tended.read(source), {"private": True}))
+    elif end == "forget":
+        with Wiki(tended.root) as wiki:
+            wiki.forget("raw/Quillon diary.md")
+    else:
+        (tended.root / source).unlink()
+    tended.catch_up()
+    assert end == "mark" or not re.search("Quillon|Notes", tended.read(page))
+    assert ("I must go there." in tended.read(page)) == (hold != "link")
+    assert_hidden(tended)
+
+
 def test_pages_that_only_a_private_source_named_stay_hidden_with_the_users_words(tended):
     tended.drop("Tidal power", BARRAGE)
     tended.drop("Quillon Cove", HAVEN.replace("Kestrel Haven", "Quillon Cove"), private="true")

@@ -47,6 +47,7 @@ def test_drop_lint_tick_and_undo(root):
     with Daemon(root) as daemon:
         drop(daemon, RECORD)
         assert f"raw/{RECORD}" in git(root, "log", "--grep=^ingest", "--name-only")
+        assert "already tending" in cli("init", root).out
         drop(daemon, MIXTAPE)
         findings = cli("lint", "--vault", root, "--json").json
         [dispute] = [found for found in findings if found["kind"] == "contradiction"]

@@ -80,6 +80,7 @@ def init(args: Namespace) -> None:
     from wikitend.app.vault_setup import begin, renew_page_types
     from wikitend.app.workspace import Workspace
     from wikitend.editors.model import WITHOUT_A_MODEL
+    from wikitend.service.control import answers
     from wikitend.vault.setup import set_up
 
     editor = {True: "offline", False: "auto"}.get(args.offline)
@@ -106,7 +107,10 @@ def init(args: Namespace) -> None:
     say(f"Set up {root} as the vault {name}." if made else f"{root} is already the vault {name}.")
     for setting, value in settings.items():
         say(f'Its setting {setting} is now "{value}".')
-    say(f"Drop clips in raw/, and start the daemon: wikitend run {shlex.quote(str(root))}")
+    if answers(root):
+        say("wikitend is already tending it, and reads the clips that you drop in raw/.")
+    else:
+        say(f"Drop clips in raw/, and start the daemon: wikitend run {shlex.quote(str(root))}")
     if made and lacks_model:
         say(WITHOUT_A_MODEL, "dim")
 

@@ -177,6 +177,16 @@ class Page:
                 if not any(piece.text.strip() and not piece.label for piece in under):
                     self._cut(at)
 
+    def replace_section_heading(self, heading: str, new: str, inner: Container[str]) -> None:
+        """Takes out a heading with the `inner` ones under it. Any text there gets the `new` one."""
+        start = next(at for at, piece in enumerate(self.pieces) if piece.heading == heading)
+        for at in reversed(range(start + 1, self._section_end(start))):
+            if at < len(self.pieces) and self.pieces[at].heading in inner:
+                self._cut(at)
+        self.drop_empty_headings([heading])
+        renamed = Piece(new + self.newline, heading=new)
+        self.pieces = [renamed if piece.heading == heading else piece for piece in self.pieces]
+
     def insert(
         self, block: Wanted, earlier: Sequence[Wanted] = (), later: Sequence[Wanted] = ()
     ) -> None:

@@ -25,6 +25,8 @@ class PageRecord(Struct, frozen=True):
     # By a checksum of each property that we filled: a checksum of its value, then its claims.
     filled: Mapping[str, tuple[str, ...]] = {}
     is_cut: bool = False  # Sentences have gone with their evidence since the page was written.
+    # Checksums of the headings that still stand under a title that their source no longer has.
+    stale: frozenset[str] = frozenset()
 
     def __str__(self) -> str:
         fields = [
@@ -32,6 +34,7 @@ class PageRecord(Struct, frozen=True):
             f"passed {' '.join(sorted(self.passed))}" if self.passed else "",
             *(f"filled {name} {' '.join(rest)}" for name, rest in self.filled.items()),
             "cut" if self.is_cut else "",
+            f"stale {' '.join(sorted(self.stale))}" if self.stale else "",
         ]
         return f" %%kept: {'; '.join(filter(None, fields))} %%" if any(fields) else ""
 
@@ -51,7 +54,19 @@ def record_of(page: Page) -> PageRecord:
         frozenset(values.get("passed", ())),
         {words[1]: tuple(words[2:]) for words in fields if words[0] == "filled" and words[3:]},
         "cut" in values,
+        frozenset(values.get("stale", ())),
     )
+
+
+def checksum(text: str) -> str:
+    """Stands for a heading, or a property's name or value, which a record must not give away."""
+    return digest_of(text)[:4]
+
+
+def stale_headings(page: Page, record: PageRecord) -> set[str]:
+    """Returns the headings that hold an earlier title of a source."""
+    headings = (piece.heading for piece in page.pieces if record.stale and piece.heading)
+    return {heading for heading in headings if checksum(heading) in record.stale}
 
 
 def covered_on(page: Page) -> set[str]:

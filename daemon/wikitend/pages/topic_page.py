@@ -43,7 +43,14 @@ from wikitend.pages.facts import (
 )
 from wikitend.pages.language import Language
 from wikitend.pages.page_names import guest_heading, has_guest_heading, is_tended
-from wikitend.pages.page_record import PageRecord, covered_on, record_of, short_address
+from wikitend.pages.page_record import (
+    PageRecord,
+    checksum,
+    covered_on,
+    record_of,
+    short_address,
+    stale_headings,
+)
 from wikitend.pages.page_types import PageType
 from wikitend.pages.prose import CitationCheck, drop_unsupported
 from wikitend.text.names import name_key
@@ -51,6 +58,7 @@ from wikitend.text.names import name_key
 MOST_SOURCES_LISTED = 12
 MOST_ALIASES = 16
 OUR_PROPERTIES = {"type", "title", "aliases", "sources", "updated", "disputed"}
+YOUR_NOTES = "Your notes"
 RELATED_LINE = new_address(kinds.RELATED)
 
 
@@ -68,6 +76,7 @@ class Setting:
     language: Language
     statements: Callable[[Iterable[str]], Mapping[str, Statement]]  # Looks them up by address.
     is_away: Callable[[str], bool] = lambda _target: False
+    has_left: Callable[[Statement], bool] = lambda _said: False  # Its source was taken out.
     removed: Collection[str] = ()  # The addresses of blocks that the user deleted from this page.
     linked: Collection[str] = ()  # The addresses of its blocks that other notes link to.
     linked_headings: Collection[str] = ()  # Likewise, each by its `heading_key`.
@@ -116,8 +125,32 @@ class TopicPage:
         page.sync(wanted, setting.removed, removable, headings)
         if self._is_as_we_left_it:
             page.rearrange(wanted, headings)
+        self._clear_titles(before, after)
         text = self._with_record(wanted, after)
         return text if self.is_guest else self._described(text, before, after)
+
+    def _clear_titles(self, before: Dossier, after: Dossier) -> None:
+        """Takes out the headings of a source that has left, though the user wrote or linked there.
+
+        Other headings that no longer name a source are recorded, so that they can go with it.
+        """
+        page = self.page
+        was, now = (
+            {self._headed(source_heading(s.statements[0]))[-1]: s for s in each.speaking}
+            for each in (before, after)
+        )
+        stale = stale_headings(page, self.record) | (was.keys() & {p.heading for p in page.pieces})
+        stale -= now.keys()
+        if left := {h for h in was.keys() - now if self._setting.has_left(was[h].statements[0])}:
+            spent = {heading for heading in stale if heading in left or heading not in was}
+            spent -= page.headings_over(lambda piece: piece.ours and piece.kind in kinds.DERIVED)
+            sections = {said.claim.section for said in before.statements.values()}
+            for heading in spent:
+                inner = {subheading(heading, section) for section in sections}
+                neutral = self._headed(self._setting.language.say(YOUR_NOTES))[-1]
+                page.replace_section_heading(heading, neutral, inner)
+            stale -= spent
+        self.record = replace(self.record, stale=frozenset(map(checksum, stale)))
 
     def clear_for_article(self, dossier: Dossier) -> None:
         """Takes the facts from under a dossier's headings, so that they can stand below prose."""
@@ -210,6 +243,7 @@ class TopicPage:
         names = names.union(*(headings_for(dossier, language) for dossier in dossiers))
         headings = {heading for name in names for heading in self._headed(name)}
         headings |= {subheading(self._headed(name)[-1], name) for name in names}
+        headings |= stale_headings(self.page, self.record)
         if self._is_as_we_left_it:
             over = self.page.headings_over(lambda piece: piece.kind in kinds.DERIVED)
             headings |= {heading for heading in over if heading.startswith("##")}
@@ -248,6 +282,7 @@ class TopicPage:
             frozenset(record.passed & unchanged),
             {key: entry for key, entry in record.filled.items() if key not in lost},
             record.is_cut and self.is_article,
+            record.stale,
         )
         for block in wanted[-1:]:
             page.update(Wanted(block.address, block.body + str(record), bullet=False))
@@ -279,7 +314,10 @@ class TopicPage:
 def with_layout_accepted(text: str) -> str:
     """Records that the facts stand where we put them, so that we may move them again."""
     page = Page(text)
-    record = replace(record_of(page), layout=_layout_of(page))
+    return _recorded(page, replace(record_of(page), layout=_layout_of(page)))
+
+
+def _recorded(page: Page, record: PageRecord) -> str:
     for piece in page.blocks(kinds.RELATED):
         page.update(Wanted(piece.address, RECORD.sub("", piece.body) + str(record), bullet=False))
     return str(page)
@@ -290,19 +328,17 @@ def with_source_retitled(
 ) -> str:
     """Gives the headings over a source's passages its new title, unless a link leads to them."""
     page, addresses = Page(text), {said.address for said in passages}
-    is_as_we_left_it = record_of(page).layout == _layout_of(page)
+    record, title = record_of(page), inert(source_heading(passages[0]))
+    is_as_we_left_it = record.layout == _layout_of(page)
     over = page.headings_over(lambda x: not addresses.isdisjoint(page.footnotes.cited(x.body)))
     for at, piece in enumerate(page.pieces):
         hashes, _, name = piece.heading.partition(" ")
         is_ours = piece.heading in over and hashes != "#" and names_source(name, old_title)
         if is_ours and heading_key(name) not in linked_headings:
-            page.pieces[at] = Piece(f"{hashes} {inert(source_heading(passages[0]))}{page.newline}")
-    return with_layout_accepted(str(page)) if is_as_we_left_it else str(page)
-
-
-def checksum(text: str) -> str:
-    """Stands for a property's name or value in a page's record, which must give away neither."""
-    return digest_of(text)[:4]
+            page.pieces[at] = Piece(f"{hashes} {title}{page.newline}", heading=f"{hashes} {title}")
+        elif is_ours:
+            record = replace(record, stale=record.stale | {checksum(piece.heading)})
+    return _recorded(page, replace(record, layout=_layout_of(page)) if is_as_we_left_it else record)
 
 
 def without_filled(text: str, record: PageRecord, keys: Collection[str]) -> str:

@@ -29,9 +29,9 @@ from wikitend.pages.article import ArticleWriter, renumbered, standing_sections
 from wikitend.pages.dossier import OPENING
 from wikitend.pages.draft import Draft
 from wikitend.pages.facts import MOST_FOR_ARTICLE, Dossier, Fact
-from wikitend.pages.page_record import record_of, short_address
+from wikitend.pages.page_record import checksum, record_of, short_address
 from wikitend.pages.page_types import CONCEPT, UNKNOWN
-from wikitend.pages.topic_page import Setting, TopicPage, checksum, without_filled
+from wikitend.pages.topic_page import Setting, TopicPage, without_filled
 from wikitend.plans.background import background_for, summaries_of
 from wikitend.plans.moves import move_to_folder_of_type
 from wikitend.plans.topic_pages import related_pages, setting_of, sync_topic_pages

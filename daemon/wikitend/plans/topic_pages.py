@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from wikitend.core import kinds, layout
-from wikitend.core.claim import address_of
+from wikitend.core.claim import Statement, address_of
 from wikitend.markdown.inert import linkable
 from wikitend.markdown.links import heading_key
 from wikitend.markdown.properties import first_string, read_properties, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages import topic_page
+from wikitend.pages.dossier import source_heading
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution, evidence_in
 from wikitend.pages.facts import Dossier, deserves_page, weightiest_first
@@ -82,7 +83,7 @@ def follow_title(view: WikiView, draft: Draft, path: str, was: str) -> None:
     """
     old = [said for said in evidence_in(path, was).statements if said.is_passage]
     now = view.with_pages(draft.changed).statements(said.address for said in old)
-    passages = [said for said in now.values() if said.title != old[0].title]
+    passages = [said for said in now.values() if source_heading(said) != source_heading(old[0])]
     for page in sorted(linking_to(view, {path, passages[0].path})) if passages else ():
         if (text := draft.read(page)) and is_tended(text):
             linked = linked_headings(view, page)
@@ -185,9 +186,15 @@ def _refresh(
         return
     changed = {*before.pages, *after.pages}
     was, now = (each.dossier_of(page, changed | compared) for each in (before, after))
+
+    def has_left(said: Statement) -> bool:
+        is_source = evidence_in(said.path, draft.read(said.path) or "").source
+        return not (is_source or after.statements([said.address]))  # Else it has only moved.
+
     setting = replace(
         setting_of(after, page, now, removed),
         is_away=lambda target: not before.resolve(target, page),
+        has_left=has_left,
         related=related_pages(after, page, now.contributions),
     )
     if page in view.edits.without_history and is_tended(found := draft.original(page) or ""):

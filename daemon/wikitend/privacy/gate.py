@@ -20,9 +20,11 @@ from wikitend.markdown.blocks import Piece, blocks_of, pieces_of, plain, words
 from wikitend.markdown.links import links_in, name_of
 from wikitend.markdown.note import is_note, parse_note
 from wikitend.markdown.properties import read_properties
+from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import CODE
 from wikitend.pages.dossier import names_source
 from wikitend.pages.index import entry_for
+from wikitend.pages.page_record import record_of, stale_headings
 from wikitend.privacy.marks import Marks
 from wikitend.privacy.redaction import Exposure, Redacted, Reference, redact, references_in
 from wikitend.sources import pictures
@@ -222,7 +224,8 @@ class Gate:
             self._marks.private_blocks(path),
         )
         if not layout.is_bookkeeping(path):
-            shown = self._without_private_titles(text) if "sources" in note.properties else text
+            is_topic = "sources" in note.properties or "%%kept:" in note.text
+            shown = self._without_private_titles(text, note.text) if is_topic else text
             return Redacted(shown, lacks_words or shown != text)
         if layout.is_overview(path):  # A map names pages without linking to them.
             text = "".join(p.text for p in pieces_of(text) if not p.text.startswith("```mermaid"))
@@ -231,13 +234,16 @@ class Gate:
         text = _LOG_ENTRY.sub(lambda entry: entry[0] if self._names_visible(entry[1]) else "", text)
         return Redacted(text, text != note.text)
 
-    def _without_private_titles(self, text: str) -> str:
+    def _without_private_titles(self, text: str, written: str) -> str:
         """Drops a heading that is a private source's title, though shared words stand below it."""
         if not (titles := self._marks.withheld_titles()):
             return text
+        page = Page(written)
+        stale = stale_headings(page, record_of(page))  # Whose they are is not known.
         return "".join(
             piece.text
             for piece in pieces_of(text)
+            if piece.heading not in stale
             if not (piece.heading and any(names_source(piece.heading, title) for title in titles))
         )
 
