@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -33,6 +33,9 @@ from wikitend.core.results import Progress
 from wikitend.errors import Unreadable
 from wikitend.markdown.links import name_of, resolve
 from wikitend.vault.files import is_clutter
+
+if TYPE_CHECKING:
+    from wikitend.text.key_terms import Analysis
 
 __all__ = ["Catalog", "Filters", "Hit", "NoteRow", "RawFile", "ResolvedLink"]
 
@@ -165,7 +168,7 @@ class Catalog(FileQueries):
         sql = "SELECT length(document) FROM documents JOIN files ON file = id WHERE path = ?"
         return sum(size for (size,) in self.query(sql, (path,)))
 
-    def key_terms(self, path: str) -> list[KeyTerm]:
+    def analysis(self, path: str) -> "Analysis":
         return self._read(lambda db: term_counts.of_file(db, path))
 
     def first_terms(self, path: str, count: int) -> set[str]:

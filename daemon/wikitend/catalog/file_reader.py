@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,6 @@ from wikitend.catalog.chunks import Chunk, chunks_of_document, chunks_of_note
 from wikitend.core import layout
 from wikitend.core.background import stream_from_child
 from wikitend.core.document import Document
-from wikitend.core.key_term import KeyTerm
 from wikitend.core.plain_text import decoded
 from wikitend.core.system import explain_os_error
 from wikitend.errors import Unreadable
@@ -22,6 +21,9 @@ from wikitend.markdown.links import Link, can_hold_links, links_in
 from wikitend.markdown.note import Note, is_note, parse_note
 from wikitend.pages.page_names import has_our_blocks
 from wikitend.vault.files import Stamp
+
+if TYPE_CHECKING:
+    from wikitend.text.key_terms import Analysis
 
 MAX_NOTE_BYTES = 16 << 20
 _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_100_000_000
@@ -51,7 +53,7 @@ class ParsedFile:
     links: list[Link] = field(default_factory=list)
     chunks: list[Chunk] = field(default_factory=list)
     document: Document | None = None
-    terms: list[KeyTerm] = field(default_factory=list)
+    analysis: "Analysis | None" = None
     problem: str = ""
     unfilled: bool = False
 
@@ -196,7 +198,7 @@ def _is_source_name(path: str) -> bool:
 
 def _read_source(entry: ParsedFile, root: Path) -> None:
     from wikitend.sources import Unfilled, read_source
-    from wikitend.text.key_terms import key_terms
+    from wikitend.text.key_terms import analysed
 
     try:
         entry.document = read_source(root, entry.path)
@@ -206,4 +208,4 @@ def _read_source(entry: ParsedFile, root: Path) -> None:
     else:
         if entry.document.blocks:
             entry.chunks = chunks_of_document(entry.document)
-            entry.terms = key_terms(entry.document)
+            entry.analysis = analysed(entry.document)

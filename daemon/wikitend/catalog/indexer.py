@@ -111,7 +111,7 @@ def _add_chunks(db: sqlite3.Connection, file: int, entry: ParsedFile) -> list[wo
 
 def _remove(db: sqlite3.Connection, file: int) -> list[words.Row]:
     """Drops a file, and returns its rows, which the keyword index needs in order to forget them."""
-    for table in ("anchors", "titles", "raws", "documents", "terms", "links"):
+    for table in ("anchors", "titles", "raws", "documents", "terms", "analyses", "links"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
     db.execute("DELETE FROM files WHERE id = ?", (file,))
     own, ids = "FROM chunks WHERE id BETWEEN ? AND ?", chunk_ids(file)
@@ -215,7 +215,8 @@ def _add_raw(db: sqlite3.Connection, file: int, entry: ParsedFile) -> None:
     if document := entry.document:
         facts = (document.digest, document.url, document.form, document.has_secret)
         db.execute("INSERT INTO documents VALUES (?, ?)", (file, msgspec.msgpack.encode(document)))
-        term_counts.add(db, file, entry.terms)
+    if entry.analysis:
+        term_counts.add(db, file, entry.analysis)
     db.execute(
         "INSERT INTO raws VALUES (?, ?, ?, ?, ?, ?, ?)",
         (file, *facts, entry.problem, entry.unfilled),

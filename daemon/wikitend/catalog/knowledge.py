@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from wikitend.catalog import similar
 from wikitend.catalog.database import AMONG, all_of, listed
+from wikitend.catalog.knowledge_tables import opening_of
 from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, Verdict
 from wikitend.markdown.links import name_of
@@ -78,6 +79,17 @@ def _contribution_of(
 @cached(1)
 def _all_names(catalog: Database, _state: object) -> list[PageName]:
     return _names(catalog, "1", ())
+
+
+@cached(2)
+def _names_met(
+    _catalog: Database, _state: object, _folder: str
+) -> tuple[set[str], dict[str, dict[str, list[PageName]]]]:
+    """Holds the words that were looked up, and the names found, by their first two words.
+
+    The texts of one change share most of their words.
+    """
+    return set(), {}
 
 
 def _names(catalog: Database, where: str, params: Sequence[str]) -> list[PageName]:
@@ -224,9 +236,22 @@ class Knowledge:
 
     def names_among(self, words: Iterable[str], folder: str = "") -> list[PageName]:
         """Returns the names that a text of these words may mention, by their first two words."""
-        among = listed(["", *words])
-        where = f"head {AMONG} AND +path GLOB ? AND +second {AMONG}"
-        return _names(self._catalog, where, (among, f"{folder}*", among))
+        asked, known = _names_met(self._catalog, self._state(), folder)
+        wanted = {"", *words}
+        if new := wanted - asked:
+            found: dict[str, dict[str, list[PageName]]] = {}
+            where = f"head {AMONG} AND +path GLOB ?"
+            for name in _names(self._catalog, where, (listed(new), f"{folder}*")):
+                head, second = opening_of(name)
+                found.setdefault(head, {}).setdefault(second, []).append(name)
+            known.update(found)
+            asked.update(new)
+        return [
+            name
+            for head in sorted(known.keys() & wanted)
+            for second in sorted(known[head].keys() & wanted)
+            for name in known[head][second]
+        ]
 
     def named(self, name: str) -> list[PageName]:
         """Returns the notes that have this name, titles before aliases."""

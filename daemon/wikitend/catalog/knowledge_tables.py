@@ -83,11 +83,11 @@ def add(db: sqlite3.Connection, note: Note) -> None:
     db.execute("DELETE FROM page_names WHERE path = ?", (note.path,))
     db.executemany(
         "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(n.path, n.key, *_opening(n), n.name, n.is_alias, n.is_proper) for n in names],
+        [(n.path, n.key, *opening_of(n), n.name, n.is_alias, n.is_proper) for n in names],
     )
 
 
-def _opening(name: PageName) -> tuple[str, str]:
+def opening_of(name: PageName) -> tuple[str, str]:
     """Returns the first two words that a mention needs. It may leave out a part in brackets."""
     first, second, *_ = *name.key.split(), ""
     return first, "" if "(" in name.name else second

@@ -4,14 +4,14 @@ Rare words pick a short list, and each look-up stops after a fixed number of row
 does not grow with the wiki. The list is then ranked by the words that it shares, rarest first.
 """
 
-import heapq
 import itertools
-import json
 import math
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
+
+from msgspec import json
 
 from wikitend.catalog.database import AMONG, all_of, listed
 from wikitend.core.claim import Statement
@@ -34,6 +34,7 @@ _RARE_TERMS = 8
 _PAIRED_TERMS = 3
 _SHORT_LIST = 20
 _SUBJECT_WEIGHT = 4
+_decode_ids = json.Decoder(list[int]).decode
 
 
 class Database(Protocol):
@@ -89,11 +90,11 @@ def find(
 
     wanted = [_terms(statement) for statement in statements]
     counts: Counter[str] = Counter()
-    for term, count in rows(
-        f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0",
-        listed([_ALL, *{term for terms in wanted for term in terms}]),
-    ):
-        counts[term] += count
+    counted = f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0"
+    every_term = listed([_ALL, *{term for terms in wanted for term in terms}])
+    held = [dict(store.query(counted, (every_term,))) for store in stores]
+    for each in held:
+        counts.update(each)
     total = counts.pop(_ALL, 0)
     weights = {
         term: math.log(1 + total / count) * (0.5 if term.isdigit() else 1)
@@ -101,17 +102,20 @@ def find(
     }
     lookups = [_lookups(s, terms, counts) for s, terms in zip(statements, wanted, strict=True)]
     matches: dict[tuple[str, ...], list[int]] = {lookup: [] for row in lookups for lookup in row}
-    asked = list(matches)
-    for at, ids in rows(_NEWEST_MATCHES, _ROWS_PER_LOOKUP, listed(map(all_of, asked))):
-        matches[asked[at]] += json.loads(ids)
+    for store, known in zip(stores, held, strict=True):
+        asked = [lookup for lookup in matches if all(map(known.__contains__, lookup))]
+        for at, ids in store.query(_NEWEST_MATCHES, (_ROWS_PER_LOOKUP, listed(map(all_of, asked)))):
+            matches[asked[at]] += _decode_ids(ids)
     short_lists = []
     for row in lookups:
         scores: dict[int, float] = {}
         for lookup in row:
-            weight = sum(weights[term] for term in lookup) / len(lookup)
+            weight = sum(map(weights.__getitem__, lookup)) / len(lookup)
             for row_id in matches[lookup]:
                 scores[row_id] = scores.get(row_id, 0) + weight
-        short_lists.append(heapq.nlargest(max(_SHORT_LIST, limit), scores, scores.__getitem__))
+        short_lists.append(
+            sorted(scores, key=scores.__getitem__, reverse=True)[: max(_SHORT_LIST, limit)]
+        )
     stored = {
         row_id: terms.split()
         for row_id, terms in rows(
@@ -130,7 +134,7 @@ def _terms(statement: Statement) -> list[str]:
 
 
 def _count(db: sqlite3.Connection, rows: list[str], change: int) -> None:
-    counts = Counter(term for terms in rows for term in (_ALL, *terms.split()))
+    counts = Counter([_ALL] * len(rows) + " ".join(rows).split())
     db.executemany(
         "INSERT INTO similar_counts VALUES (?, ?) "
         "ON CONFLICT DO UPDATE SET count = count + excluded.count",
@@ -167,7 +171,7 @@ def _ranked(
 
     def order(row_id: int) -> tuple[float, list[str]]:
         terms = stored[row_id]
-        shared = sum(weights.get(term, 0) for term in terms)
+        shared = sum(filter(None, map(weights.get, terms)))
         return -shared / (len(terms) + 10) ** 0.3, terms
 
     return sorted(stored.keys() & ids, key=order)

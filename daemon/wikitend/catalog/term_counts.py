@@ -2,12 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import msgpack
 
 from wikitend.catalog.files import IS_PRIVATE
 from wikitend.core.key_term import KeyTerm
+
+if TYPE_CHECKING:  # A search needs none of the code that reads sources.
+    from wikitend.text.key_terms import Analysis
 
 SCHEMA = """
 -- A term has a row under its own key, and one under each of its short names. It gives passages by
@@ -16,6 +19,7 @@ CREATE TABLE terms (
     key TEXT, rank INTEGER, file INTEGER, term BLOB, PRIMARY KEY (key, rank, file)
 ) WITHOUT ROWID;
 CREATE INDEX terms_by_file ON terms (file);
+CREATE TABLE analyses (file INTEGER PRIMARY KEY, analysis BLOB);
 """
 _MOST_USES = 20  # So that a term of thousands of sources costs no more than any other.
 _decode = msgpack.Decoder(KeyTerm).decode
@@ -29,20 +33,24 @@ class Origin(NamedTuple):
     url: str
 
 
-def add(db: sqlite3.Connection, file: int, terms: Iterable[KeyTerm]) -> None:
+def add(db: sqlite3.Connection, file: int, analysis: "Analysis") -> None:
+    db.execute("INSERT INTO analyses VALUES (?, ?)", (file, msgpack.encode(analysis)))
     db.executemany(
         "INSERT INTO terms VALUES (?, ?, ?, ?)",
         [
             (key, term.rank, file, msgpack.encode(term))
-            for term in terms
+            for term in analysis.terms
             for key in {term.key, *term.short_names}
         ],
     )
 
 
-def of_file(db: sqlite3.Connection, path: str) -> list[KeyTerm]:
-    sql = "SELECT DISTINCT rank, term FROM files JOIN terms ON file = id WHERE path = ? ORDER BY 1"
-    return [_decode(term) for _, term in db.execute(sql, (path,))]
+def of_file(db: sqlite3.Connection, path: str) -> "Analysis":
+    from wikitend.text.key_terms import Analysis
+
+    sql = "SELECT analysis FROM files JOIN analyses ON file = id WHERE path = ?"
+    row = db.execute(sql, (path,)).fetchone()
+    return msgpack.decode(row[0], type=Analysis) if row else Analysis((), ())
 
 
 def uses(db: sqlite3.Connection, key: str, has_vote: Callable[[Origin], bool]) -> list[KeyTerm]:

@@ -9,6 +9,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_MOST_WORDS, _LONGEST_WORD = 50_000, 40
+
 _clearers: list[Callable[[], None]] = []
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -24,6 +26,26 @@ def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Argume
         return cast("Callable[Arguments, Result]", remembering)
 
     return decorate
+
+
+def cached_by_word(function: Callable[[str], Result]) -> Callable[[str], Result]:
+    """Makes a function of one word remember its results until `clear_caches`.
+
+    Most words recur, and looking each up is several times faster than a pattern over their text.
+    """
+
+    class Results(dict[str, Result]):
+        def __missing__(self, word: str) -> Result:
+            result = function(word)
+            if len(self) >= _MOST_WORDS:
+                self.clear()
+            if len(word) <= _LONGEST_WORD:  # A script without spaces has whole sentences here.
+                self[word] = result
+            return result
+
+    results = Results()
+    _clearers.append(results.clear)
+    return results.__getitem__
 
 
 def clear_caches() -> None:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.core import kinds
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached, cached_by_word
 from wikitend.core.claim import address_of
 from wikitend.core.plain_text import digest_of
 from wikitend.markdown.properties import properties_end
@@ -76,6 +76,11 @@ def plain(markdown: str) -> str:
 
 def words(text: str) -> str:
     """Returns the letters, digits and signs of plain text."""
+    return "".join(map(_words_between_spaces, text.split()))
+
+
+@cached_by_word
+def _words_between_spaces(text: str) -> str:
     return "".join(_WORDS.findall(unicodedata.normalize("NFC", text)))
 
 

@@ -24,7 +24,7 @@ from wikitend.pages.source_page import page_language, source_blocks
 from wikitend.plans.claim_addresses import addressed, in_source_order, overlap, without_refused
 from wikitend.plans.page_changes import bind, open_topic_page, write_verdicts
 from wikitend.plans.placement import existing_page, naming_topic
-from wikitend.plans.surroundings import known_topic, terms_of, uses_in
+from wikitend.plans.surroundings import analysis_of, known_topic, uses_in
 from wikitend.plans.survey import file_of
 from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
@@ -221,7 +221,7 @@ def _from_source(
     A passage that a claim already rests on is not filed again: that claim gains the topic.
     """
     document = view.catalog.document(file)
-    claims = claims_about(known, document, terms_of(view, document))
+    claims = claims_about(known, document, analysis_of(view, document))
     evidence = evidence_in(source.path, draft.read(source.path) or "") if claims else None
     if not (evidence and evidence.source):
         return None

@@ -7,12 +7,11 @@ from wikitend.catalog.term_counts import Origin
 from wikitend.core import layout
 from wikitend.core.decision import WANTED_PAGE
 from wikitend.core.document import Document
-from wikitend.core.key_term import KeyTerm
 from wikitend.editors.offline.reading import Surroundings
 from wikitend.editors.offline.topics import KnownTopic, Uses
 from wikitend.markdown.inert import linkable
 from wikitend.plans.view import WikiView
-from wikitend.text.key_terms import key_terms
+from wikitend.text.key_terms import Analysis, analysed
 from wikitend.text.names import name_key, word_keys
 
 
@@ -26,7 +25,7 @@ def surroundings_of(
     words = word_keys(" ".join(set(f"{document.title} {document.text}".split())))
     paths = sorted({name.path for name in view.names_among(words)}, key=layout.is_page)
     return Surroundings(
-        terms_of(view, document),
+        analysis_of(view, document),
         uses_in(view, document),
         [known_topic(view, path) for path in paths if linkable(path) and counts(path)],
     )
@@ -43,11 +42,11 @@ def uses_in(view: WikiView, own: Document | None = None) -> Uses:
     return cache(lambda key: view.catalog.term_uses(key, has_vote))
 
 
-def terms_of(view: WikiView, document: Document) -> list[KeyTerm]:
-    """Returns the terms that the catalog has counted, or counts those of a file that it lacks."""
+def analysis_of(view: WikiView, document: Document) -> Analysis:
+    """Returns a source's terms and passages from the catalog, or finds those of a file it lacks."""
     file = view.catalog.raw_file(document.path)
     is_indexed = file and (file.digest, file.title) == (document.digest, document.title)
-    return view.catalog.key_terms(document.path) if is_indexed else key_terms(document)
+    return view.catalog.analysis(document.path) if is_indexed else analysed(document)
 
 
 def known_topic(view: WikiView, path: str) -> KnownTopic:

@@ -4,16 +4,17 @@ The catalog keeps each source's key terms, and topics are chosen by comparing th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 from zlib import crc32
 
 from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
 from wikitend.text.language import Words, length_in_words, spaced_words, spelled
 from wikitend.text.occurrences import Occurrences, TermIndex
-from wikitend.text.passages import lexicon_of_source, passages_of
+from wikitend.text.passages import Passage, lexicon_of_source, passages_of
 from wikitend.text.phrases import could_be_topic
 from wikitend.text.short_names import fold_acronyms, fold_surnames
 from wikitend.text.subject import Subject, WordUse, possible_subjects
@@ -24,12 +25,18 @@ _LEAST_SUBJECT = -1.0  # The score of words that are the subject only if other s
 _LEAST_WORTH = -0.5  # Of a passage that a topic's page may show.
 
 
-def key_terms(document: Document) -> list[KeyTerm]:
-    """Returns what may be the source's subject, and then the terms that it tells most about."""
+class Analysis(NamedTuple):
+    """A source's key terms, and the passages that they give by position."""
+
+    terms: Sequence[KeyTerm]  # What may be its subject, and then those that it tells most about.
+    passages: Sequence[Passage] | None  # None for a long source, of which only the start was cut.
+
+
+def analysed(document: Document) -> Analysis:
     count = TermCount(document)
     if document.form != "table":  # A page on its subject would be a copy of some rows.
         count.mark_subjects()
-    return count.ranked()
+    return Analysis(count.ranked(), count.passages if len(document.text) <= _MOST_LETTERS else None)
 
 
 class TermCount:
@@ -38,13 +45,13 @@ class TermCount:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._language = language = lexicon_of_source(document)
-        self._passages = passages_of(document, language, _MOST_LETTERS)
+        self.passages = passages_of(document, language, _MOST_LETTERS)
         self._quotable = {
             at
-            for at, each in enumerate(self._passages)
+            for at, each in enumerate(self.passages)
             if each.worth >= _LEAST_WORTH and each.stands
         }
-        self._index = index = TermIndex(document.title, self._passages, language)
+        self._index = index = TermIndex(document.title, self.passages, language)
         fold_acronyms(index)
         fold_surnames(index)
         index.found.pop(language.term_key(document.author), None)
@@ -100,7 +107,7 @@ class TermCount:
             )
 
         top = [index.found[key].spelling(index.prose) for key in islice(self._terms, 3)]
-        return possible_subjects(document, self._passages, top, language, lambda w: usage(*w))
+        return possible_subjects(document, self.passages, top, language, lambda w: usage(*w))
 
     def key_of(self, name: str | Words) -> str:
         """Returns the key under which this source's mentions of a name are counted."""

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 
 from Stemmer import Stemmer
 
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached, cached_by_word
 from wikitend.text.names import word_keys
 
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff"
@@ -49,8 +49,15 @@ class Lexicon:
             )
 
         def pattern(name: str) -> re.Pattern[str]:
-            longest_first = sorted((each.strip() for each in phrases(name)), key=len, reverse=True)
-            return re.compile(f" (?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?= )")
+            return re.compile(f" {_longest_of(map(str.strip, phrases(name)))}(?= )")
+
+        self._cut, self._key = (
+            cached_by_word(self._words_between_spaces),
+            cached_by_word(self._fold),
+        )
+        self.is_break = cached_by_word(self._is_break)
+        self.is_inflected = cached_by_word(self._is_inflected)
+        self.is_general = cached_by_word(self._is_general)
 
         self._stemmer = lists.get("stemmer")
         self.has_cases = bool(self._stemmer)
@@ -63,8 +70,8 @@ class Lexicon:
         unspaced = []
         if english and code in _OWN_SCRIPTS:
             self.breaks |= english.breaks | {word for word in stop_words if len(word) > 1}
-            unspaced = sorted(filter(_BY_CHARACTER.match, self.breaks), key=lambda w: (-len(w), w))
-        self._word = re.compile("|".join([*map(re.escape, unspaced), _WORD]))
+            unspaced = list(filter(_BY_CHARACTER.match, self.breaks))
+        self._word = re.compile(f"{_longest_of(unspaced)}|{_WORD}")
         self._also_names = words("also_names")
         self.verbs = words("verbs")
         vague = words("vague") | (stop_words - set(map(str.lower, self._also_names))) | self.breaks
@@ -90,17 +97,19 @@ class Lexicon:
 
     def words(self, text: str) -> list[str]:
         """Cuts a text into words and signs; a script without spaces into characters."""
+        return list(chain.from_iterable(map(self._cut, text.split())))
+
+    def _words_between_spaces(self, text: str) -> list[str]:
         return self._word.findall(self._ending.sub(r" \g<0>", text) if self._ending else text)
 
     def keys(self, words: Iterable[str]) -> list[str]:
         """Folds each word so that its plural, case and capitals make no difference."""
-        known = _known_keys(self)
-        return [known.get(word) or known.setdefault(word, self._fold(word)) for word in words]
+        return list(map(self._key, words))
 
     def key(self, text: str | Words) -> str:
         return " ".join(self.keys(self.words(text) if isinstance(text, str) else text))
 
-    def is_break(self, word: str) -> bool:
+    def _is_break(self, word: str) -> bool:
         if len(word) == 1 and _SIGN.match(word):
             return True
         if (len(word) > 1 and word.isupper()) or word in self._also_names:
@@ -111,14 +120,14 @@ class Lexicon:
         """Tells whether a word is one of the verbs that are listed, as an order would have it."""
         return word.lower() in self.instructing or word.lower() in self.verbs
 
-    def is_inflected(self, word: str) -> bool:
+    def _is_inflected(self, word: str) -> bool:
         """Tells whether a word's ending shows it to be a verb or an adverb."""
         if not (self._inflected and word.islower()):
             return False
         stems = (word[:-1], word[:-2], f"{word[:-3]}y") if word[-1] == "s" else ()
         return not self.verbs.isdisjoint(stems) or bool(re.search(self._inflected, word))
 
-    def is_general(self, key: str) -> bool:
+    def _is_general(self, key: str) -> bool:
         """Tells whether a word or phrase is too common to be a topic, as "next year" is."""
         return key in self._general or all(word in self.vague for word in key.split())
 
@@ -151,7 +160,7 @@ def lexicon_for(text: str) -> Lexicon:
     """Tells the language by its script, or else by whose stop words the text holds most."""
     sample = text[:4000].lower()
     speakers = _speakers()
-    votes = Counter(code for word in sample.split() for code in speakers.get(word, ()))
+    votes = Counter(chain.from_iterable(filter(None, map(speakers.get, sample.split()))))
     if not sample.isascii():
         for code, letters in _OWN_SCRIPTS.items():
             votes[code] = len(re.findall(f"[{letters}]", sample)) * (3 if code == "ja" else 1) // 4
@@ -166,7 +175,12 @@ def keys_in_any_language(name: str) -> set[str]:
 
 def spaced_words(text: str) -> str:
     """Gives the text's words in lower case, each between spaces, so that `in` finds a phrase."""
-    return f" {' '.join(_PLAIN_WORD.findall(text.lower()))} "
+    return f" {' '.join(filter(None, map(_spaced_between_spaces, text.split())))} "
+
+
+@cached_by_word
+def _spaced_between_spaces(text: str) -> str:
+    return " ".join(_PLAIN_WORD.findall(text.lower()))
 
 
 def spelled(words: Words) -> str:
@@ -196,9 +210,14 @@ def lexicon_named(code: str) -> Lexicon:
     return Lexicon(code)
 
 
-@cached(64)
-def _known_keys(_language: Lexicon) -> dict[str, str]:
-    return {}
+def _longest_of(phrases: Iterable[str]) -> str:
+    """Returns a pattern for the longest of the phrases. By first letters, it tries only a few."""
+    in_order = sorted(filter(None, phrases), key=lambda phrase: (phrase[0], -len(phrase), phrase))
+    groups = (
+        f"{re.escape(first)}(?:{'|'.join(re.escape(phrase[1:]) for phrase in group)})"
+        for first, group in groupby(in_order, lambda phrase: phrase[0])
+    )
+    return f"(?:{'|'.join(groups) or '(?!)'})"
 
 
 @cache

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached, cached_by_word
 from wikitend.core.plain_text import UNSPACED, unaccented
 
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"
@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     end: int
 
 
-@cached(32768)
+@cached_by_word
 def word_key(word: str) -> str:
     """Returns one word as the keys of names have it."""
     if acronym := _ACRONYM.fullmatch(word):
@@ -36,14 +36,19 @@ def word_key(word: str) -> str:
 
 
 def word_keys(text: str) -> list[str]:
-    return list(map(word_key, _pattern_for(text).findall(unicodedata.normalize("NFC", text))))
+    return list(chain.from_iterable(map(_keys_between_spaces, text.split())))
+
+
+@cached_by_word
+def _keys_between_spaces(text: str) -> tuple[str, ...]:
+    return tuple(map(word_key, _WORD.findall(unicodedata.normalize("NFC", text))))
 
 
 def _pattern_for(text: str) -> re.Pattern[str]:
     return _PLAIN_WORD if text.isascii() or not _UNUSUAL.search(text) else _WORD
 
 
-@cached(2048)
+@cached(8192)
 def name_key(name: str) -> str:
     """Returns a key for a name that ignores case, accents, hyphens, plurals and a leading "the"."""
     keys = word_keys(name)

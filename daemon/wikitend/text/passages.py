@@ -4,8 +4,10 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
+from operator import eq
+
+from msgspec import Struct
 
 from wikitend.core.claim import ClaimForm
 from wikitend.core.document import UNREAD, Block, Document
@@ -28,15 +30,15 @@ _TIME_STAMP = re.compile(r"^\[?\d+:\d\d(?::\d\d)?\]?\W+")
 _FIGURE = re.compile(r"(?<![\w.\-\[(,])(?!(?:19|20)\d\d[a-z]?[;)])\d")  # Not a citation's year.
 _CLAUSE_OPENING = re.compile(r"(?:^|[.,:]) (\w+)")
 _WORD = re.compile(r"[a-zA-Z]{2}|[^\W\d_a-zA-Z]")  # In some scripts one letter is a word.
-_NOISE = re.compile(r"https?://|\bdoi\b|[\\{}=<>$*]|et al\b|\b(\w{2,4}) \1 ")
+# Each branch opens with one fixed character, which makes the search several times faster.
+_NOISE = re.compile(r"https?://|d(?<!\wd)oi\b|et al\b|\\|\{|\}|=|<|>|\$|\*")
+_STUTTER = re.compile(r"\b(\w{2,4}) \1 ")
 
 
-@dataclass(eq=False)
-class Passage:
+class Passage(Struct, eq=False, array_like=True, gc=False):
     """A stretch of one block, word for word."""
 
     text: str
-    block: Block
     form: ClaimForm = "sentence"
     context: str = ""  # Its lead-in, its label or its table's header.
     label: str = ""  # Its own label, or its row's first cell.
@@ -45,6 +47,8 @@ class Passage:
     run: int | None = None  # The same for all that is in one list or table.
     instructs: bool = False  # One of its clauses is an order.
     opens: bool = False  # It is the first under its heading.
+    position: int = 0  # Of its block.
+    section: str = ""  # The heading above it.
 
     @property
     def is_code(self) -> bool:
@@ -57,10 +61,6 @@ class Passage:
         is_full = self.run is None or (is_whole and length_in_letters(self.text) >= _SHORT)
         is_alone = not (self.leans or leads_in(self.text))
         return is_full and is_alone and self.form in ("sentence", "row")
-
-    @property
-    def section(self) -> str:
-        return self.block.headings[-1] if self.block.headings else ""
 
 
 def lexicon_of_source(document: Document) -> Lexicon:
@@ -80,16 +80,17 @@ def passages_of(document: Document, language: Lexicon, most_letters: int = 0) ->
     if sum(sizes[each] for each in skipped) > 0.8 * sizes.total():
         skipped = set()  # A site's "Share" or "Contents" stands over the article itself.
     for at, block in enumerate(document.blocks):
+        cutter.position, cutter.section = at, block.headings[-1] if block.headings else ""
         if block.kind == "heading" or block.headings in skipped:
             cutter.start_section()
         elif block.kind == "table":
-            cutter.add_row(block, at)
+            cutter.add_row(block)
         elif block.kind in ("code", "formula"):
             cutter.add_code(block)
         elif block.kind == "item" and length_in_letters(block.text) <= _LONGEST:
-            cutter.add_item(block, at)
+            cutter.add_item(block)
         elif block.kind in ("paragraph", "quote", "item"):
-            cutter.add_sentences(block, at)
+            cutter.add_sentences(block)
         if 0 < most_letters < (size := size + len(block.text)):
             ends = accumulate(len(passage.text) for passage in cutter.passages)
             del cutter.passages[bisect_right(list(ends), most_letters) :]
@@ -112,6 +113,7 @@ class _Cutter:
 
     def __init__(self, document: Document, language: Lexicon) -> None:
         self.passages: list[Passage] = []
+        self.position, self.section = 0, ""  # Of the block at hand.
         self._language = language
         self._is_note = document.form == "note"
         self._enough = _ENOUGH if length_in_letters(document.text) > SHORT_SOURCE else 0
@@ -125,10 +127,10 @@ class _Cutter:
         self._run: int | None = None
         self._opens = True
 
-    def add_row(self, block: Block, at: int) -> None:
-        self._run = at if self._run is None else self._run
+    def add_row(self, block: Block) -> None:
+        self._run = self.position if self._run is None else self._run
         if block.cells and length_in_letters(block.text) <= _LONGEST:
-            self._add(Passage(block.text, block, "row", " | ".join(block.header), block.cells[0]))
+            self._add(Passage(block.text, "row", " | ".join(block.header), block.cells[0]))
 
     def add_code(self, block: Block) -> None:
         """Keeps code or a formula only with the sentence that says what it is, and no output."""
@@ -142,33 +144,33 @@ class _Cutter:
         ):
             form: ClaimForm = "code" if block.kind == "code" else "formula"
             leans = words.startswith(self._language.pointing) or len(lead_in) < _SHORTEST_SENTENCE
-            self._add(Passage(block.text, block, form, lead_in, leans=leans))
+            self._add(Passage(block.text, form, lead_in, leans=leans))
 
-    def add_item(self, block: Block, at: int) -> None:
+    def add_item(self, block: Block) -> None:
         text = _one_line(block.text)
         if block.number is not None:  # A clipper may have kept the page's own number as well.
             text = text.removeprefix(f"{block.number}. ")
-        self._run = at if self._run is None else self._run
+        self._run = self.position if self._run is None else self._run
         self._lead_ins = {d: said for d, said in self._lead_ins.items() if d < block.depth}
         lead_in = self._lead_ins.get(block.depth - 1, "")
         self._lead_ins[block.depth] = text if len(text) <= _LONGEST_LEAD_IN else ""
         if not _is_mostly_links(block):
             label = found[1] if (found := _LABEL.match(text)) else ""
             form: ClaimForm = "sentence" if block.number is None else "step"
-            self._add(Passage(text, block, form, lead_in, label))
+            self._add(Passage(text, form, lead_in, label))
 
-    def add_sentences(self, block: Block, at: int) -> None:
+    def add_sentences(self, block: Block) -> None:
         text = _one_line(block.text)
         sentences = split_sentences(text)
         lead_in = sentences.pop() if sentences and leads_in(sentences[-1]) else ""
         is_title = len(text) < 60 and not is_finished(text) and block.bold == (text,)
         lead_in = text if is_title else lead_in
         self._lead_ins = {block.depth: lead_in if len(lead_in) <= _LONGEST_LEAD_IN else ""}
-        self._run = None if not block.depth else at if self._run is None else self._run
+        self._run = None if not block.depth else self.position if self._run is None else self._run
         if _is_mostly_links(block) and not self._is_note:
             return
         if (label := _bold_label(block)) and not lead_in and length_in_letters(text) <= _LONGEST:
-            self._add(Passage(text, block, label=label))
+            self._add(Passage(text, label=label))
             return
         label = ""
         for place, (chain, leans) in enumerate(self._chains(text, sentences)):
@@ -184,7 +186,7 @@ class _Cutter:
                 context = f"{label}:" if label and not own else ""
                 # A paragraph's opening tells what it is about. A numbered one must leave no gap.
                 worth = 0 if place else 2 if NUMBERED.match(chain) else 0.25
-                self._add(Passage(chain, block, form, context, own, leans and not own, worth))
+                self._add(Passage(chain, form, context, own, leans and not own, worth))
 
     def _chains(self, text: str, sentences: list[str]) -> Iterator[tuple[str, bool]]:
         """Joins each sentence to those that lean on it, and a short one to those that go on."""
@@ -224,6 +226,7 @@ class _Cutter:
         else:
             return  # Figures tell nothing without a header or lead-in, as on a chart's axis.
         passage.run, passage.opens, self._opens = self._run, self._opens, False
+        passage.position, passage.section = self.position, self.section
         self.passages.append(passage)
 
 
@@ -268,6 +271,8 @@ def _worth(passage: Passage, words: str, language: Lexicon) -> float:
         worth -= 0.5 + 0.3 * talk
     worth -= 2.5 * bool(language.furniture.search(words))
     worth -= 0.3 * ("!" in text or "！" in text) + 1.0 * ("?" in text or "？" in text)
-    worth -= 0.4 * min(4, len(_NOISE.findall(text)))
+    each = words.split()
+    stutters = _STUTTER.findall(text) if any(map(eq, each, each[1:])) else ()
+    worth -= 0.4 * min(4, len(_NOISE.findall(text)) + len(stutters))
     is_bare_list = text.count(",") * 3 > text.count(" ") > 8
     return worth - is_bare_list

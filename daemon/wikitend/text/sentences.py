@@ -43,6 +43,8 @@ def split_sentences(text: str) -> list[str]:
         cut = last > 0 and start + _WINDOW < len(text)
         pieces += _mended(found[:-1] if cut else found)
         start += last if cut else _WINDOW
+    if not any(end in text for end in ("m.", "g.", "м.", "。")):  # The pattern is slow.
+        return list(filter(None, map(str.strip, pieces)))
     return [part for piece in pieces for part in _MISSED_END.split(piece.strip()) if part]
 
 

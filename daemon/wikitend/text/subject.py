@@ -175,7 +175,7 @@ def _signs(words: Words, used: WordUse, size: int, language: Lexicon) -> dict[st
 
 def _is_recipe(document: Document, passages: Sequence[Passage]) -> bool:
     """Finds a short text that is mostly lists, one of them of amounts. It never says its name."""
-    listed = [passage for passage in passages if passage.block.kind == "item"]
+    listed = [passage for passage in passages if document.blocks[passage.position].kind == "item"]
     amounts = sum(not each.stands and bool(_AMOUNT.search(each.text[:30])) for each in listed)
     is_list = len(listed) * 2 > len(passages) and len(document.text) < _LONGEST_RECIPE
     is_method = all(each.form == "step" for each in passages)

@@ -1,10 +1,11 @@
 """Reduces a sentence to the stems of its content words, so that wordings can be compared."""
 
 import re
+from itertools import chain
 
 from Stemmer import Stemmer
 
-from wikitend.core.caches import cached
+from wikitend.core.caches import cached_by_word
 from wikitend.core.plain_text import UNSPACED, unaccented
 
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -75,7 +76,7 @@ def has_content(text: str) -> bool:
     return not all(_is_function_word(found[0]) for found in _RUN.finditer(text))
 
 
-@cached(16384)
+@cached_by_word
 def term_of(word: str) -> str:
     """Returns the term by which a word is compared, or "" if it has no content of its own."""
     if _is_function_word(word):
@@ -87,13 +88,18 @@ def term_of(word: str) -> str:
 
 def terms_in(text: str) -> list[str]:
     """Lists a text's terms in order. A script without spaces gives each pair of characters."""
+    return list(chain.from_iterable(map(_terms_between_spaces, text.split())))
+
+
+@cached_by_word
+def _terms_between_spaces(text: str) -> tuple[str, ...]:
     terms = []
     for run, word in _RUN.findall(text):
         if run:
             terms += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
         elif term := term_of(word):
             terms.append(term)
-    return terms
+    return tuple(terms)
 
 
 def term_overlap(first: str, second: str) -> float:

@@ -10,7 +10,7 @@ from tests.support.formats import dropped
 from tests.support.wiki import clip
 from wikitend.editors.checking import checked
 from wikitend.editors.offline.reading import Surroundings, alone, read_offline
-from wikitend.text.key_terms import key_terms
+from wikitend.text.key_terms import analysed
 
 
 @pytest.fixture
@@ -19,12 +19,12 @@ def read(tmp_path):
 
     def read(*clips):
         own, *others = (dropped(tmp_path, "clip.md", clip(*each)) for each in clips)
-        terms = [term for other in others for term in key_terms(other)]
+        terms = [term for other in others for term in analysed(other).terms]
 
         def uses(key):
             return [term for term in terms if key == term.key or key in term.short_names]
 
-        reading = read_offline(own, Surroundings(key_terms(own), uses))
+        reading = read_offline(own, Surroundings(analysed(own), uses))
         assert checked(reading, own).dropped == 0
         return reading
 

@@ -16,7 +16,7 @@ from wikitend.editors.offline.topics import (
     subject_among,
     topic_for,
 )
-from wikitend.text.key_terms import key_terms
+from wikitend.text.key_terms import Analysis, analysed
 from wikitend.text.language import Lexicon
 from wikitend.text.names import name_key
 from wikitend.text.passages import lexicon_of_source
@@ -35,19 +35,19 @@ _LONGEST_SUMMARY = 480
 class Surroundings:
     """What the wiki knows that bears on one source."""
 
-    terms: Sequence[KeyTerm]  # The source's own.
+    analysis: Analysis  # Of the source itself.
     other_uses: Uses = lambda key: ()
     known: Sequence[KnownTopic] = ()
 
 
 def alone(document: Document) -> Surroundings:
     """Returns the surroundings of a source in an empty wiki."""
-    return Surroundings(key_terms(document))
+    return Surroundings(analysed(document))
 
 
 def read_offline(document: Document, surroundings: Surroundings) -> Reading:
     """Keeps a source's gist, and its passages about each topic that has or earns a page."""
-    filing = _Filing(document, surroundings.terms)
+    filing = _Filing(document, surroundings.analysis)
     for topic, term, is_wanted in _topics(surroundings, filing.selection.language):
         if document.private:  # By an alias, a shared source would join a page that this one names.
             topic = replace(topic, aliases=())
@@ -55,21 +55,19 @@ def read_offline(document: Document, surroundings: Surroundings) -> Reading:
             filing.file_subject(topic, term)
         elif is_wanted or len(filing.topics) < _MOST_TOPICS:
             filing.file(topic, term, is_wanted)
-    filing.add(filing.selection.gist(), None)
+    filing.add(filing.selection.gist, None)
     summary = _summary(document, filing)
     return Reading(EDITOR, document.title, summary, tuple(filing.topics), filing.claims())
 
 
-def claims_about(
-    page: KnownTopic, document: Document, terms: Sequence[KeyTerm]
-) -> tuple[Claim, ...]:
+def claims_about(page: KnownTopic, document: Document, analysis: Analysis) -> tuple[Claim, ...]:
     """Returns a source's best passages about one topic, for a page that is being gathered."""
-    topic, term = _as_topic(page), _term_for(page, terms, lexicon_of_source(document))
+    topic, term = _as_topic(page), _term_for(page, analysis.terms, lexicon_of_source(document))
     is_subject = term.as_subject and term.rank == 0
     is_mentioned = page.is_subject and term.is_specific
     if not (is_subject or term.about or is_mentioned or page.is_wanted):
         return ()
-    filing = _Filing(document, terms)
+    filing = _Filing(document, analysis)
     if is_subject:
         filing.file_subject(topic, term)
     else:
@@ -79,7 +77,7 @@ def claims_about(
 
 def _topics(surroundings: Surroundings, language: Lexicon) -> Iterator[tuple[Topic, KeyTerm, bool]]:
     """Yields each topic with the source's term for it, and whether the user asked for its page."""
-    terms, known = surroundings.terms, surroundings.known
+    terms, known = surroundings.analysis.terms, surroundings.known
     own = {key: [term] for term in terms for key in (*term.short_names, term.key)}
     pages = {language.term_key(name): page for page in known for name in (*page.aliases, page.name)}
 
@@ -130,8 +128,9 @@ def _term_for(page: KnownTopic, terms: Iterable[KeyTerm], language: Lexicon) -> 
 class _Filing:
     """The passages that are kept of one source, and the topics that each is filed under."""
 
-    def __init__(self, document: Document, terms: Sequence[KeyTerm]) -> None:
-        self.selection = Selection(document, terms)
+    def __init__(self, document: Document, analysis: Analysis) -> None:
+        self._blocks = document.blocks
+        self.selection = Selection(document, analysis)
         self.topics: list[Topic] = []
         self.filed: dict[int, list[str]] = {}  # By the passage's position.
         self.definitions: dict[int, str] = {}
@@ -141,7 +140,7 @@ class _Filing:
         selection = self.selection
         chosen = selection.about(term)[:_FOR_TOPIC]
         if selection.is_all_about(term):
-            chosen += selection.gist()
+            chosen += selection.gist
         else:
             chosen = [*dict.fromkeys([*chosen, *selection.best(term.named_in)])][:_FOR_SUBJECT]
         least = min(_LEAST_FOR_SUBJECT, len(selection.passages))
@@ -187,14 +186,14 @@ class _Filing:
                 topics=tuple(names),
                 section=passage.section,
                 defines=at in self.definitions,
-                page=passage.block.page,
-                date=passage.block.time[:10],
+                page=block.page,
+                date=block.time[:10],
                 form=passage.form,
                 context=passage.context,
-                language=passage.block.language,
+                language=block.language,
             )
             for at, names in sorted(self.filed.items())
-            for passage in [passages[at]]
+            for passage, block in [(passages[at], self._blocks[passages[at].position])]
             if passage.form != "sentence" or passage.text in led_in or not leads_in(passage.text)
         )
 

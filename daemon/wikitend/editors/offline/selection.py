@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
-from wikitend.text.key_terms import CENTRAL_TERMS
+from wikitend.text.key_terms import CENTRAL_TERMS, Analysis
 from wikitend.text.language import length_in_letters
 from wikitend.text.passages import NUMBERED, SHORT_SOURCE, USELESS, lexicon_of_source, passages_of
 
@@ -20,22 +21,23 @@ _TURN_COSTS = 0.6  # For each passage that its section has been given already.
 class Selection:
     """Chooses among one source's passages, which are given by their positions."""
 
-    def __init__(self, document: Document, terms: Sequence[KeyTerm]) -> None:
+    def __init__(self, document: Document, analysis: Analysis) -> None:
         self._document = document
         self.language = lexicon_of_source(document)
-        self.passages = passages_of(document, self.language)
+        self.passages = analysis.passages or passages_of(document, self.language)
         self._has_sections = any(passage.section for passage in self.passages)
         self._runs: dict[int | None, list[int]] = defaultdict(list)
         for at, passage in enumerate(self.passages):
             self._runs[passage.run].append(at)
         central: dict[int, float] = defaultdict(float)  # For holding what the source dwells on.
-        for term in terms[:CENTRAL_TERMS]:
+        for term in analysis.terms[:CENTRAL_TERMS]:
             for at in term.named_in:
                 central[at] += 0.5 / (1 + term.rank / 5)
         self._worth = [p.worth + min(1.2, central[at]) for at, p in enumerate(self.passages)]
 
+    @cached_property
     def gist(self) -> list[int]:
-        """Picks the passages that tell most, from every section, with each procedure whole."""
+        """The passages that tell most, from every section, with each procedure whole."""
         passages, size = self.passages, length_in_letters(self._document.text)
         is_list = sum(passage.run is not None for passage in passages) * 2 > len(passages)
         if self._document.form == "note":  # Someone wrote these few words down on purpose.

@@ -33,6 +33,7 @@ from wikitend.text.terms import term_of, terms_in
 _LONGEST = 600  # Characters. A longer passage says too much for a rule to follow.
 _LONGEST_DENIED = 100  # A longer one with no figure is never denied in the very same words.
 _DETAILS = 8  # Terms that leave room for only one occasion, if two passages share them in order.
+_REMEMBERED = 16384  # Statements. Those of an import are soon compared with later ones.
 _WORDED = {"sentence", "step"}  # In code or a formula, every sign counts.
 _OPENS_STATEMENT = re.compile(r"(?:The|There|An?|It|Its|He|She|As of|By default,|In \d+,?) ")
 _PRONOUN = re.compile(r"(?:It|He|She|Its) ")
@@ -55,13 +56,13 @@ class _Side(NamedTuple):
 
 def compare(new: Statement, old: Statement) -> Verdict | None:
     """Gives a verdict that is nearly certain, or none. The order of the two makes no difference."""
-    (words, amounts), (old_words, old_amounts) = _wording(new.claim.text), _wording(old.claim.text)
-    is_reworded = new.claim.context != old.claim.context or words != old_words
-    if is_reworded and not (may_differ(new) and may_differ(old)):
+    if {new.claim.form, old.claim.form} - _WORDED or (thing := _shared_thing(new, old)) is None:
         return None
-    if (thing := _shared_thing(new, old)) is None or {new.claim.form, old.claim.form} - _WORDED:
+    texts = new.claim.text, old.claim.text
+    is_reworded = new.claim.context != old.claim.context or not _have_one_wording(*texts)
+    if is_reworded and not (may_differ(new) and _assertions(new, thing) and may_differ(old)):
         return None
-    pairs = [] if is_reworded else list(zip(amounts, old_amounts, strict=True))
+    pairs = [] if is_reworded else list(zip(*map(_amounts_in, texts), strict=True))
     if not is_reworded and all(_size(one) == _size(other) for one, other in pairs):
         return Verdict(new.address, "repeats", old.address)
     if not _may_dispute(new, old):
@@ -82,7 +83,7 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     if differing and all(one.dimension != DATE for one, _ in differing):
         is_detailed = sum(not term.isdigit() for term in terms_of(new.claim.text)) >= _DETAILS
         if is_detailed and len(_dates(new, old)) < 2 and not _are_editions(new, old):
-            figures = zip((new.claim.text, old.claim.text), differing[0], strict=True)
+            figures = zip(texts, differing[0], strict=True)
             reason = " or ".join(text[amount.start : amount.end] for text, amount in figures)
             return Verdict(new.address, "conflicts with", old.address, reason)
     return None
@@ -94,7 +95,7 @@ def doubt(a: Statement, b: Statement) -> float:
         return 0
     first, second = (terms_of(said.claim.text) - thing for said in (a, b))
     shared = {term for term in first & second if not term.isdigit()}
-    amounts = product(amounts_in(a.claim.text), amounts_in(b.claim.text))
+    amounts = product(_amounts_in(a.claim.text), _amounts_in(b.claim.text))
     differ = {x.dimension for x, y in amounts if x.dimension == y.dimension and not agree(x, y)}
     if differ - {COUNT, RANK} and all(thing & {*terms_in(said.claim.text)[:3]} for said in (a, b)):
         shared |= thing  # Two figures of one kind for one subject, however they are worded.
@@ -111,9 +112,9 @@ def may_differ(said: Statement) -> bool:
     return said.claim.form == "sentence" and len(text) <= _LONGEST and _has_value(text)
 
 
-@cached(2048)
+@cached(_REMEMBERED)
 def _has_value(text: str) -> bool:
-    return len(text) <= _LONGEST_DENIED or bool(_wording(text)[1]) or has_listed(text)
+    return len(text) <= _LONGEST_DENIED or has_listed(text) or bool(_amounts_in(text))
 
 
 def _denies(said: Statement) -> bool:
@@ -134,16 +135,25 @@ def _shared_thing(a: Statement, b: Statement) -> Terms | None:
     filed_a, filed_b = _topics(a), _topics(b)
     shared = [topic for topic in filed_a if topic in filed_b or topic <= terms_of(texts[1])]
     shared += [topic for topic in filed_b if topic <= terms_of(texts[0])]
-    names_a, names_b = ({*map(terms_of, NAME.findall(text))} for text in texts)
+    if not shared and (filed_a or filed_b):
+        return None
+    names_a, names_b = map(_names_in, texts)
     # Both may give a topic's name more fully than it was filed under.
     shared += [name for name in names_a & names_b if any(topic < name for topic in shared)]
     if not (filed_a or filed_b):
         shared = list(filter(None, names_a & names_b))
         if not shared and _are_memories(a, b):
             return frozenset()
+    if len({*shared}) < 2:
+        return next(iter(shared), None)
     # What both open with is more likely their subject than what they mention later.
     opening = {*terms_in(texts[0])[:3]} & {*terms_in(texts[1])[:3]}
-    return max(shared, key=lambda t: (bool(t & opening), len(t), sorted(t)), default=None)
+    return max(shared, key=lambda t: (bool(t & opening), len(t), sorted(t)))
+
+
+@cached(_REMEMBERED)
+def _names_in(text: str) -> set[Terms]:
+    return {*map(terms_of, NAME.findall(text))}
 
 
 def _are_memories(a: Statement, b: Statement) -> bool:
@@ -171,7 +181,7 @@ def _topics(said: Statement) -> list[Terms]:
     return list(filter(None, map(terms_of, said.claim.topics)))
 
 
-@cached(512)
+@cached(4096)
 def _assertions(said: Statement, thing: Terms) -> list[Assertion]:
     """Reads the sentences that are about the thing: they name it, or go on from one that does."""
     is_filed = thing in _topics(said)
@@ -286,14 +296,24 @@ def _reason(a: Assertion, b: Assertion) -> str:
     return f"{a.written} or {b.written}{noun}"
 
 
+_amounts_in = cached(_REMEMBERED)(amounts_in)
+
+
+def _have_one_wording(first: str, second: str) -> bool:
+    """Tells whether two texts have the same words in the same order, but for their amounts."""
+    if len(_amounts_in(first)) != len(_amounts_in(second)):
+        return False
+    return _wording(first) == _wording(second)
+
+
 @cached(2048)
-def _wording(text: str) -> tuple[list[str], list[Amount]]:
-    """Gives the stems in order, with its dimension in the place of each amount, and the amounts."""
+def _wording(text: str) -> list[str]:
+    """Gives the stems in order, with its dimension in the place of each amount."""
     words, start = [], 0
-    for amount in (amounts := amounts_in(text)):
+    for amount in _amounts_in(text):
         words += [*_word_stems(text[start : amount.start]), f"<{amount.dimension}>"]
         start = amount.end
-    return words + _word_stems(text[start:]), amounts
+    return words + _word_stems(text[start:])
 
 
 def _size(amount: Amount) -> tuple[object, ...]:

@@ -18,14 +18,14 @@ Terms = frozenset[str]
 PERSON, PLACE, TRUTH = "person", "place", "truth"  # Dimensions, beside those of amounts.
 
 
-@cached(2048)
+@cached(16384)
 def terms_of(text: str) -> Terms:
     return frozenset(terms_in(text))
 
 
-def any_of(pattern: str) -> re.Pattern[str]:
+def any_of(pattern: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
     """Compiles a pattern of `words.toml`, to match whole words."""
-    return re.compile(rf"(?<![a-zа-я])(?:{pattern})(?![a-zа-я])".replace("\n", ""), re.IGNORECASE)
+    return re.compile(rf"(?<![a-zа-я])(?:{pattern})(?![a-zа-я])".replace("\n", ""), flags)
 
 
 WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
@@ -35,6 +35,7 @@ NEGATION = re.compile(r"\b(?:not|no(?: longer)?|never|cannot)\b(?! only)|n['’]
 CHANGED = re.compile(r"\b(?:now|no longer|any ?more)\b|现已|теперь", re.IGNORECASE)
 
 _FILLERS = terms_of(WORDS["fillers"])
+_UNSPACED_FILLERS = re.compile(WORDS["unspaced_fillers"])
 _OPPOSITES = {
     denied: min(terms_of(word))
     for word, denials in WORDS["opposites"].items()
@@ -44,6 +45,10 @@ _SORTS: dict[str, str] = {
     name: sort for sort, listed in WORDS["attributes"].items() for name in listed
 }
 _LISTED = any_of("|".join(f"(?P<{n}>{WORDS['attributes'][s][n]})" for n, s in _SORTS.items()))
+# The same without groups and for text in lower case, which is searched five times as fast.
+_ANY_LISTED = any_of(
+    "|".join(WORDS["attributes"][s][n] for n, s in _SORTS.items()).lower(), re.NOFLAG
+)
 _LISTED_AS = re.compile("@[a-z_]+")
 _IMPLIED = {"length": ("height", "length"), "area": ("area",), "power": ("capacity",)}
 
@@ -115,17 +120,20 @@ def subject_in(sentence: str) -> str:
 
 
 def has_listed(text: str) -> bool:
-    return bool(_LISTED.search(text))
+    return bool(_ANY_LISTED.search(text.lower()))
 
 
 def content_terms(text: str, thing: Terms = frozenset()) -> Terms:
     """Gives the terms that tell of the thing, the same for each wording of a listed attribute."""
-    listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
-    rest = terms_of(re.sub(WORDS["unspaced_fillers"], " ", _LISTED.sub(" ", text)))
+    listed: Terms = frozenset()
+    if has_listed(text):
+        listed = frozenset(f"@{found.lastgroup}" for found in _LISTED.finditer(text))
+        text = _LISTED.sub(" ", text)
+    rest = terms_of(text if text.isascii() else _UNSPACED_FILLERS.sub(" ", text))
     return listed | rest - thing - _FILLERS
 
 
-@cached(512)
+@cached(4096)
 def assertions_in(sentence: str, thing: Terms) -> list[Assertion]:
     text = re.sub(r" an? ([A-Z][\w ]*)-based .*", r" based in \1", sentence.rstrip(".。! "))
     when = next((a for a in amounts_in(text)[:1] if a.dimension == DATE), None)
