@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.wiki import clip
 from wikitend import Wiki
+from wikitend.app import review
 from wikitend.app.gathering import fill_empty_notes, make_page
 from wikitend.app.lint import lint
 from wikitend.app.undo import undo
@@ -173,8 +174,12 @@ def test_an_empty_note_in_a_topic_folder_is_filled_once(asides, text):
 def test_an_empty_note_waits_for_a_source_that_tells_about_it(tended):
     tended.save({"wiki/concepts/Slugs.md": ""})
     assert not fill_empty_notes(tended.ws)
+    review.refresh(tended.ws)
+    assert "Slugs is still empty" in tended.read("wiki/review.md")
     tended.drop("Notes", aside(0))
     assert fill_empty_notes(tended.ws)
+    review.refresh(tended.ws)
+    assert "still empty" not in tended.read("wiki/review.md")
     assert "avoid beds" in tended.read("wiki/concepts/Slugs.md")
 
 

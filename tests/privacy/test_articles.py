@@ -93,3 +93,9 @@ def test_exactly_the_sentences_that_cite_a_private_source_go(citations):
     public = [sentence for sentence in sentences if "[^2]" not in sentence]
     assert text.partition(" ^p-")[0] == " ".join(public)
     assert "Hush" not in text
+
+
+def test_a_columns_name_goes_with_the_source_that_it_cites():
+    table = "| Boat | Hush fee[^2] |\n| --- | --- |\n| Petrel | 7[^1] |\n| Tern | 9[^2] |"
+    text = shown(block("p", table), head="")
+    assert "hush" not in text.lower() and "| Petrel | 7[^1] |" in text

@@ -1,9 +1,12 @@
 """Makes the pages that the user or an agent asks for, by name or with an empty note."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from wikitend.app.workspace import Workspace
 from wikitend.core import layout
+from wikitend.core.finding import Finding, Group, finding_id
 from wikitend.core.plain_text import decoded
 from wikitend.core.results import GatheredPage
 from wikitend.editors.checking import LONGEST_NAME
@@ -15,6 +18,9 @@ from wikitend.vault import Vault
 
 _LARGEST_BLANK = 1000  # Bytes, for properties and a template's headings.
 _COMMITS_SEARCHED = 10
+_MOST_EXPLAINED = 20
+_ASKED_FOR = 1000  # A weight above that of any page that lint merely suggests.
+_UNFILLED = Group("empty notes wait for a source that tells about them")
 
 
 def make_page(ws: Workspace, name: str, agent: str = "") -> GatheredPage:
@@ -36,19 +42,37 @@ def make_page(ws: Workspace, name: str, agent: str = "") -> GatheredPage:
 
 def fill_empty_notes(ws: Workspace) -> bool:
     """Fills each note in a topic folder that is new and empty. Says whether any was filled."""
-    view = ws.view
-    notes = [
-        path
-        for path in ws.catalog.small_notes(layout.WIKI, _LARGEST_BLANK)
-        if asks_for_page(view, path) and not _was_emptied(ws.vault, path)
-    ]
     filled = False
-    for path in notes if notes and not awaits_adoption(ws.view) else ():
+    for path in list(_empty_notes(ws)):
         done = ws.run(partial(gather_page, ws.view, name=layout.stem(path)))
         if done.draft.changed:
             ws.report(f"Filled {path}: {done.draft.details}")
             filled = True
     return filled
+
+
+def unfilled_notes(ws: Workspace) -> list[Finding]:
+    """Explains in the review note why an empty note is still empty."""
+    return [
+        Finding(
+            finding_id("missing-page", path, "empty"),
+            "missing-page",
+            (path,),
+            f"{layout.stem(path)} is still empty",
+            detail="It is filled as soon as a source says enough about it. If your sources use "
+            "another name or spelling, give the note that name.",
+            weight=_ASKED_FOR,
+            group=_UNFILLED,
+        )
+        for path in islice(_empty_notes(ws), _MOST_EXPLAINED)
+    ]
+
+
+def _empty_notes(ws: Workspace) -> Iterator[str]:
+    small = ws.catalog.small_notes(layout.WIKI, _LARGEST_BLANK)
+    notes = [path for path in small if asks_for_page(ws.view, path)]
+    if notes and not awaits_adoption(ws.view):
+        yield from (path for path in notes if not _was_emptied(ws.vault, path))
 
 
 def _was_emptied(vault: Vault, path: str) -> bool:

@@ -100,6 +100,8 @@ def _kept(text: str, keeps: Callable[[str], bool]) -> str:
 
 
 def _kept_rows(lines: list[str], keeps: Callable[[str], bool]) -> list[str]:
+    if CITATIONS.search(lines[0]) and not keeps(lines[0]):  # Its names came from that evidence.
+        lines = [table_row([EMPTY_CELL] * len(cells_of(lines[0]))), *lines[1:]]
     rows = []
     for line in lines[2:]:
         cells = cells_of(line)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from wikitend.app import agent_tasks
+from wikitend.app.gathering import unfilled_notes
 from wikitend.app.review import offers, source_findings
 from wikitend.app.review.ranking import first_page, with_groups_joined
 from wikitend.app.tended_vault import TendedVault
@@ -34,8 +35,8 @@ def find_all(ws: TendedVault, checked: Iterable[Finding] | None = None) -> list[
 
 
 def _find_at_each_refresh(ws: TendedVault) -> list[Finding]:
-    """Finds source problems and recorded disputes, which are cheap and need no lint."""
-    return [*source_findings.findings(ws), *conflicts.recorded(ws.view)]
+    """Finds source problems, empty notes and recorded disputes, which need no lint."""
+    return [*source_findings.findings(ws), *unfilled_notes(ws), *conflicts.recorded(ws.view)]
 
 
 class ReviewState:
