@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.daemon import eventually
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, HAVEN, Tended
 from wikitend.checks import missing_links, missing_pages, note_readings
 from wikitend.checks.mentions import Scanner
 from wikitend.checks.prose import paragraphs
+from wikitend.checks.second_core import SharedWork
 from wikitend.core import places
 from wikitend.markdown.links import links_in
 from wikitend.pages.page_names import PageName
@@ -183,9 +185,27 @@ def test_a_name_is_not_missing_if_a_page_has_it_in_a_fuller_or_shorter_form(wiki
 def test_a_child_reads_its_share_of_the_notes_as_the_parent_would(wiki, monkeypatch):
     write_three(wiki, "a tidal lagoon by Orsk Head")
     found = check(wiki, missing_links) + check(wiki, missing_pages)
+    finish = SharedWork.results
+
+    def after_the_child(shared):
+        eventually(lambda: not shared._waiting)
+        return finish(shared)
+
+    monkeypatch.setattr(SharedWork, "results", after_the_child)
+    monkeypatch.setattr(note_readings, "_scanner", None)  # Now only the child can read them all.
     monkeypatch.setattr(note_readings, "_FEWEST_FOR_A_CHILD", 0)
     wiki.ws.close()
     shutil.rmtree(places.cache())
     wiki.restart()
     assert len(found) == 4
     assert check(wiki, missing_links) + check(wiki, missing_pages) == found
+
+
+@pytest.mark.parametrize("count", [0, 1, 5000])
+def test_shared_work_gives_each_result_once_and_in_order(count):
+    assert SharedWork(list, range(count), 0).results() == list(range(count))
+
+
+def test_work_that_a_child_cannot_do_is_done_by_the_parent():
+    unpicklable = SharedWork(lambda jobs: [2 * job for job in jobs], range(500), 0)
+    assert unpicklable.results() == list(range(0, 1000, 2))

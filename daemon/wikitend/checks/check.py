@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Self, TypeVar, TypeVarTuple
+from typing import Generic, Self, TypeVar, TypeVarTuple
 
 from msgspec import DecodeError, msgpack
 
@@ -64,31 +64,38 @@ def record(view: WikiView, draft: Draft, verb: str, key: str, words: str, value:
     draft.describe(actions.REVIEW, words)
 
 
-def remembered(
-    view: WikiView,
-    memo: str,
-    versions: Mapping[str, bytes],
-    read: Callable[[list[str]], Iterable[tuple[str, Value]]],
-    value_type: type[Value],
-    stale: Collection[str] = (),
-) -> dict[str, Value]:
-    """Gives what `read` makes of each note or other key, and reads only those of a new version.
+class Memo(Generic[Value]):
+    """What a check made of each note or other key, kept in the catalog until its version changes.
 
-    `memo` names the results in the catalog. Change it when `read` would give other results.
-    With an empty name, all is read and nothing is kept.
+    Change the `name` when the same version would give another value. Under "", nothing is kept.
     """
-    if not memo:
-        return dict(read(list(versions)))
-    stored = view.catalog.lint.memos(memo)
-    decode, found = msgpack.Decoder(value_type).decode, {}
-    with suppress(DecodeError):  # Another version wrote them.
-        found = {
-            key: decode(stored[key][len(version) :])
-            for key, version in versions.items()
-            if key not in stale and stored.get(key, b"").startswith(version)
-        }
-    with view.catalog.one_state():
-        fresh = dict(read([key for key in versions if key not in found]))
-    changes = {key: versions[key] + msgpack.encode(value) for key, value in fresh.items()}
-    view.catalog.lint.keep_memos(memo, dict.fromkeys(stored.keys() - versions.keys()) | changes)
-    return {key: found[key] if key in found else fresh[key] for key in versions}
+
+    def __init__(
+        self,
+        view: WikiView,
+        name: str,
+        versions: Mapping[str, bytes],
+        value_type: type[Value],
+        stale: Collection[str] = (),
+    ) -> None:
+        self._lint, self._name, self._versions = view.catalog.lint, name, versions
+        stored = self._lint.memos(name) if name else {}
+        self._gone = stored.keys() - versions.keys()
+        self._known: dict[str, Value] = {}
+        with suppress(DecodeError):  # Another version wrote them.
+            decode = msgpack.Decoder(value_type).decode
+            self._known = {
+                key: decode(stored[key][len(version) :])
+                for key, version in versions.items()
+                if key not in stale and stored.get(key, b"").startswith(version)
+            }
+        self.unread = [key for key in versions if key not in self._known]
+
+    def completed(self, values: Iterable[Value]) -> dict[str, Value]:
+        """Keeps these values of the unread keys, and gives the values of all."""
+        fresh = dict(zip(self.unread, values, strict=True))
+        if self._name:
+            packed = {key: self._versions[key] + msgpack.encode(v) for key, v in fresh.items()}
+            self._lint.keep_memos(self._name, dict.fromkeys(self._gone) | packed)
+        known = self._known | fresh
+        return {key: known[key] for key in self._versions}

@@ -26,10 +26,11 @@ def _add_facts(view: WikiView, draft: Draft, path: str) -> None:
 def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     if view.decisions.all(ADOPTED).get(WHOLE_WIKI) == LINK_ONLY:
         return []  # The user has said no to this for the whole wiki.
-    if scope is None:
-        linked = view.catalog.knowledge.pages_with_topics()
-        scope = sorted({path for link in linked if (path := view.resolve(*link))})
-    return list(filter(None, (_finding(view, path) for path in scope)))
+    with view.catalog.one_state():
+        if scope is None:
+            linked = view.catalog.knowledge.pages_with_topics()
+            scope = sorted({path for link in linked if (path := view.resolve(*link))})
+        return list(filter(None, (_finding(view, path) for path in scope)))
 
 
 def _finding(view: WikiView, path: str) -> Finding | None:

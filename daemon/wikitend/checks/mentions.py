@@ -22,15 +22,17 @@ from wikitend.text.terms import has_content
 
 SHORTEST_TERM = 9  # Letters. A shorter word in lower case is an everyday one, whatever it names.
 _CONTEXT = 70
+_LABEL_ROOM = 20  # Characters.
 _IN_WIKI, _IN_ARCHIVE = f"{layout.WIKI}/", f"{layout.ARCHIVE}/"
 _NO_LINK_HERE = re.compile(
     r"`[^`\n]*(?:\n[^`\n]+)?`|\[\[[^\[\]\n]*\]\]|\[[^\[\]]*\](?:\([^\n()]*\))?|<[^<>\n]*>|“[^“”\n]*”"
 )
 _QUALIFIED = re.compile(r"(.+) \([^()]+\)")
 _MID_SENTENCE = re.compile(r"[^\W\dA-Z],? \(?$")
-_CAPITALISED = r"[A-Z][^\W_]+(?:-[^\W_]+)*"
+_AFTER_CAPITAL = r"[^\W_]+(?:-[^\W_]+)*"
 _PROPER_NAME = re.compile(
-    rf"(?=[A-Z])(?<![\w\-/.#@]){_CAPITALISED}(?: (?:of |de |von |van )?{_CAPITALISED}){{1,4}}+"
+    rf"[A-Z](?<![\w\-/.#@].){_AFTER_CAPITAL}"
+    rf"(?: (?:of |de |von |van )?[A-Z]{_AFTER_CAPITAL}){{1,4}}+"
     r"(?![\w/@]|\.\w)"
 )
 
@@ -137,21 +139,21 @@ class Scanner:
 
     def _scan_paragraph(self, text: str, with_unknown: bool) -> list[NoteMention]:
         words = TextWords(free := free_text(text))
-        pairs = list(pairwise([*words.keys, ""]))
-        may_start = map(
-            or_, map(self._names_alone, words.written), map(self._longest.__contains__, pairs)
-        )
-        starts = [(at, self._longest.get(pairs[at], 1)) for at in compress(count(), may_start)]
-        found = [
-            _mention(text, *each, True)
-            for each in words.mentions(self.names, starts)
-            if (" " in each.key or self._names_alone(free[each.start : each.end]))
-            and may_link(free, each, self.names)
-        ]
-        unknown = _proper_names(text) if with_unknown else ()
-        return found + [
-            _mention(text, *each, False) for each in unknown if each[0] not in self.names
-        ]
+        keys, found = [*words.keys, ""], []
+        opens_phrase = map(self._longest.__contains__, pairwise(keys))
+        may_start = map(or_, map(self._names_alone, words.written), opens_phrase)
+        if starts := list(compress(count(), may_start)):
+            lengths = [(at, self._longest.get((keys[at], keys[at + 1]), 1)) for at in starts]
+            found = [
+                _mention(text, *each, True)
+                for each in words.mentions(self.names, lengths)
+                if (" " in each.key or self._names_alone(free[each.start : each.end]))
+                and may_link(free, each, self.names)
+            ]
+        for key, start, end in _proper_names(text) if with_unknown else ():
+            if key not in self.names:
+                found.append(_mention(text, key, start, end, False))
+        return found
 
     def _is_name_alone(self, word: str) -> bool:
         """Tells whether a word is a whole name, and more than an everyday word."""
@@ -165,14 +167,14 @@ def _linkable(paragraph: str) -> str:
 
 def _proper_names(text: str) -> Iterator[tuple[str, int, int]]:
     """Finds runs of capitalised words. One such word alone is too often no topic."""
-    for found in _PROPER_NAME.finditer(text):
+    for found in _PROPER_NAME.finditer(text) if len(text) > _LABEL_ROOM else ():
         (start, end), name = found.span(), found[0]
         first, _, rest = name.partition(" ")
         if not has_content(first) or first.lower() in MONTHS:  # "The", "In"
             start, name = start + len(first) + 1, rest
         elif start and not _MID_SENTENCE.search(text, max(start - 4, 0), start):
             continue
-        is_label = len(text) - len(name) <= 20  # A line that holds little else.
+        is_label = len(text) - len(name) <= _LABEL_ROOM  # A line that holds little else.
         if " " in name and name[0].isupper() and not is_label:
             yield name_key(name), start, end
 

@@ -5,7 +5,6 @@ A link in the wrong sense costs more than a missed one, so a plain word is seldo
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
 from posixpath import dirname
 from typing import Self
 
@@ -72,7 +71,8 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     }
     notes = Counter(seen.key for seen in unlinked.values())
     most_notes = _EVERYDAY * max(len(by_note), _FEWEST_NOTES)
-    is_term = cache(lambda key: _is_term(view, names[key]))
+    with view.catalog.one_state():
+        terms = {key for key in notes if _is_term(view, names[key])}
     found = []
     for (path, target), seen in unlinked.items():
         if scope is None and notes[seen.key] > most_notes:
@@ -80,7 +80,7 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
         is_mutual = (target, path) in unlinked or (target, path) in links
         is_phrase = " " in seen.key
         is_meant = _is_written_as_name(seen, names[seen.key]) or (
-            (is_phrase or (is_mutual and len(seen.key) >= SHORTEST_TERM)) and is_term(seen.key)
+            seen.key in terms and (is_phrase or is_mutual)
         )
         if scope is not None or is_meant:
             found.append(_finding(path, target, seen, 1.0 + is_mutual + is_phrase))
@@ -95,6 +95,8 @@ def _is_written_as_name(seen: NoteMention, name: PageName) -> bool:
 
 def _is_term(view: WikiView, name: PageName) -> bool:
     """Whether plain words mean this note: "reading time" does not mean the app Reading Time."""
+    if " " not in name.key and len(name.key) < SHORTEST_TERM:
+        return False
     if " " in name.name and name.name[1:].islower():
         return True
     note = view.catalog.note(name.path)

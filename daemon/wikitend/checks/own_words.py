@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from wikitend.catalog import NoteRow
 from wikitend.checks.prose import paragraphs_by_owner, text_of
@@ -11,7 +12,6 @@ from wikitend.core.claim import Claim, Statement
 from wikitend.editors.offline.compare.assertions import subject_in
 from wikitend.markdown.blocks import new_address, plain
 from wikitend.markdown.properties import properties_end
-from wikitend.plans.view import WikiView
 from wikitend.text.names import name_key
 from wikitend.text.sentences import split_sentences
 from wikitend.text.terms import has_content, terms_in, word_set
@@ -56,14 +56,10 @@ def _subjects(paragraph: str) -> list[str] | None:
     ]
 
 
-def sentences_on(
-    view: WikiView, path: str, chosen: Collection[int] | None = None
-) -> list[Statement]:
+def sentences_on(root: Path, note: NoteRow, chosen: Collection[int] | None) -> list[Statement]:
     """Lists what the user asserts on a page, or in its paragraphs with these numbers."""
-    if not (layout.is_page(path) and (note := view.catalog.note(path))):
-        return []
-    title = "" if layout.within(path, layout.MEMORY) else note.title
-    paragraphs, name = paragraphs_by_owner(text_of(view.root, path))[0], (*terms_in(title),)
+    title = "" if layout.within(note.path, layout.MEMORY) else note.title
+    paragraphs, name = paragraphs_by_owner(text_of(root, note.path))[0], (*terms_in(title),)
     first = next((at for at, paragraph in enumerate(paragraphs) if _asserting(paragraph)), 0)
     return [
         _as_statement(note, text, topic)

@@ -7,14 +7,18 @@ pairs for a model, whose verdicts are kept by the two texts so that none is paid
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from itertools import chain, combinations
+from pathlib import Path
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from wikitend.checks.check import Scope, remembered
+from wikitend.catalog import NoteRow
+from wikitend.checks.check import Memo, Scope
 from wikitend.checks.note_readings import read_notes
 from wikitend.checks.own_words import sentences_on, subject_of
+from wikitend.checks.second_core import SharedWork
 from wikitend.core import layout
 from wikitend.core.claim import DISPUTING, Statement, Verdict
 from wikitend.core.durable_store import Records
@@ -29,6 +33,7 @@ About = tuple[str, Statement]  # A statement after its subject.
 
 _MOST_ALIKE = 30  # Wordings of one attribute of one thing. More come from a template.
 _CANDIDATES = 3
+_FEWEST_FOR_A_CHILD = 150  # Pages, or subjects.
 LEAST_DOUBT = 0.3
 
 
@@ -62,8 +67,8 @@ def own_disputes(view: WikiView, scope: Scope) -> list[Dispute]:
     ]
     if disputed := {key: v for key, v in judged.items() if v.relation in DISPUTING}:
         readings = read_notes(view, scope).by_note
-        own = [said for path in readings if readings[path].asserts for said in _own_on(view, path)]
-        found += _by_model(view, own, disputed)
+        own = _own_on(view, {path: None for path in readings if readings[path].asserts})
+        found += _by_model(view, list(chain(*own.values())), disputed)
     apply_together = _scope_test(view)
     return [dispute for dispute in found if apply_together(dispute[0], dispute[2])]
 
@@ -75,24 +80,35 @@ def _scope_test(view: WikiView) -> Callable[[Statement, Statement], bool]:
 
 
 def _own_on(
-    view: WikiView, path: str, paragraphs: Collection[int] | None = None
-) -> list[Statement]:
-    """Lists the user's statements on a page: their claims, and those in these paragraphs."""
-    claims = view.catalog.knowledge.statements_on(path)
-    own = [said for said in claims if said.is_users and not said.superseded]
-    return own + sentences_on(view, path, paragraphs)
+    view: WikiView, pages: Mapping[str, Collection[int] | None]
+) -> dict[str, list[Statement]]:
+    """Lists the user's claims on each page, and their sentences in these paragraphs, or in all."""
+    with view.catalog.one_state():
+        notes = list(filter(None, map(view.catalog.note, filter(layout.is_page, pages))))
+        jobs = [(note, pages[note.path]) for note in notes]
+        reading = SharedWork(partial(_sentences_of, view.root), jobs, _FEWEST_FOR_A_CHILD)
+        claims = {path: view.catalog.knowledge.statements_on(path) for path in pages}
+    own = {p: [s for s in said if s.is_users and not s.superseded] for p, said in claims.items()}
+    for note, sentences in zip(notes, reading.results(), strict=True):
+        own[note.path] += sentences
+    return own
+
+
+def _sentences_of(
+    root: Path, jobs: list[tuple[NoteRow, Collection[int] | None]]
+) -> list[list[Statement]]:
+    return [sentences_on(root, *job) for job in jobs]
 
 
 def _by_rule(view: WikiView, scope: Scope) -> Iterator[tuple[Pair, Verdict]]:
     """Yields the disputes that rules find, among statements on one attribute of one subject."""
     groups = _by_subject(view, scope)
-
-    def read(keys: list[str]) -> Iterator[tuple[str, list[tuple[Pair, Verdict]]]]:
-        return ((key, list(_disputes_among(groups[key]))) for key in keys)
-
     versions = {key: hashlib.sha256(msgpack.encode(told)).digest() for key, told in groups.items()}
-    memo = "disputes 1" if scope is None else ""
-    found = remembered(view, memo, versions, read, list[tuple[Pair, Verdict]])
+    memo = Memo(view, "disputes 1" if scope is None else "", versions, list[tuple[Pair, Verdict]])
+    comparing = SharedWork(
+        _disputes_in_each, map(groups.__getitem__, memo.unread), _FEWEST_FOR_A_CHILD
+    )
+    found = memo.completed(comparing.results())
     yield from dict(chain(*found.values())).items()
 
 
@@ -116,22 +132,27 @@ def _by_subject(view: WikiView, scope: Scope) -> dict[str, list[About]]:
         for path, reading in readings.items()
         if (keys := shared.intersection((*reading.subjects, *reading.claim_subjects)))
     }
-
-    def read(paths: list[str]) -> Iterator[tuple[str, list[About]]]:
-        for path in paths:
-            paragraphs = {at for key in wanted[path] for at in readings[path].subjects.get(key, ())}
-            yield path, [(subject_of(said), said) for said in _own_on(view, path, paragraphs)]
-
     versions = {
         path: version + digest_of(*sorted(wanted[path])).encode()
         for path, version in sorted(view.catalog.lint.versions(wanted).items())
     }
-    own = remembered(view, "own words 2" if scope is None else "", versions, read, list[About])
+    memo = Memo(view, "own words 2" if scope is None else "", versions, list[About])
+    paragraphs = {
+        path: {at for key in wanted[path] for at in readings[path].subjects.get(key, ())}
+        for path in memo.unread
+    }
+    own = memo.completed(
+        [(subject_of(said), said) for said in told] for told in _own_on(view, paragraphs).values()
+    )
     groups: dict[str, list[About]] = defaultdict(list)
     for subject, said in chain(*own.values(), claims):
         if (key := name_key(subject)) in shared:
             groups[key].append((subject, said))
     return {key: told for key, told in groups.items() if len(told) > 1 and told[0][1].is_users}
+
+
+def _disputes_in_each(groups: list[list[About]]) -> list[list[tuple[Pair, Verdict]]]:
+    return [list(_disputes_among(told)) for told in groups]
 
 
 def _disputes_among(told: list[About]) -> Iterator[tuple[Pair, Verdict]]:
@@ -172,19 +193,25 @@ def _by_model(
             yield first, replace(verdict, first=first.address, second=second.address), second
 
 
-def doubtful_pairs(view: WikiView) -> list[Pair]:
+def doubtful_pairs(view: WikiView, with_sources: bool) -> list[Pair]:
     """Lists the pairs that a model has yet to judge, the likeliest disputes first.
 
-    A model that read a source has compared its claims already, so only offline readings count.
+    One side of each is in the user's words or, `with_sources`, from a source that was read offline.
+    A model that read a source has compared its claims already.
     """
     readings = read_notes(view, None).by_note
-    versions = view.catalog.lint.versions(list(filter(layout.is_page, readings)))
-
-    def read(paths: list[str]) -> Iterator[tuple[str, list[Pair]]]:
-        for path in paths:
-            yield path, _doubts(view, path, _own_on(view, path) if readings[path].asserts else [])
-
-    by_page = remembered(view, "doubts 1", versions, read, list[Pair])
+    offline = {s.path for s in view.catalog.knowledge.sources() if s.editor == "offline"}
+    offline &= readings.keys() if with_sources else set()
+    pages = offline.union(path for path, reading in readings.items() if reading.asserts)
+    versions = {
+        path: version + bytes([path in offline])
+        for path, version in view.catalog.lint.versions(pages).items()
+    }
+    memo = Memo(view, "doubts 2", versions, list[Pair])
+    own = _own_on(view, {path: None for path in memo.unread if readings[path].asserts})
+    with view.catalog.one_state():
+        doubts = [_doubts(view, path, own.get(path, []), path in offline) for path in memo.unread]
+    by_page = memo.completed(doubts)
     pairs = [pair for pair, _ in _by_rule(view, None)]
     pairs += sorted(
         (pair for listed in by_page.values() for pair in listed), key=lambda p: (-p.doubt, p.key)
@@ -196,9 +223,9 @@ def doubtful_pairs(view: WikiView) -> list[Pair]:
     return list(reversed(unjudged.values()))
 
 
-def _doubts(view: WikiView, path: str, own: list[Statement]) -> list[Pair]:
+def _doubts(view: WikiView, path: str, own: list[Statement], with_claims: bool) -> list[Pair]:
     knowledge, statements = view.catalog.knowledge, list(own)
-    if (source := knowledge.source(path)) and source.editor == "offline":
+    if with_claims:
         claims = (s for s in knowledge.statements_on(path) if not (s.corrected or s.superseded))
         statements += [said for said in claims if may_differ(said)]
     if not statements:

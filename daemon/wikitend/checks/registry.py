@@ -17,11 +17,14 @@ CHECKS: dict[str, Callable[[WikiView, Scope], list[Finding]]] = {
     for module in iter_modules(checks.__path__)
     if (findings := getattr(import_module(f"{checks.__name__}.{module.name}"), "findings", None))
 }
+# These go last, as they wait for the notes' prose, which a child may be reading meanwhile.
+_ON_PROSE = ("conflicts", "missing_links", "missing_pages", "orphans")
 _RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 
 
 def run(view: WikiView, names: Iterable[str] = CHECKS, scope: Scope = None) -> list[Finding]:
-    return [replace(found, check=name) for name in names for found in CHECKS[name](view, scope)]
+    in_order = sorted(names, key=_ON_PROSE.__contains__)
+    return [replace(found, check=name) for name in in_order for found in CHECKS[name](view, scope)]
 
 
 def still_open(view: WikiView, findings: Iterable[Finding]) -> list[Finding]:

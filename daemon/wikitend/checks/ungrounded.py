@@ -32,7 +32,8 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     knowledge = view.catalog.knowledge
     sources = knowledge.sources() if scope is None else filter(None, map(knowledge.source, scope))
     unquoted = (_unquoted(view, source) for source in sources)
-    return [*filter(None, unquoted), *_without_evidence(view, scope)]
+    with view.catalog.one_state():
+        return [*filter(None, unquoted), *_without_evidence(view, scope)]
 
 
 def _unquoted(view: WikiView, source: Source) -> Finding | None:

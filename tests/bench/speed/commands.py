@@ -1,15 +1,19 @@
 """Every command by each way in, on generated vaults."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, islice
 from statistics import median
 
+from tests.app.test_agent_tasks import reply_to
 from tests.bench.speed import corpus
 from tests.bench.speed.harness import (
     WIKITEND,
     Tended,
+    copy_vault,
     duration,
     heading,
     row,
@@ -17,6 +21,7 @@ from tests.bench.speed.harness import (
     running,
     seconds,
 )
+from tests.support.claude_server import ClaudeServer
 from wikitend.api.tools import tools_for
 
 MCP_TOOLS = tools_for(read_only=False).keys() - {"forget", "undo"}  # Only for its own changes.
@@ -48,14 +53,17 @@ def _steps(vault, topic):
     yield "add", {"source": str(file)}
     yield "forget", {"source": f"raw/{name}"}
     yield "lint", {}
+    yield "task next", {}
+    task = vault.wiki.task_next(take_over=True).task
+    yield "task submit", {"id": task.id, "reply": json.dumps(reply_to(task))}
 
 
 def _by_command(vault):
-    return lambda name, given: seconds(vault.command, name, *given.values(), "--json")
+    return lambda name, given: seconds(vault.command, *name.split(), *given.values(), "--json")
 
 
 def _by_python(vault):
-    return lambda name, given: seconds(getattr(vault.wiki, name), *given.values())
+    return lambda name, given: seconds(getattr(vault.wiki, name.replace(" ", "_")), *given.values())
 
 
 @contextmanager
@@ -67,6 +75,7 @@ def _by_mcp(vault):
         assert not result.get("isError"), result
 
     def call(name, given):
+        name = name.replace(" ", "_")
         if name == "add":
             given = {"text": next(corpus.made_up_clips(start=10_000 + next(_numbers)))[1]}
         elif name == "page":
@@ -105,10 +114,27 @@ def time_commands(title, vault, topic, runs):
         row(f"`{name}`", *(column[name] for column in columns.values()))
 
 
+def _set_up_times(notes, folder):
+    """Times a new user's first commands, on a copy of the notes and in an empty home folder."""
+    copy_vault(notes, root := folder / "vault")
+    with ClaudeServer() as server:
+        env = os.environ | server.environment | {"HOME": folder, "WIKITEND_HOME": folder / "home"}
+        for words in (
+            ["init", root],
+            ["setup", "--agents=claude"],
+            ["connect", "claude"],
+            ["doctor"],
+        ):
+            yield words[0], seconds(partial(run, *WIKITEND, *words, cwd=folder, env=env))
+
+
 def at_size(scratch, notes, runs):
-    corpus.write_notes(scratch / f"notes-{notes}", notes)
-    vault = Tended(scratch / f"notes-{notes}")
+    corpus.write_notes(source := scratch / f"notes-{notes}", notes)
+    set_ups = [dict(_set_up_times(source, scratch / f"new-{notes}-{n}")) for n in range(runs)]
+    vault = Tended(source)
     for clip in islice(corpus.made_up_clips(busy=True), 8):
         vault.drop(clip)
     run(*WIKITEND, "run", vault.root, "--once")
     time_commands(f"{notes:,} notes", vault, corpus.BUSY_TOPIC, runs)
+    for name in set_ups[0]:
+        row(f"`{name}`", duration(median(times[name] for times in set_ups)), "", "", "")

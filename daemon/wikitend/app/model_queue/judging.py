@@ -1,6 +1,8 @@
 """Has a model judge the pairs of statements that lint could not decide by rule."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import islice
 from typing import Self
 
 from msgspec import msgpack
@@ -11,6 +13,7 @@ from wikitend.checks.last_lint import LastLint
 from wikitend.checks.own_words import is_handwritten
 from wikitend.checks.pairs import Pair, doubtful_pairs, judged_pairs, mark
 from wikitend.core import actions
+from wikitend.core.caches import one_request
 from wikitend.core.claim import DISPUTING, Verdict
 from wikitend.core.reconcile import Comparison, ReconcileRequest
 from wikitend.core.wording import counted
@@ -29,10 +32,11 @@ def queue_doubtful_pairs(ws: Workspace) -> None:
     is_for_agent = ws.config.editor != "offline" and ws.catalog.knowledge.has_sources()
     if not (ws.model or is_for_agent):
         return
-    chosen: dict[str, bytes | None] = {}
-    for pair in doubtful_pairs(ws.view):
-        if len(chosen) < _PAIRS_A_LINT and _may_send(ws, pair):
-            chosen[pair.key] = msgpack.encode(pair)
+    # An agent first reads the sources again, and compares their claims as it does.
+    doubtful = doubtful_pairs(ws.view, with_sources=bool(ws.model))
+    with one_request(), ws.catalog.one_state():
+        sendable = islice(filter(partial(_may_send, ws), doubtful), _PAIRS_A_LINT)
+        chosen = {pair.key: msgpack.encode(pair) for pair in sendable}
     ws.catalog.lint.keep_memos(_MEMO, dict.fromkeys(ws.catalog.lint.memos(_MEMO)) | chosen)
 
 
