@@ -228,7 +228,7 @@ def test_the_catalog_imports_nothing_heavy_until_it_is_needed():
     code = "import sys, wikitend.catalog; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "wikitend.catalog" in loaded.split()
-    assert not {"numpy", "networkx", "usearch", "onnxruntime", "pygit2"} & set(loaded.split())
+    assert not {"numpy", "networkx", "onnxruntime", "pygit2"} & set(loaded.split())
 
 
 def test_the_instructions_for_models_are_no_result(tmp_path):

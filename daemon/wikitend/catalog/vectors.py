@@ -1,4 +1,4 @@
-"""Stores vectors in SQLite with one byte a number, and has usearch scan their signs.
+"""Stores vectors in SQLite with one byte a number, and scans their signs.
 
 The scan is exact, so there is no index file to save or repair, and its result does not depend on
 the order in which notes came. The bytes then put the nearest chunks in their true order.
@@ -7,7 +7,7 @@ the order in which notes came. The bytes then put the nearest chunks in their tr
 import sqlite3
 import threading
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from wikitend.catalog import chunks, inference
 from wikitend.catalog.database import AMONG, Database, listed, setting, store_setting
@@ -17,7 +17,6 @@ from wikitend.catalog.search_models import SearchModel
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-    from usearch.index import Index
 
 
 _SHELF_BITS = POSITION_BITS + 8
@@ -104,15 +103,31 @@ def _select(
     return ids, numbers.reshape(len(rows), -1 if rows else 0)
 
 
+def _signs(vectors: "NDArray[np.int8]") -> "NDArray[np.uint64]":
+    """Packs the signs of each vector into a column of 64-bit words, which is quickest to scan."""
+    import numpy as np
+
+    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
+    return np.packbits(padded, axis=1).view(np.uint64).T.copy()
+
+
+class _Shelf(NamedTuple):
+    """The chunks in one range of ids."""
+
+    version: int
+    ids: "NDArray[np.int64]"
+    signs: "NDArray[np.uint64]"
+
+
 class Neighbours:
-    """Holds this process's usearch index, and reloads only the ranges of ids that changed."""
+    """Holds the signs of all vectors, and reloads only the ranges of ids that changed."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._origin: tuple[object, ...] = ()
         self._version = 0
-        self._shelves: dict[int, tuple[int, NDArray[np.int64]]] = {}  # Version and chunks.
-        self._index: Index
+        self._shelves: dict[int, _Shelf] = {}
+        self._all: _Shelf | None = None
 
     def nearest(
         self, db: sqlite3.Connection, query: bytes, count: int, files: set[int] | None
@@ -124,38 +139,34 @@ class Neighbours:
             among = "SELECT id FROM vectors WHERE id BETWEEN ? AND ?"
             return [row[0] for file in files for row in db.execute(among, chunk_ids(file))]
         with self._lock:
-            self._catch_up(db, len(query))
-            if not (total := len(self._index)):
+            if not (held := self._caught_up(db)):
                 return []
-            count = min(count * max(1, total // len(files)) if files else count, _MOST_NEIGHBOURS)
-            signs = np.packbits(np.frombuffer(query, np.int8) > 0)
-            found = self._index.search(signs, count, exact=True, threads=1)
-        keys = found.keys
+        total = len(held.ids)
+        count = min(count * max(1, total // len(files)) if files else count, _MOST_NEIGHBOURS)
+        keys = held.ids
         if total > count:
-            # Which of equally near chunks made the cut depends on their order, so none does.
-            keys = keys[found.distances < found.distances.max()]
+            asked = _signs(np.frombuffer(query, np.int8)[None])
+            distances = np.bitwise_count(held.signs ^ asked).sum(axis=0, dtype=np.uint16)
+            # Which of equally near chunks made the cut would depend on their order, so none does.
+            keys = keys[distances < np.partition(distances, count - 1)[count - 1]]
         return [key for key in keys.tolist() if files is None or key >> POSITION_BITS in files]
 
-    def _catch_up(self, db: sqlite3.Connection, dimensions: int) -> None:
+    def _caught_up(self, db: sqlite3.Connection) -> _Shelf | None:
+        """Returns all shelves as one, or None if there is no vector."""
         import numpy as np
-        from usearch.index import Index
 
         if self._origin != (origin := (setting(db, "born"), setting(db, "model"))):
-            # An exact search does not use the graph, so it is as thin as usearch allows.
-            self._index = Index(
-                ndim=dimensions, metric="hamming", dtype="b1", connectivity=2, expansion_add=1
-            )
-            self._origin, self._version, self._shelves = origin, 0, {}
-        if self._version == (now := setting(db, "vectors_version")):
-            return
-        for shelf, version in db.execute("SELECT id, version FROM shelves").fetchall():
-            held_version, held = self._shelves.get(shelf, (0, np.empty(0, np.int64)))
-            if held_version != version:
-                first, after = shelf << _SHELF_BITS, (shelf + 1) << _SHELF_BITS
-                ids, small = _select(db, "BETWEEN ? AND ?", first, after - 1)
-                if len(gone := np.setdiff1d(held, ids, assume_unique=True)):
-                    self._index.remove(gone, threads=1)
-                if (new := ~np.isin(ids, held, assume_unique=True)).any():
-                    self._index.add(ids[new], np.packbits(small[new] > 0, axis=1), threads=1)
-                self._shelves[shelf] = version, ids
-        self._version = now
+            self._origin, self._version, self._shelves, self._all = origin, 0, {}, None
+        if self._version != (now := setting(db, "vectors_version")):
+            for shelf, version in db.execute("SELECT id, version FROM shelves").fetchall():
+                if shelf not in self._shelves or self._shelves[shelf].version != version:
+                    first, after = shelf << _SHELF_BITS, (shelf + 1) << _SHELF_BITS
+                    ids, small = _select(db, "BETWEEN ? AND ?", first, after - 1)
+                    self._shelves[shelf] = _Shelf(version, ids, _signs(small))
+            self._version, self._all = now, None
+            if filled := [each for each in self._shelves.values() if len(each.ids)]:
+                ids = np.concatenate([each.ids for each in filled])
+                self._all = _Shelf(
+                    now, ids, np.concatenate([each.signs for each in filled], axis=1)
+                )
+        return self._all
