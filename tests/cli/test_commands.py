@@ -169,3 +169,10 @@ def test_the_shell_completes_commands(tmp_path):
     asked["_ARGCOMPLETE_STDOUT_FILENAME"] = str(tmp_path / "words")
     subprocess.run(WIKITEND, env=os.environ | asked, check=True)
     assert (tmp_path / "words").read_text().split() == ["doctor"]
+
+
+def test_a_setting_that_init_changes_takes_the_place_of_its_example(tmp_path):
+    for language in ("zh", "de"):
+        assert cli("init", tmp_path / "vault", "--language", language).code == 0
+    text = (tmp_path / "vault/.wikitend/config.toml").read_text()
+    assert '\nlanguage = "de"\n\n# How' in text and text.count("language = ") == 1

@@ -1,6 +1,6 @@
 """`missing-link`: the sources speak of a note of the user's, which could take their facts."""
 
-from wikitend.checks.check import Scope, box
+from wikitend.checks.check import Scope, box, dismiss
 from wikitend.core import actions
 from wikitend.core.decision import ADOPTED, NEVER_PAGE
 from wikitend.core.finding import Finding, Group, finding_id
@@ -44,15 +44,18 @@ def _finding(view: WikiView, path: str) -> Finding | None:
     claims = sum(len(said.statements) for said in view.contributions_to(path))
     if not claims:
         return None
+    identity = finding_id("missing-link", "extend", path)
+    question = f"Add what your sources say to your note {note.title}?"
     return Finding(
-        finding_id("missing-link", "extend", path),
+        identity,
         "missing-link",
         (path,),
-        f"Add what your sources say to your note {note.title}?",
+        question,
         detail=f"{counted(claims, 'cited fact')} would go at its end, and be kept up to date. "
         "Your own text stays as it is.",
         choices=(box("Add them", _add_facts, path),),
         weight=_WEIGHT + claims,
+        dismissal=box("Leave my note as it is; do not ask again", dismiss, identity, question),
         group=_GROUP,
         is_offer=True,
     )

@@ -135,10 +135,9 @@ def deinit(args: Namespace) -> None:
         say_json(removal)
         return
     files, notes = counted(len(removal.removed), "file"), counted(len(removal.edited), "note")
-    if args.yes:
-        say(f"Removed {files} from {wiki.root}, and left only your words in {notes}.")
-    else:
-        say(f"This would remove {files} from {wiki.root}, and leave only your words in {notes}.")
+    kept = f", and {'left' if args.yes else 'leave'} only your words in {notes}"
+    action = "Removed" if args.yes else "This would remove"
+    say(f"{action} {files} from {wiki.root}{kept if removal.edited else ''}.")
     for path in removal.edited:
         say(f"  {path}", "dim")
     if removal.linking:

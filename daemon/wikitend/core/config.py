@@ -186,7 +186,10 @@ def with_settings(text: str, **values: object) -> str:
     """Sets top-level values in the text of a settings file. Its comments stay."""
     import tomlkit
 
-    settings = tomlkit.parse(text.removeprefix("\ufeff"))
+    text = text.removeprefix("\ufeff")
+    for name in values.keys() - tomlkit.parse(text).keys():  # It takes the place of its example.
+        text = re.sub(rf'\A((?:(?!\[).*\n)*?)# ({name} = "[\w-]*"\r?\n)', r"\1\2", text)
+    settings = tomlkit.parse(text)
     settings.update(values)
     return tomlkit.dumps(settings)
 
