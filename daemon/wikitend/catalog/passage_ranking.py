@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from wikitend.catalog import inference, words
+from wikitend.catalog import words
 from wikitend.catalog.chunk_search import FoundChunk, Query
 from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.search_models import SearchModel
-from wikitend.core import layout
+from wikitend.core import inference, layout
 
 RERANKED = 20
 _SATURATION, _LENGTH_MATTERS, _USUAL_LENGTH = 1.2, 0.4, 260  # BM25's k1 and b; characters.

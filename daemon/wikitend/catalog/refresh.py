@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
-from wikitend.catalog import indexer, inference, vectors
+from wikitend.catalog import indexer, vectors
 from wikitend.catalog.database import (
     AMONG,
     IN_FOLDER,
@@ -21,7 +21,7 @@ from wikitend.catalog.database import (
 from wikitend.catalog.file_reader import FileToRead, ParsedFile, failed, read_in_batches
 from wikitend.catalog.links import Resolver
 from wikitend.catalog.search_models import SearchModel
-from wikitend.core import layout
+from wikitend.core import inference, layout
 from wikitend.core.results import Progress
 from wikitend.errors import WikitendError
 from wikitend.vault.files import Stamp, evicted, stamp, stamp_of, walk

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from wikitend.catalog import inference, passage_ranking, snippets, vectors, words
+from wikitend.catalog import passage_ranking, snippets, vectors, words
 from wikitend.catalog.chunk_search import FoundChunk, Query, Visible, best_chunks
 from wikitend.catalog.chunks import IndexedPassage
 from wikitend.catalog.database import Damaged, setting
@@ -13,6 +13,7 @@ from wikitend.catalog.filters import Scope, scope_of
 from wikitend.catalog.passage_ranking import RERANKED, RankedPassage
 from wikitend.catalog.refresh import Refresher
 from wikitend.catalog.search_models import SearchModels
+from wikitend.core import inference
 from wikitend.core.hit import Filters, FoundPassage, Hit, obsidian_url
 from wikitend.core.plain_text import well_formed
 from wikitend.markdown.note import is_note

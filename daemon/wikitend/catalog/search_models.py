@@ -12,11 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
-from wikitend.catalog import inference
-from wikitend.catalog.inference import ModelFiles
-from wikitend.core import places
+from wikitend.core import inference, places
 from wikitend.core.background import Child, ChildDied, call_in_child, in_thread, start_child
 from wikitend.core.config import UserConfig
+from wikitend.core.inference import ModelFiles
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -130,6 +129,7 @@ class SearchModels:
 
     def usable(self) -> list[str]:
         """Loads the models that search uses by default, and names those that work."""
+        self.reranker.preload(inference.load_transformer)
         self.embedding.run(inference.load_static_model)
         self.reranker.run(inference.load_transformer)
         return [model.name for model in (self.embedding, self.reranker) if model.files()]

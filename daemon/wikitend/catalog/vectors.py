@@ -9,10 +9,11 @@ import threading
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
-from wikitend.catalog import chunks, inference
+from wikitend.catalog import chunks
 from wikitend.catalog.database import AMONG, Database, listed, setting, store_setting
 from wikitend.catalog.schema import POSITION_BITS, chunk_ids
 from wikitend.catalog.search_models import SearchModel
+from wikitend.core import inference
 
 if TYPE_CHECKING:
     import numpy as np

@@ -1,4 +1,7 @@
-"""Downloads and runs the search models. Only child processes call these functions."""
+"""Downloads and runs the search models. Only child processes call these functions.
+
+They are not in `catalog/`, since a child would take longer to import that than to load its model.
+"""
 
 import os
 from collections.abc import Sequence
