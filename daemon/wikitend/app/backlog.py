@@ -115,7 +115,7 @@ class Backlog:
 
 
 def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
-    """Orders sources so that each shares terms with those just before it.
+    """Orders sources so that the next is the one that shares most rare terms with those before.
 
     A topic's page is then rewritten in few of the commits, and not in most of them.
     """
@@ -133,8 +133,8 @@ def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
             order[file] = None
             for others in (sharing[key] for key in terms[file]):
                 for other in others if len(others) <= _MOST_SHARING else ():
-                    if other not in order:  # The power makes the latest sources count for most.
-                        nearness[other] += len(order) ** 12 / len(others)
+                    if other not in order:
+                        nearness[other] += 1 / len(others)
     return list(order)
 
 

@@ -134,6 +134,11 @@ class Catalog(FileQueries):
         """Returns every link to a file, also those in sources, bookkeeping and the file itself."""
         return self._read(lambda db: links.select(db, "resolved = ?", (path,)))
 
+    def linking_to(self, paths: Iterable[str]) -> set[str]:
+        """Returns the files that hold a link to any of these."""
+        sql = f"SELECT DISTINCT path FROM links JOIN files ON id = file WHERE resolved {AMONG}"
+        return {path for (path,) in self.query(sql, (listed(paths),))}
+
     def linked_places(self, path: str) -> set[str]:
         """Returns the headings and blocks of a note that links name, as they spell them."""
         sql = "SELECT DISTINCT subpath FROM links WHERE resolved = ? AND subpath != ''"

@@ -30,7 +30,7 @@ def well_formed(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Turns each run of spaces, line ends and control characters into one space."""
-    return " ".join(_CONTROL.sub(" ", text).split())
+    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
 
 
 def unaccented(word: str) -> str:

@@ -6,6 +6,7 @@ citations. While it matches, the block is ours to link, move or remove; after th
 
 import re
 import unicodedata
+from io import StringIO
 
 import pyromark
 from msgspec import Struct
@@ -31,6 +32,9 @@ from wikitend.markdown.syntax import (
     record_in,
 )
 
+# An import returns to the pages that it has just written, so what was read of them is kept.
+PAGES_CACHED, BLOCKS_CACHED = 1024, 32768
+
 _CITED = re.compile(TO_BLOCK)
 _ENDS_IN_ID = re.compile(rf"(?:^|[ \t])\^({BLOCK_ID})\s*$")
 _QUOTE_OPENS = re.compile(r"[ \t]+[-*+][ \t]+[“\"]")
@@ -55,14 +59,20 @@ def uncited(markdown: str) -> str:
     """Returns a block's Markdown without its citations and our hidden record."""
     if record := record_in(markdown):
         markdown = markdown[: record.start()] + RECORD.sub("", markdown[record.end() :])
+    if "[" not in markdown:
+        return markdown
     may_be_bracketed = "([" in markdown or "(superseded" in markdown  # Those are slow to find.
     return (CITATIONS if may_be_bracketed else CITING_MARKS).sub("", markdown)
 
 
-@cached(8192)
+@cached(BLOCKS_CACHED)
 def plain(markdown: str) -> str:
     """Returns a block's text as a reader sees it, without its citations."""
-    markdown = " ".join(uncited(markdown).split())
+    return _unmarked(uncited(markdown))
+
+
+def _unmarked(markdown: str) -> str:
+    markdown = " ".join(markdown.split())
     if not _MARKUP.search(markdown):
         return markdown
     pieces = []
@@ -93,9 +103,15 @@ def block_id(address: str, body: str, quote: str = "") -> str:
     return f"{address}-{_checksum(body, quote)}"
 
 
-@cached(8192)
+@cached(BLOCKS_CACHED)
 def _checksum(body: str, quote: str) -> str:
-    return digest_of(words(plain(body)), words(plain(quote)))[:4]
+    return digest_of(_plain_words(uncited(body)), quote and words(plain(quote)))[:4]
+
+
+@cached(BLOCKS_CACHED)
+def _plain_words(markdown: str) -> str:
+    """Returns the words of Markdown without citations, which a claim shares with its copies."""
+    return words(_unmarked(markdown))
 
 
 def cited_ids(markdown: str) -> list[str]:
@@ -136,7 +152,7 @@ class Piece(Struct, frozen=True, gc=False):
             return bool(_OUR_NOTE.fullmatch(self.body))
         if not self.id or self.annotated:
             return False
-        return block_id(self.address, self.body, self.quote_line) == self.id
+        return self.id.endswith(_checksum(self.body, self.quote_line))
 
     @property
     def is_compound(self) -> bool:
@@ -184,7 +200,7 @@ def joined(pieces: list[Piece]) -> str:
 def _pieces(text: str) -> list[Piece]:
     body_start = properties_end(text)
     pieces = [Piece(text[:body_start])]
-    lines = re.findall(r".*\n|.+", text[body_start:])
+    lines = StringIO(text[body_start:], newline="\n").readlines()
     at = 0
     while at < len(lines):
         line = lines[at]
@@ -210,7 +226,7 @@ def _pieces(text: str) -> list[Piece]:
     return _with_annotations(pieces) if "[^" in text else pieces
 
 
-_kept_pieces = cached(256)(_pieces)  # One change looks at each of its pages many times.
+_kept_pieces = cached(PAGES_CACHED)(_pieces)  # One change looks at each of its pages many times.
 
 
 def _fence_end(lines: list[str], start: int, fence: str) -> int:

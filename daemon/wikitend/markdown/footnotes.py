@@ -5,9 +5,12 @@ citation.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import count
 
+from wikitend.core.caches import cached
 from wikitend.core.claim import address_of
-from wikitend.markdown.blocks import Piece, cited_ids, plain, words
+from wikitend.markdown.blocks import BLOCKS_CACHED, Piece, cited_ids, plain, words
 from wikitend.markdown.syntax import marks_in
 
 
@@ -18,13 +21,16 @@ class Footnotes:
         self._newline = newline
         self._notes: dict[str, Piece] = {}
         self._labels: dict[tuple[str, str], str] | None = None
-        self._last = 0
-        for piece in pieces:
+        self._marked = [piece for piece in pieces if "[^" in piece.text]
+        for piece in self._marked:
             if piece.label:
                 self._notes.setdefault(piece.label, piece)
-            labels = marks_in(piece.text) if "[^" in piece.text else []
-            numbers = (int(x) for x in (*labels, piece.label) if x.isascii() and x.isdigit())
-            self._last = max([self._last, *numbers])
+
+    @cached_property
+    def _numbers(self) -> Iterator[int]:
+        """The labels for new notes, from after the highest number that the page has used."""
+        labels = (x for piece in self._marked for x in (*marks_in(piece.text), piece.label))
+        return count(1 + max((int(x) for x in labels if x.isascii() and x.isdigit()), default=0))
 
     def __iter__(self) -> Iterator[Piece]:
         return iter(list(self._notes.values()))
@@ -45,9 +51,8 @@ class Footnotes:
         """Returns the mark of the footnote with this Markdown, which is added if it is new."""
         if self._labels is None:
             self._labels = {note_key(each.body): each.label for each in self if each.ours}
-        if not (label := self._labels.get(note_key(note))):
-            self._last += 1
-            label = self._labels[note_key(note)] = str(self._last)
+        if not (label := self._labels.get(key := note_key(note))):
+            label = self._labels[key] = str(next(self._numbers))
             marker = f"[^{label}]: "
             self._notes[label] = Piece(marker + note + self._newline, "", marker, note, label=label)
         return f"[^{label}]"
@@ -57,6 +62,7 @@ class Footnotes:
         self._labels = None
 
 
+@cached(BLOCKS_CACHED)
 def note_key(note: str) -> tuple[str, str]:
     """Returns what two spellings of one note share, whichever style of link they have."""
     return "".join(cited_ids(note)), words(plain(note))

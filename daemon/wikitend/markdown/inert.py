@@ -44,7 +44,7 @@ Node = TypeVar("Node", bound=Hashable)
 LONGEST_LABEL = 48
 
 
-@cached(4096)
+@cached(16384)
 def inert(text: str) -> str:
     """Escapes text into one line that holds no link, task, tag, id, HTML, comment or code."""
     text = _ACTIVE.sub(r"\\\g<0>", one_line(text))
@@ -52,11 +52,13 @@ def inert(text: str) -> str:
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
 
 
+@cached(4096)
 def label(text: str) -> str:
     """Strips the markup from a link's label or a property, where a backslash escapes nothing."""
     return one_line(_NOT_IN_LABELS.sub(" ", text))
 
 
+@cached(4096)
 def linkable(path: str) -> bool:
     return not _NOT_IN_LINKS.search(path)
 

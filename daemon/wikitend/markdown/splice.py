@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from msgspec import structs
 
@@ -23,7 +24,7 @@ class Wanted:
     quote_line: str = ""
     also: tuple[str, ...] = ()  # Other addresses under which the same thing may already stand.
 
-    @property
+    @cached_property
     def id(self) -> str:
         return block_id(self.address, self.body, self.quote_line)
 
@@ -112,10 +113,10 @@ class Page:
     def update(self, block: Wanted) -> None:
         """Replaces a block of ours if its words have changed, and else only its citations."""
         for at, piece in enumerate(self.pieces):
-            if piece.id.startswith(block.address) and piece.ours:
+            if block.address in piece.id and piece.ours:
                 if piece.id != block.id:
                     self.pieces[at] = block.piece(self.newline, piece.marker or None)
-                else:
+                elif piece.body != block.body:
                     self.pieces[at] = piece.with_body(_recited(piece.body, block.body))
 
     def headed(self) -> list[tuple[str, Piece]]:
@@ -191,13 +192,12 @@ class Page:
         self, block: Wanted, earlier: Sequence[Wanted] = (), later: Sequence[Wanted] = ()
     ) -> None:
         """Inserts a block by a neighbour, wherever the user moved that, or under its headings."""
-        ids = [piece.id for piece in self.pieces]
-        standing = " ".join(ids)
+        standing = " ".join([piece.id for piece in self.pieces])
 
         def place_of_first(others: Iterable[Wanted]) -> int | None:
             near = (o.address for o in others if o.address and o.headings == block.headings)
             if address := next((address for address in near if f"{address}-" in standing), ""):
-                return next(at for at in reversed(range(len(ids))) if ids[at].startswith(address))
+                return standing.count(" ", 0, standing.rfind(f"{address}-"))
             return None
 
         if (at := place_of_first(reversed(earlier))) is not None:
@@ -288,7 +288,8 @@ class Page:
 def _at_its_address(block: Wanted, standing: Container[str]) -> Wanted:
     """Gives a block the address that it has on the page, as the user may have linked to it."""
     same_kind = (a for a in block.addresses if a[0] == block.address[0])
-    return replace(block, address=next((a for a in same_kind if a in standing), block.address))
+    address = next((a for a in same_kind if a in standing), block.address)
+    return block if address == block.address else replace(block, address=address)
 
 
 def _level(heading: str) -> int:

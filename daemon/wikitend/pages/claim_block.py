@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from wikitend.core.caches import cached
 from wikitend.core.claim import Claim, ClaimForm
-from wikitend.markdown.blocks import Piece, plain, uncited
+from wikitend.markdown.blocks import BLOCKS_CACHED, Piece, plain, uncited
 from wikitend.markdown.inert import NO_WIDTH, code_block, formula_block, inert, linkable
 from wikitend.markdown.links import read_link
 from wikitend.markdown.splice import Wanted
@@ -40,10 +40,11 @@ def shown(claim: Claim, after: str = "") -> str:
 @cached(256)
 def claim_block(address: str, claim: Claim, standing_id: str = "") -> Wanted:
     """Returns a claim's block. One that stands with its quote below it keeps that, and its id."""
-    block = Wanted(address, shown(claim, _record(claim)), quote_line=_quote_line(claim))
-    return (
-        block if block.id == standing_id or not claim.is_verbatim else Wanted(address, block.body)
-    )
+    bare = Wanted(address, shown(claim, _record(claim)))
+    if claim.is_verbatim and standing_id in ("", bare.id):
+        return bare
+    quoted = Wanted(address, bare.body, quote_line=_quote_line(claim))
+    return quoted if quoted.id == standing_id or not claim.is_verbatim else bare
 
 
 def _quote_line(claim: Claim) -> str:
@@ -79,7 +80,7 @@ def _record(claim: Claim) -> str:
     return f" %%about: {' | '.join([fields[0], *filter(None, fields[1:])])} %%"
 
 
-@cached(4096)  # Most claims stay as they are from one version of a page to the next.
+@cached(BLOCKS_CACHED)  # Most claims stay as they are from one version of a page to the next.
 def read_claim(piece: Piece) -> Claim:
     """Reads a claim's block. Its section is not part of it."""
     record = record_in(piece.body)

@@ -20,7 +20,7 @@ class Draft:
         self.action = self.subject = self.details = ""
         self.log_entries: list[tuple[str, str]] = []  # Each has a subject and details.
         self._read = read
-        self._found: dict[str, bytes | None] = {}
+        self._found: dict[str, str | None] = {}
         self._written: dict[str, str | None] = {}
         self._carried: list[str] = []
 
@@ -47,8 +47,8 @@ class Draft:
 
     def original(self, path: str) -> str | None:
         if path not in self._found:
-            self._found[path] = self._read(path)
-        return exact_text(self._found[path])
+            self._found[path] = exact_text(self._read(path))
+        return self._found[path]
 
     def read(self, path: str) -> str | None:
         return self._written[path] if path in self._written else self.original(path)
@@ -91,12 +91,12 @@ class Draft:
         if self.is_empty:
             return None
         edits = tuple(
-            Edit(
-                path,
-                version_of(self._found[path]),
-                None if text is None else exact_bytes(text),
-            )
+            Edit(path, version_of(_bytes(self._found[path])), _bytes(text))
             for path, text in sorted(self._written.items())
         )
         carried = tuple(dict.fromkeys(self._carried))
         return Change(self.action or "tend", self.subject, edits, carried, self.details, agent)
+
+
+def _bytes(text: str | None) -> bytes | None:
+    return None if text is None else exact_bytes(text)

@@ -12,7 +12,7 @@ from wikitend.core import kinds, layout
 from wikitend.core.caches import cached
 from wikitend.core.claim import Claim, Relation, Statement, Topic, Verdict, address_of
 from wikitend.core.wording import shortened
-from wikitend.markdown.blocks import Piece, cited_ids, pieces_of, plain
+from wikitend.markdown.blocks import PAGES_CACHED, Piece, cited_ids, pieces_of, plain
 from wikitend.markdown.inert import LONGEST_CITATION
 from wikitend.markdown.links import links_in
 from wikitend.markdown.properties import first_string, is_private, read_properties, strings
@@ -127,7 +127,7 @@ def short_name(name: str, title: str, published: str) -> str:
     return name if year in name else f"{name} {year}"
 
 
-@cached(256)  # A plan asks often, and then the catalog asks.
+@cached(PAGES_CACHED)  # A plan asks often, and then the catalog asks.
 def evidence_in(path: str, text: str) -> Evidence:
     """Reads the claims, topics and verdicts of a source page or a page of memories."""
     properties = read_properties(text)[0]
@@ -139,6 +139,8 @@ def evidence_in(path: str, text: str) -> Evidence:
     listed = [
         found for piece in pieces if piece.kind == kinds.TOPIC and (found := read_topic(piece))
     ]
+    names = {name_key(topic.name): topic.name for topic, _ in listed}
+    paged = [(topic, bool(target)) for topic, target in listed]
     statements: list[Statement] = []
     heading = ""
     for piece in pieces:
@@ -146,7 +148,7 @@ def evidence_in(path: str, text: str) -> Evidence:
             is_section = piece.heading.startswith("###")
             heading = plain(piece.heading.lstrip("# ")) if is_section else ""
         elif piece.kind == (kinds.CLAIM if source else kinds.MEMORY):
-            statements.append(_statement(page, piece, heading, listed, len(statements)))
+            statements.append(_statement(page, piece, heading, names, paged, len(statements)))
     return Evidence(
         source,
         next((plain(piece.body) for piece in pieces if piece.kind == kinds.SUMMARY), ""),
@@ -168,6 +170,7 @@ def evidence_in(path: str, text: str) -> Evidence:
     )
 
 
+@cached(4096)
 def read_topic(piece: Piece) -> tuple[Topic, str] | None:
     """Reads a topic's line on a source page: the topic, and the target of its link."""
     found = _TOPIC.match(plain(piece.body))
@@ -202,28 +205,33 @@ def filed_under(
 
     One with a page comes first. If a model's claim has none such, that is the source's subject.
     """
-    paged = [topic for topic, has_page in topics if has_page]
-    homes = [name for name in claim.topics if any(topic.name == name for topic in paged)]
-    others = sorted(paged, key=lambda topic: not topic.main)
+    paged = {topic.name: topic for topic, has_page in topics if has_page}
+    homes = list(filter(paged.__contains__, claim.topics))
     # A passage would be out of place on any other page, and there too if it was not picked for it.
     if by_model and not homes:
+        others = sorted(paged.values(), key=lambda topic: not topic.main)
         homes = [topic.name for topic in others if topic.main or not claim.is_verbatim]
     return tuple(dict.fromkeys((*homes[:1], *claim.topics)))
 
 
 def _statement(
-    page: Source, piece: Piece, heading: str, listed: Sequence[tuple[Topic, str]], position: int
+    page: Source,
+    piece: Piece,
+    heading: str,
+    names: Mapping[str, str],
+    paged: Sequence[tuple[Topic, bool]],
+    position: int,
 ) -> Statement:
-    claim, names = read_claim(piece), {name_key(topic.name): topic.name for topic, _ in listed}
+    claim, is_recorded = read_claim(piece), has_record(piece)
     # In format 1, which git may bring back, a heading "Topic › Section" gave a claim its topic.
     above, _, section = heading.partition(" › ")
     is_definition = section.casefold() == "definition"
     if piece.kind == kinds.MEMORY:
         claim = replace(claim, quote="")
-    elif not has_record(piece):
+    elif not is_recorded:
         claim = replace(claim, topics=(above,), defines=is_definition and name_key(above) in names)
-    topics = tuple(filter(None, (names.get(name_key(name)) for name in claim.topics)))
-    is_own_heading = has_record(piece) and not (piece.quote_line or section)
+    topics = tuple(filter(None, map(names.get, map(name_key, claim.topics))))
+    is_own_heading = is_recorded and not (piece.quote_line or section)
     if topics and name_key(above) == name_key(topics[0]) and not is_own_heading:
         heading = "" if is_definition else section
     claim = replace(claim, topics=topics, section="" if heading == "Other points" else heading)
@@ -240,7 +248,5 @@ def _statement(
         private=page.private,
         author=page.author,
         short_name=page.short_name,
-        filed_under=filed_under(
-            claim, [(topic, bool(target)) for topic, target in listed], page.editor != "offline"
-        ),
+        filed_under=filed_under(claim, paged, page.editor != "offline"),
     )

@@ -139,18 +139,19 @@ def _insert(page: Page, entry: Wanted, language: Language) -> None:
 def _entries_for(page: Page, path: str) -> list[Piece]:
     """Finds a page's entries, by full path or by the bare name that Obsidian leaves."""
     spellings = (path.removesuffix(".md"), layout.stem(path))
-    return [piece for piece in page.blocks(kinds.INDEX_ENTRY) if _target(piece.body) in spellings]
+    likely = (piece for piece in page.pieces if spellings[1] in piece.body)
+    return [p for p in likely if p.kind == kinds.INDEX_ENTRY and _target(p.body) in spellings]
 
 
 def _target(body: str) -> str:
     return body.removeprefix("[[").partition("]]")[0].partition("|")[0]
 
 
+@cached(4096)
 def _entry_key(body: str) -> str:
     return _sort_key(_target(body))
 
 
-@cached(1024)
 def _sort_key(path: str) -> str:
     """Returns the key by which entries are sorted. It can be part of a file name."""
     return "".join(word_keys(name_of(path))).replace("#", "")[:40]

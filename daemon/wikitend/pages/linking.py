@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from wikitend.core import kinds, layout
 from wikitend.core.caches import cached
 from wikitend.core.claim import Statement, address_of
-from wikitend.markdown.blocks import Piece, cited_ids, plain, uncited
+from wikitend.markdown.blocks import BLOCKS_CACHED, Piece, cited_ids, plain, uncited
 from wikitend.markdown.inert import inert, label, link_to, linkable
 from wikitend.markdown.links import Link, Resolver, read_link, retarget
 from wikitend.markdown.splice import Page, Wanted
@@ -36,6 +36,8 @@ def link_targets(body: str) -> list[str]:
 
 
 def _links(body: str) -> list[Link]:
+    if "[[" not in body and "](" not in body:
+        return []
     return [link for found in _LINK.finditer(_outside_code(body)) if (link := read_link(found[0]))]
 
 
@@ -63,10 +65,11 @@ def link_mentions(
 ) -> None:
     """Links a block to a page where that is due. `linked` holds the pages that need no link."""
     heads = {head_of(key) for key in names}
+    unlinked = {f" {key} ": name.path for key, name in names.items() if name.path not in linked}
     for piece in blocks:
         body, chosen, in_table = piece.body, [], piece.body.startswith("|")
-        said = keys_of(body)
-        if not any(key in said for key, name in names.items() if name.path not in linked):
+        named = (unlinked[key] for key in filter(keys_of(body).__contains__, unlinked))
+        if not any(target not in linked and is_due(piece, target) for target in named):
             continue
         for mention in linkable_mentions(body, names, heads):
             target = names[mention.key].path
@@ -88,7 +91,7 @@ def free_text(body: str) -> str:
     return off_limits.sub(lambda found: "\0" * len(found[0]), body)
 
 
-@cached(8192)
+@cached(BLOCKS_CACHED)
 def keys_of(body: str) -> str:
     """Returns a block's words between spaces, as names have them. It is a quick first test."""
     return f" {' '.join(word_keys(uncited(body)))} "

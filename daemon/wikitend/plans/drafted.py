@@ -1,7 +1,7 @@
 """An index of the texts that stand in for the catalog's pages while a plan runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from wikitend.core import layout
@@ -34,11 +34,12 @@ class DraftedPages:
         self._indexed: dict[str, str | None] = {}
         self._read: dict[str, tuple[Evidence, list[PageName]]] = {}
         # A page stays under the keys of its earlier versions, so callers check what they get.
-        self._paths: dict[tuple[By, str], set[str]] = defaultdict(set)
+        self._paths: dict[By, dict[str, set[str]]] = {by: defaultdict(set) for by in By}
 
     def paths(self, by: By, keys: Iterable[str]) -> list[str]:
         self._catch_up()
-        found = {path for key in keys for path in self._paths.get((by, key), ())}
+        indexed = self._paths[by]
+        found = set().union(*filter(None, map(indexed.get, keys)))
         return sorted(path for path in found if self.texts.get(path) is not None)
 
     def evidence(self, by: By, keys: Iterable[str]) -> list[tuple[str, Evidence]]:
@@ -55,17 +56,21 @@ class DraftedPages:
             is_named = layout.within(path, layout.WIKI)
             names = names_of(path, read_properties(text or "")[0]) if is_named else []
             self._read[path] = evidence_in(path, text or ""), names
-            for key in _keys(path, *self._read[path]):
-                self._paths[key].add(path)
+            for by, keys in _keys(path, *self._read[path]).items():
+                indexed = self._paths[by]
+                for key in keys:
+                    indexed[key].add(path)
         self._indexed = dict(self.texts)
 
 
-def _keys(path: str, evidence: Evidence, names: list[PageName]) -> Iterator[tuple[By, str]]:
-    yield By.FILE_NAME, name_of(path)
-    yield By.URL, evidence.source.url if evidence.source else ""
-    yield from ((By.NAME_HEAD, head_of(name.key)) for name in names)
-    for said in evidence.contributions:
-        yield By.TOPIC_LINK, name_of(said.target)
-        yield from ((By.TOPIC_KEY, name_key(n)) for n in (said.topic.name, *said.topic.aliases))
-    yield from ((By.ADDRESS, said.address) for said in evidence.statements)
-    yield from ((By.ADDRESS, end) for verdict in evidence.verdicts for end in verdict.ends)
+def _keys(path: str, evidence: Evidence, names: list[PageName]) -> dict[By, list[str]]:
+    topics = [said.topic for said in evidence.contributions]
+    compared = [end for verdict in evidence.verdicts for end in verdict.ends]
+    return {
+        By.FILE_NAME: [name_of(path)],
+        By.URL: [evidence.source.url if evidence.source else ""],
+        By.NAME_HEAD: [head_of(name.key) for name in names],
+        By.TOPIC_LINK: [name_of(said.target) for said in evidence.contributions],
+        By.TOPIC_KEY: [name_key(name) for topic in topics for name in (topic.name, *topic.aliases)],
+        By.ADDRESS: [said.address for said in evidence.statements] + compared,
+    }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
+from itertools import chain
 from urllib.parse import unquote
 
 from wikitend.core import kinds, layout
@@ -118,14 +119,17 @@ def _linked(
         return set(filter(None, map(resolve, targets)))
 
     page, resolve = Page(text), view.resolver(path)
-    blocks, old_blocks = page.blocks(kinds.PROSE), Page(was).blocks(kinds.PROSE)
+    blocks = page.blocks(kinds.PROSE)
+    old_blocks = blocks if was == text else Page(was).blocks(kinds.PROSE)
     old = {piece.id for piece in old_blocks}
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
     linked = {path, *linked_in(blocks)}
     said = {piece: linking.keys_of(piece.body) for piece in blocks}
     everything = "".join(said.values())
-    keys = [key for target in due - linked for key in keys_of_page(target) if key in everything]
-    blocks = [b for b in blocks if b.id not in old or any(key in said[b] for key in keys)]
+    keys = list(filter(everything.__contains__, chain(*map(keys_of_page, due - linked))))
+    blocks = [b for b in blocks if b.id not in old or any(map(said[b].__contains__, keys))]
+    if not blocks:
+        return text
     words = set("".join(said[piece] for piece in blocks).split())
     linking.link_mentions(
         page,

@@ -145,7 +145,7 @@ def _newest_versions(view: WikiView, clips: list[RawFile]) -> list[RawFile]:
 
 def _strayed(view: WikiView, pageless: list[RawFile], gone: list[str]) -> list[Source]:
     """Finds the pages of these files outside wiki/, by their links or by their former names."""
-    notes = {found.source for file in pageless for found in view.catalog.backlinks(file.path)}
+    notes = view.catalog.linking_to(file.path for file in pageless)
     notes |= {path for page in gone for path in view.catalog.files_named(page)}
     digests = {file.digest for file in pageless}
     strayed = []

@@ -22,7 +22,7 @@ from wikitend.plans.links import link_pages, linking_to, mend_links_to, mend_pag
 from wikitend.plans.placement import is_wanted
 from wikitend.plans.user_deletions import addresses_in, record_removal, removed_blocks, removed_from
 from wikitend.plans.view import WikiView
-from wikitend.text.names import name_key
+from wikitend.text.names import name_key, word_keys
 
 MOST_RELATED = 8
 SOURCES_ASKED_FOR_RELATED = 12
@@ -237,7 +237,7 @@ def related_pages(
     best = weightiest_first(own)
     asked = {said.source: said for said in reversed(best[:SOURCES_ASKED_FOR_RELATED])}
     claims = " ".join(s.claim.text for said in asked.values() for s in said.statements[:40])
-    named = f" {name_key(claims)} "
+    named = f" {' '.join(word_keys(claims))} "
     scores: Counter[str] = Counter()
     for other in view.linked_topics(asked):
         if (target := view.page_of(other)) and target != page and linkable(target):

@@ -25,8 +25,9 @@ _SEAM = re.compile(r"([\x01\x02][\x01\x02 ]*+)")
 _CLINGS = re.compile(r"[.,;:!?](?!\w)|[)\]”，。、；：！？）》」]|['’]s\b|$")
 _SUFFIX = re.compile(r"[-–]\w|/(?![a-z]{4}|\S*/)\w")
 _INVISIBLE = re.compile(
-    f"{COLOUR_CODE}|[\x00\x04-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe"
+    "[\x00\x04-\x08\x0e-\x1f\x7f\xad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe"
     "\U000e0000-\U000e007f]"
+    r"(?:(?<=\x1b)\[[0-9;]*m)?"  # The rest of a colour code.
 )
 _PICTURE_AFTER_WORD = re.compile(r"([\w(,][ \x01]*+)\x04(?=[ \x01]*+(.))")
 # Signs that code and formulas must keep are swapped for these while the text around is tidied.
@@ -160,9 +161,9 @@ def join_lines(lines: list[str]) -> str:
 
 def paragraphs(marked: str) -> list[str]:
     """Tidies the text, parts it at the line breaks that were meant, and joins it at the others."""
+    if SOFT_BREAK not in marked and HARD_BREAK not in marked:
+        return [text] if (text := tidy(marked)) else []
     first, *rest = _BREAK.split(marked)
-    if not rest:
-        return [text] if (text := tidy(first)) else []
     groups = [[tidy(first)]]
     for mark, line in zip(rest[::2], map(tidy, rest[1::2]), strict=True):
         if not line:

@@ -58,6 +58,7 @@ class Lexicon:
         self.is_break = cached_by_word(self._is_break)
         self.is_inflected = cached_by_word(self._is_inflected)
         self.is_general = cached_by_word(self._is_general)
+        self.is_slight = cached_by_word(self._is_slight)
 
         self._stemmer = lists.get("stemmer")
         self.has_cases = bool(self._stemmer)
@@ -130,6 +131,11 @@ class Lexicon:
     def _is_general(self, key: str) -> bool:
         """Tells whether a word or phrase is too common to be a topic, as "next year" is."""
         return key in self._general or all(word in self.vague for word in key.split())
+
+    def _is_slight(self, word: str) -> bool:
+        """Tells whether a word may stand before a sentence's theme, and not be that itself."""
+        is_empty = self.is_break(word) or word[0].isdigit() or self.is_general(self._key(word))
+        return (is_empty or self.is_verb(word)) and word.lower() not in self.comparing
 
     def term_key(self, name: str | Words) -> str:
         return self.joined(self.keys(self.words(name) if isinstance(name, str) else name))

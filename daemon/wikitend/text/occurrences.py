@@ -7,7 +7,8 @@ holds the word is not.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from wikitend.text.language import Lexicon, Words, length_in_words, spaced_words
 from wikitend.text.passages import Passage
@@ -20,17 +21,16 @@ _COMMAS = frozenset(",，、")
 _ASIDE = re.compile(r" (?:[(（][^)）]*[)）] )?(?:, [^,.]{3,90} , )?")
 
 
-@dataclass(eq=False)
-class Occurrences:
+class Occurrences(Struct, eq=False):
     """Where one source has a term. The other fields are those of `KeyTerm`."""
 
-    spans: list[Span] = field(default_factory=list)  # In the list of all words.
+    spans: list[Span] = []  # In the list of all words.
     as_name: int = 0  # How many of them are written as a name.
-    about: dict[int, float] = field(default_factory=dict)
+    about: dict[int, float] = {}
     is_marked: bool = False
     definition: int | None = None
     introduction: int | None = None
-    short_names: dict[str, str] = field(default_factory=dict)
+    short_names: dict[str, str] = {}
 
     @property
     def is_name(self) -> bool:
@@ -81,6 +81,7 @@ class TermIndex:
         prose, language, names = self.prose, self._language, dict(self.prose.names())
         known = {key for key, count in self.whole_phrases.items() if count > 1}
         known.update(key for terms in self.headings.values() for key in terms.values())
+        heads = {key.partition(" ")[0] for key in known}
         named = {at for start, end in names.items() for at in range(start, end)}
         themes = set()  # By where a name starts.
         for (start, end), key in phrases:
@@ -101,7 +102,7 @@ class TermIndex:
             if named.isdisjoint(range(start, end)) or (
                 is_own and (is_hidden or end - 1 not in named)
             ):
-                spans = [(start, end)] if is_whole else self._known_within(start, end, known)
+                spans = [(start, end)] if is_whole else self._known_within(start, end, known, heads)
                 for span in spans or [(start, end)] * (is_first and end - start < 4):
                     yield span, False, is_first and self._is_head(span, start, end)
             for at in range(start, end) if is_first else ():
@@ -109,29 +110,28 @@ class TermIndex:
                     themes.add(at)
         yield from ((span, True, span[0] in themes) for span in names.items())
 
-    def _known_within(self, start: int, end: int, known: set[str]) -> list[Span]:
+    def _known_within(self, start: int, end: int, known: set[str], heads: set[str]) -> list[Span]:
         keys, spans = self.prose.keys, []
         while start < end:
-            ends = range(min(end, start + 8), start, -1)
-            if found := next((at for at in ends if " ".join(keys[start:at]) in known), None):
-                spans.append((start, found))
-            start = found or start + 1
+            may_open = keys[start].partition(" ")[0] in heads
+            for at in range(min(end, start + 8), start, -1) if may_open else ():
+                if " ".join(keys[start:at]) in known:
+                    spans.append((start, at))
+                    start = at - 1
+                    break
+            start += 1
         return spans
 
     def _opens_sentence(self, start: int, end: int) -> bool:
         """Tells whether only stop words, verbs and general words, or a clause, precede a phrase."""
-        prose, language = self.prose, self._language
-        if prose.words[start - 1] in _COMMAS and prose.words[end] in language.being:
+        words, language = self.prose.words, self._language
+        if words[start - 1] in _COMMAS and words[end] in language.being:
             return True
-        for at in range(start - 1, max(start - _THEME_WITHIN, -1), -1):
-            if (word := prose.words[at]) in SENTENCE_ENDS:
-                return True
-            is_slight = word in prose.breaks or word[0].isdigit() or language.is_verb(word)
-            if not (is_slight or language.is_general(prose.keys[at])):
-                break
-            if word.lower() in language.comparing:
-                break
-        return False
+        at = start - 1
+        while words[at] not in SENTENCE_ENDS:  # The list of words opens with one.
+            if not language.is_slight(words[at]) or start - (at := at - 1) >= _THEME_WITHIN:
+                return False
+        return True
 
     def _is_head(self, span: Span, start: int, end: int) -> bool:
         """Tells whether a term is what its phrase is about, as "Keld" in "Keld mayor" is not."""
@@ -158,9 +158,10 @@ class TermIndex:
     def _note_definition(self, found: Occurrences, span: Span, at: int) -> None:
         words, language, passage = self.prose.words, self._language, self._passages[at]
         before = words[span[0] - 1 - (words[span[0] - 1].lower() in language.determiners)]
+        if before not in "|," or passage.context:
+            return
         is_fit = passage.form == "sentence" and passage.stands and passage.worth >= -0.6
-        is_early = self.prose.passage_at(span[0] - 12) != at  # And so in its first sentence.
-        if before not in "|," or not is_early or passage.context or not is_fit:
+        if not is_fit or self.prose.passage_at(span[0] - 12) == at:  # Not in its first sentence.
             return
         after = _ASIDE.sub(" ", spaced_words(" ".join(words[span[1] : span[1] + 30])), 1)
         is_headed = passage.opens and self.prose.term_key(span) in self.headings[passage.section]

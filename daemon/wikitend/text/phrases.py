@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 from wikitend.text.language import Lexicon, Words, length_in_words
 from wikitend.text.passages import Passage
@@ -51,9 +51,10 @@ class SourceWords:
         """Yields each stretch of words that holds no stop word, sign or evident verb."""
         words, keys, language = self.words, self.keys, self.language
         verbs = set(filter(language.is_inflected, self.vocabulary))
-        for before, end in pairwise(at for at, word in enumerate(words) if word in self.breaks):
-            start = before + 1
-            if start < end and self._opens_with_verb(start):
+        for before, end in pairwise(self._places(self.breaks)):
+            if (start := before + 1) == end:
+                continue
+            if self._opens_with_verb(start):
                 start += 1
             for at in range(start + 1, end) if verbs else ():
                 # A plural ends its phrase, as the words that lead up to a noun are singular.
@@ -65,6 +66,9 @@ class SourceWords:
                     start = at + 1
             if start < end:
                 yield start, end
+
+    def _places(self, among: set[str]) -> list[int]:
+        return list(compress(count(), map(among.__contains__, self.words)))
 
     def _opens_with_verb(self, at: int) -> bool:
         word, before, language = self.words[at], self.words[at - 1], self.language
@@ -107,7 +111,7 @@ class SourceWords:
         """Finds the words whose capitals a sentence's start or a noun's does not explain."""
         words, language = self.words, self.language
         capitalised = {word for word in self.vocabulary if word != word.lower()} - self.breaks
-        places = [at for at, word in enumerate(words) if word in capitalised]
+        places = self._places(capitalised)
         inside = {words[at] for at in places if words[at - 1] not in _BEFORE_SENTENCE}
         nouns = {words[at] for at in places if language.articles and self._follows_article(at)}
 

@@ -36,7 +36,8 @@ _NEWER_TOKENS = (
     r"|AIza[\w-]{35}|GOCSPX-[\w-]{20,}|(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{30,}"
 )
 # The Web Clipper escapes underscores.
-_LONG_WORD = re.compile(r"[\w\\-]{20,}+", re.ASCII)
+_SHORTEST_TOKEN = 20
+_LONG_WORD = re.compile(rf"[\w\\-]{{{_SHORTEST_TOKEN},}}+", re.ASCII)
 _TOKEN_TAIL = re.compile(r"[\w-]*(?:\.[\w-]{8,})*", re.ASCII)
 _PRONOUNCEABLE = re.compile(r"[A-Z]?[a-z]{3,}|[_\\-]")
 _ESCAPE = re.compile(r"\\[nrt]|%[23][0-9A-F]")  # In JSON and in addresses, these part words.
@@ -141,7 +142,7 @@ def _looks_random(word: str) -> bool:
 
 def _tokens(text: str) -> Iterator[Span]:
     text = _ESCAPE.sub(lambda escape: " " * len(escape[0]), text)
-    for word in _LONG_WORD.finditer(text):
+    for word in _long_words(text):
         if len(word[0]) > _LONGEST_TOKEN or len(_PRONOUNCEABLE.sub("", word[0])) < _RANDOM_LETTERS:
             continue
         if "\\_" in word[0]:
@@ -153,6 +154,13 @@ def _tokens(text: str) -> Iterator[Span]:
             if offset + start < word.end() and offset + end > word.start():
                 tail = _TOKEN_TAIL.match(text, offset + end)
                 yield offset + start, tail.end() if tail else offset + end
+
+
+def _long_words(text: str) -> Iterator[re.Match[str]]:
+    end = 0
+    for run in [run for run in text.split() if len(run) >= _SHORTEST_TOKEN]:  # Spares the pattern.
+        start = text.find(run, end)
+        yield from _LONG_WORD.finditer(text, start, end := start + len(run))
 
 
 def _shaped(text: str) -> Iterator[Span]:
