@@ -88,6 +88,16 @@ def test_undoing_a_rename_takes_later_words_and_links_along(vault):
     vault.assert_sound()
 
 
+def test_undoing_a_rename_does_not_double_a_page_that_was_renamed_again(vault):
+    vault.save({"wiki/Tides.md": "Up.\n\nDown.\n"})
+    rename(vault.ws, "Tides", "Sea level")
+    first = vault.head()
+    rename(vault.ws, "Sea level", "Water")
+    with pytest.raises(UsageError, match="renamed or deleted since"):
+        undo(vault.ws, first)
+    assert not vault.exists("wiki/Tides.md")
+
+
 @pytest.mark.parametrize("commit", ["abcdef12", "HEAD", ""])
 def test_an_unknown_commit_is_named(vault, commit):
     with pytest.raises(UsageError, match="no commit"):

@@ -58,7 +58,9 @@ def _revert(view: WikiView, draft: Draft, versions: Versions, may_move: bool) ->
     gone = [path for path, (_, after) in versions.items() if after is None]
     made = [path for path, (before, _) in versions.items() if before is None]
     moves = {}
-    if may_move and len(gone) == len(made) == 1 and draft.read(made[0]) is not None:
+    if may_move and len(gone) == len(made) == 1:
+        if draft.read(made[0]) is None:
+            raise UsageError(f"{made[0]} has been renamed or deleted since; take it back by hand.")
         if draft.read(gone[0]) is not None:
             raise UsageError(f"{gone[0]} is in the way now; rename it first.")
         draft.move(made[0], gone[0])
