@@ -91,7 +91,7 @@ def test_undoing_a_rename_takes_later_words_and_links_along(vault):
 def test_undoing_a_rename_does_not_double_a_page_that_was_renamed_again(vault):
     vault.save({"wiki/Tides.md": "Up.\n\nDown.\n"})
     rename(vault.ws, "Tides", "Sea level")
-    first = vault.head()
+    first = vault.head().strip()
     rename(vault.ws, "Sea level", "Water")
     with pytest.raises(UsageError, match="renamed or deleted since"):
         undo(vault.ws, first)
