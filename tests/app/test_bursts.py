@@ -13,6 +13,7 @@ from wikitend.app import intake, sources
 from wikitend.app.backlog import related_together
 from wikitend.app.undo import undo
 from wikitend.core import layout
+from wikitend.core.waiting import wait_until
 from wikitend.service import changed_files
 
 MANY = intake.MOST_ONE_BY_ONE + 4
@@ -94,6 +95,22 @@ def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(t
     tended.catch_up()
     assert len(tended.ws.catalog.knowledge.sources()) == 3 * MANY
     assert "24 turbines" in tended.read(tended.source("Clip 9"))
+    tended.assert_sound()
+
+
+def test_a_clip_that_goes_first_is_compared_with_the_sources_already_read(tended, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH_SECONDS", 0)
+    for path, text in (others() | {"raw/Z.md": clip("Orvane barrage", BARRAGE)}).items():
+        tended.write(path, text)
+    tended.ws.catalog.refresh()
+    tended.ws.intake.step(patient=False)
+    assert wait_until(lambda: not tended.ws.intake._backlog._unread, 60)
+    tended.write("raw/Rival.md", f"---\ntitle: The Orvane barrage\n---\n{RIVAL}")
+    tended.ws.catalog.refresh()
+    tended.ws.intake.step(patient=False)
+    assert "raw/Rival.md" in ingests(tended)[0].paths and len(ingests(tended)) == 2
+    tended.ingest()  # No lint follows, which might find the conflict later.
+    assert "disputed: true" in tended.read(tended.page("Orvane barrage"))
     tended.assert_sound()
 
 

@@ -1,5 +1,6 @@
 """Statements made from bare sentences, and a store of them for `similar`."""
 
+import sqlite3
 from itertools import count
 
 from wikitend.catalog import similar
@@ -15,7 +16,26 @@ def statement(text, topic="", **fields):
     return Statement(claim=Claim(text, text, (topic,) if topic else ()), **fields)
 
 
-class Store(similar.InMemory):
+class Store:
+    """Keeps statements both in SQLite and in memory, and checks that the two find the same."""
+
+    def __init__(self):
+        self._memory, self._db = similar.InMemory(), sqlite3.connect(":memory:")
+        self._db.executescript(similar.SCHEMA)
+        self.statements = self._memory.statements
+
+    def query(self, sql, params=()):
+        return self._db.execute(sql, params).fetchall()
+
+    def add(self, statements):
+        similar.add(self._db, [(self._memory.add(said), said) for said in statements])
+
+    def remove(self, ids):
+        similar.remove(self._db, ids)
+        for row_id in ids:
+            self._memory.remove(row_id)
+
     def find(self, statements, limit=5):
-        found = similar.find([self], statements, limit)
-        return [[self.statements[row] for row in rows] for rows in found]
+        found = similar.find([similar.Stored(self)], statements, limit)
+        assert found == similar.find([self._memory], statements, limit)
+        return [[self.statements[row_id] for row_id in ids] for ids in found]

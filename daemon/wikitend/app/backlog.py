@@ -9,6 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +19,8 @@ from wikitend.app.sources import ingest_together, reading_from_history
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
 from wikitend.core.background import Child, in_daemon, in_thread
+from wikitend.core.claim import Statement
+from wikitend.editors.offline import OfflineEditor
 from wikitend.editors.offline.compare import may_differ
 from wikitend.plans.ingest import Consultation
 
@@ -27,6 +30,13 @@ _MOST_SHARING = 50  # A term of more sources than this tells little of which bel
 _MOST_SECONDS_EACH = 0.13  # A smaller batch would be slower still for each source.
 
 Outcome = tuple[RawFile, Consultation | Exception]
+
+
+class _Overtaker(NamedTuple):
+    """A source that reached the wiki ahead of the backlog, such as a clip that was just dropped."""
+
+    generation: int  # Of the catalog, by which it had.
+    statements: list[Statement]
 
 
 def consult_offline(ws: Workspace, path: str) -> Consultation:
@@ -46,11 +56,17 @@ class Backlog:
         self._seconds_each = _MOST_SECONDS_EACH  # To commit a source, in the last batch.
         # The reader compares claims before they have a page. These are the addresses that they got.
         self._addresses: dict[str, str] = {}
+        self._read_at: dict[str, int] = {}  # By path, the catalog's generation that the reader saw.
+        self._known: set[str] = set()  # The digests of sources that are ours, or have been noticed.
+        self._overtakers: list[_Overtaker] = []
         self._unread: deque[RawFile] = deque()
         self._read: deque[Outcome] = deque()
         self._changed = threading.Condition()
 
     def add(self, files: list[RawFile]) -> None:
+        if files and not self._known:
+            self._known.update(self._ws.catalog.knowledge.source_digests())
+        self._known.update(file.digest for file in files)
         terms = {file: self._ws.catalog.first_terms(file.path, _TERMS_COMPARED) for file in files}
         files = related_together(terms)
         with self._changed:
@@ -77,8 +93,10 @@ class Backlog:
 
     def commit(self, batch: list[Consultation]) -> dict[str, str]:
         """Commits readings as one change, and says by path what was done."""
+        self._notice_overtakers()
+        work = [(said, self._unseen_by(said)) for said in batch]
         done, self._addresses, seconds = run_slow_work(
-            self._ws, _commit, batch, self._addresses, child=self._writer
+            self._ws, _commit, work, self._addresses, child=self._writer
         )
         self._seconds_each = min(seconds / len(batch), _MOST_SECONDS_EACH)
         return done
@@ -92,12 +110,27 @@ class Backlog:
         self._reader.close()
         self._writer.close()
 
+    def _notice_overtakers(self) -> None:
+        catalog = self._ws.catalog
+        pages, generation = catalog.knowledge.source_digests(), catalog.generation
+        for digest in sorted(pages.keys() - self._known):
+            statements = catalog.knowledge.statements_on(pages[digest])
+            self._overtakers.append(_Overtaker(generation, statements))
+        self._known.update(pages)
+
+    def _unseen_by(self, said: Consultation) -> list[Statement]:
+        """Returns the claims of the sources that have reached the wiki since this one was read."""
+        read_at = self._read_at[said.document.path]
+        later = (source for source in self._overtakers if source.generation > read_at)
+        return [each for source in later for each in source.statements if not each.superseded]
+
     def _read_on(self) -> None:
         if in_daemon.is_set():  # The writer loads its code while the first batch is being read.
             in_thread(lambda: self._writer.call(_load_code))
         while paths := [file.path for file in self._unread.copy()]:
             try:
-                for said in self._reader.stream(_read_each, self._ws.root, paths):
+                for said, generation in self._reader.stream(_read_each, self._ws.root, paths):
+                    self._read_at[said.document.path] = generation
                     goes_on = self._keep(said)
             except Exception as error:
                 goes_on = self._keep(error)
@@ -143,10 +176,19 @@ def _load_code() -> None:
 
 
 def _commit(
-    ws: Workspace, batch: list[Consultation], addresses: dict[str, str]
+    ws: Workspace, work: list[tuple[Consultation, list[Statement]]], addresses: dict[str, str]
 ) -> tuple[dict[str, str], dict[str, str], float]:
     started = time.thread_time()
+    batch = [_compared_with(unseen, said) for said, unseen in work]
     return ingest_together(ws, batch, addresses), addresses, time.thread_time() - started
+
+
+def _compared_with(others: list[Statement], said: Consultation) -> Consultation:
+    if not others:
+        return said
+    verdicts = OfflineEditor().verdicts_among(said.statements, others)
+    reconciled = replace(said.reconciled, verdicts=(*said.reconciled.verdicts, *verdicts))
+    return replace(said, reconciled=reconciled)
 
 
 @cache
@@ -154,10 +196,10 @@ def _own_workspace(root: Path) -> Workspace:
     return Workspace(root, lambda _line: None)
 
 
-def _read_each(root: Path, paths: list[str]) -> Iterator[Consultation]:
+def _read_each(root: Path, paths: list[str]) -> Iterator[tuple[Consultation, int]]:
     ws = _own_workspace(root)
     for path in paths:
-        said = consult_offline(ws, path)
+        generation, said = ws.catalog.generation, consult_offline(ws, path)
         ws.catalog.knowledge.expect(said.document.digest, filter(may_differ, said.statements))
         # A plan seldom needs the text, which may be a book's.
-        yield replace(said, document=replace(said.document, blocks=()))
+        yield replace(said, document=replace(said.document, blocks=())), generation

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
@@ -92,6 +91,11 @@ def _names_met(
     return set(), {}
 
 
+@cached(4096)
+def _names_of(catalog: Database, _state: object, path: str) -> list[PageName]:
+    return _names(catalog, "path = ?", (path,))
+
+
 def _names(catalog: Database, where: str, params: Sequence[str]) -> list[PageName]:
     sql = f"SELECT key, path, name, is_alias, is_proper FROM page_names WHERE {where}"
     return [
@@ -104,7 +108,7 @@ class Knowledge:
     def __init__(self, catalog: Database) -> None:
         self._catalog = catalog
         self._seen = (0, object())
-        self._unfiled: similar.InMemory | None = None
+        self._unfiled = similar.InMemory()
         self._unfiled_ids: dict[str, list[int]] = {}  # By their source's digest.
 
     def _state(self) -> object:
@@ -118,6 +122,10 @@ class Knowledge:
 
     def sources(self) -> list[Source]:
         return [_source(body) for (body,) in self._rows("SELECT body FROM sources")]
+
+    def source_digests(self) -> dict[str, str]:
+        """Returns the page of each source by its digest."""
+        return dict(self._rows("SELECT digest, path FROM sources"))
 
     def has_sources(self) -> bool:
         return bool(self._rows("SELECT 1 FROM sources LIMIT 1"))
@@ -178,20 +186,19 @@ class Knowledge:
 
     def expect(self, digest: str, statements: Iterable[Statement]) -> None:
         """Has `similar` find a source's statements, until its page is in the catalog."""
-        self._unfiled = self._unfiled or similar.InMemory()
         sql = f"SELECT DISTINCT digest FROM sources WHERE digest {AMONG}"
-        filed = self._rows(sql, (listed(self._unfiled_ids),))
-        self._unfiled.remove([row for (done,) in filed for row in self._unfiled_ids.pop(done)])
-        self._unfiled_ids[digest] = self._unfiled.add(statements)
+        for (filed,) in self._rows(sql, (listed(self._unfiled_ids),)):
+            for row_id in self._unfiled_ids.pop(filed):
+                self._unfiled.remove(row_id)
+        self._unfiled_ids[digest] = list(map(self._unfiled.add, statements))
 
     def similar(self, statements: Sequence[Statement], limit: int = 5) -> list[list[Statement]]:
         """Returns, for each statement, the standing ones on other pages that are most like it."""
-        unfiled = [self._unfiled] if self._unfiled else []
-        ranked = similar.find([self._catalog, *unfiled], statements, 2 * limit)
+        ranked = similar.find([similar.Stored(self._catalog), self._unfiled], statements, 2 * limit)
         ids = {row_id for row in ranked for row_id in row}
         rows = self._rows(f"SELECT id, body FROM statements WHERE id {AMONG}", (listed(ids),))
-        stored = {row_id: _statement(body) for row_id, body in rows}
-        found = ChainMap(stored, *(each.statements for each in unfiled))
+        found = {row_id: _statement(body) for row_id, body in rows}
+        found |= {at: said for at in ids if (said := self._unfiled.statements.get(at))}
         return [
             [
                 other
@@ -260,7 +267,7 @@ class Knowledge:
         return _names(self._catalog, where, (head_of(key), key))
 
     def names_of(self, path: str) -> list[PageName]:
-        return _names(self._catalog, "path = ?", (path,))
+        return _names_of(self._catalog, self._state(), path)
 
     def pages_with_topics(self) -> list[tuple[str, str]]:
         """Returns each link of a topic that has claims, with one source page that holds it."""

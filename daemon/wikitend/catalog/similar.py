@@ -7,7 +7,7 @@ does not grow with the wiki. The list is then ranked by the words that it shares
 import itertools
 import math
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
@@ -24,7 +24,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS similar USING fts5(
 CREATE TABLE IF NOT EXISTS similar_counts (term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID;
 """
 _NEWEST_MATCHES = """
-SELECT key, (SELECT json_group_array(rowid) FROM (
+SELECT (SELECT json_group_array(rowid) FROM (
     SELECT rowid FROM similar WHERE similar MATCH value ORDER BY rowid DESC LIMIT ?
 )) FROM json_each(?)
 """
@@ -36,35 +36,62 @@ _SHORT_LIST = 20
 _SUBJECT_WEIGHT = 4
 _decode_ids = json.Decoder(list[int]).decode
 
+Lookup = tuple[str, ...]  # Terms that a statement must all have.
+
 
 class Database(Protocol):
     def query(self, sql: str, params: Sequence[Any], /) -> list[tuple[Any, ...]]: ...
 
 
+class Stored:
+    """Looks up the terms of the catalog's statements."""
+
+    def __init__(self, db: Database) -> None:
+        self._query = db.query
+
+    def counts(self, terms: Iterable[str]) -> dict[str, int]:
+        sql = f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0"
+        return dict(self._query(sql, (listed(terms),)))
+
+    def newest(self, lookups: Sequence[Lookup]) -> list[list[int]]:
+        rows = self._query(_NEWEST_MATCHES, (_ROWS_PER_LOOKUP, listed(map(all_of, lookups))))
+        return [_decode_ids(ids) for (ids,) in rows]
+
+    def terms_of(self, ids: set[int]) -> dict[int, list[str]]:
+        rows = self._query(f"SELECT rowid, terms FROM similar WHERE rowid {AMONG}", (listed(ids),))
+        return {row_id: terms.split() for row_id, terms in rows}
+
+
 class InMemory:
-    """Holds statements that are not in the catalog, under row ids that it never reaches."""
+    """Does the same for statements that are not in the catalog, under ids that it never reaches."""
 
     def __init__(self) -> None:
         self.statements: dict[int, Statement] = {}
         self._ids = itertools.count(1 << 60)
-        self._db = sqlite3.connect(":memory:")
-        self._db.executescript(SCHEMA)
+        self._terms: dict[int, list[str]] = {}
+        self._holding: dict[str, set[int]] = defaultdict(set)
 
-    def query(self, sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        return self._db.execute(sql, params).fetchall()
+    def add(self, statement: Statement) -> int:
+        row_id = next(self._ids)
+        self.statements[row_id], self._terms[row_id] = statement, _terms(statement)
+        for term in (_ALL, *self._terms[row_id]):
+            self._holding[term].add(row_id)
+        return row_id
 
-    def add(self, statements: Iterable[Statement]) -> list[int]:
-        rows = [(next(self._ids), statement) for statement in statements]
-        with self._db:
-            add(self._db, rows)
-        self.statements.update(rows)
-        return [row_id for row_id, _ in rows]
+    def remove(self, row_id: int) -> None:
+        del self.statements[row_id]
+        for term in (_ALL, *self._terms.pop(row_id)):
+            self._holding[term].remove(row_id)
 
-    def remove(self, ids: list[int]) -> None:
-        with self._db:
-            remove(self._db, ids)
-        for row_id in ids:
-            del self.statements[row_id]
+    def counts(self, terms: Iterable[str]) -> dict[str, int]:
+        return {term: len(ids) for term in terms if (ids := self._holding.get(term))}
+
+    def newest(self, lookups: Sequence[Lookup]) -> list[list[int]]:
+        found = (set.intersection(*map(self._holding.__getitem__, each)) for each in lookups)
+        return [sorted(ids, reverse=True)[:_ROWS_PER_LOOKUP] for ids in found]
+
+    def terms_of(self, ids: set[int]) -> dict[int, list[str]]:
+        return {row_id: self._terms[row_id] for row_id in ids & self._terms.keys()}
 
 
 def add(db: sqlite3.Connection, rows: list[tuple[int, Statement]]) -> None:
@@ -81,18 +108,12 @@ def remove(db: sqlite3.Connection, ids: Iterable[int]) -> None:
 
 
 def find(
-    stores: Sequence[Database], statements: Sequence[Statement], limit: int
+    stores: Sequence[Stored | InMemory], statements: Sequence[Statement], limit: int
 ) -> list[list[int]]:
     """Returns, for each statement, the row ids of those most like it, best first."""
-
-    def rows(sql: str, *params: object) -> list[tuple[Any, ...]]:
-        return [row for store in stores for row in store.query(sql, params)]
-
     wanted = [_terms(statement) for statement in statements]
     counts: Counter[str] = Counter()
-    counted = f"SELECT term, count FROM similar_counts WHERE term {AMONG} AND count > 0"
-    every_term = listed([_ALL, *{term for terms in wanted for term in terms}])
-    held = [dict(store.query(counted, (every_term,))) for store in stores]
+    held = [store.counts({_ALL}.union(*wanted)) for store in stores]
     for each in held:
         counts.update(each)
     total = counts.pop(_ALL, 0)
@@ -101,11 +122,11 @@ def find(
         for term, count in counts.items()
     }
     lookups = [_lookups(s, terms, counts) for s, terms in zip(statements, wanted, strict=True)]
-    matches: dict[tuple[str, ...], list[int]] = {lookup: [] for row in lookups for lookup in row}
+    matches: dict[Lookup, list[int]] = {lookup: [] for row in lookups for lookup in row}
     for store, known in zip(stores, held, strict=True):
         asked = [lookup for lookup in matches if all(map(known.__contains__, lookup))]
-        for at, ids in store.query(_NEWEST_MATCHES, (_ROWS_PER_LOOKUP, listed(map(all_of, asked)))):
-            matches[asked[at]] += _decode_ids(ids)
+        for lookup, ids in zip(asked, store.newest(asked), strict=True):
+            matches[lookup] += ids
     short_lists = []
     for row in lookups:
         scores: dict[int, float] = {}
@@ -116,13 +137,9 @@ def find(
         short_lists.append(
             sorted(scores, key=scores.__getitem__, reverse=True)[: max(_SHORT_LIST, limit)]
         )
-    stored = {
-        row_id: terms.split()
-        for row_id, terms in rows(
-            f"SELECT rowid, terms FROM similar WHERE rowid {AMONG}",
-            listed({row_id for ids in short_lists for row_id in ids}),
-        )
-    }
+    stored: dict[int, list[str]] = {}
+    for store in stores:
+        stored |= store.terms_of(set().union(*short_lists))
     return [
         _ranked(statement, {t: weights[t] for t in terms if t in weights}, ids, stored)[:limit]
         for statement, terms, ids in zip(statements, wanted, short_lists, strict=True)
@@ -142,14 +159,12 @@ def _count(db: sqlite3.Connection, rows: list[str], change: int) -> None:
     )
 
 
-def _lookups(
-    statement: Statement, terms: list[str], counts: dict[str, int]
-) -> list[tuple[str, ...]]:
+def _lookups(statement: Statement, terms: list[str], counts: dict[str, int]) -> list[Lookup]:
     """Chooses what to look up: each rare term alone, and common terms in combinations."""
     known = sorted((term for term in terms if term in counts), key=counts.__getitem__)
     rare = [term for term in known if counts[term] <= _ROWS_PER_LOOKUP]
     common = [term for term in known[len(rare) :] if not term.isdigit()]
-    lookups: list[tuple[str, ...]] = [(term,) for term in rare[:_RARE_TERMS]]
+    lookups: list[Lookup] = [(term,) for term in rare[:_RARE_TERMS]]
     subject = set(terms_in(statement.claim.topic))
     paired = [term for term in common if term in subject][:1]
     paired += [term for term in common if term not in subject][: _PAIRED_TERMS - len(paired)]

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_MOST_WORDS, _LONGEST_WORD = 50_000, 40
+_MOST_WORDS, _LONGEST_WORD = 150_000, 40
 
 _clearers: list[Callable[[], None]] = []
 Method = TypeVar("Method", bound=Callable[..., Any])

@@ -134,9 +134,10 @@ class _ClaimChecker:
             return None
         if not words(text) or UNREAD in claim.quote or max(len(text), len(quote)) > LONGEST_CLAIM:
             return None
-        support = " . ".join((self._support(claim), *headings))  # "It" under "Version 3.5".
-        if text != claim.quote and unsupported_figures(self._unnamed(text), support):
-            return None
+        if text != claim.quote:
+            support = " . ".join((self._support(claim), *headings))  # "It" under "Version 3.5".
+            if unsupported_figures(self._unnamed(text), support):
+                return None
         year = claim.date[:4] if _DATE.fullmatch(claim.date) else ""
         is_dated = year and (
             year == self._document.published[:4]

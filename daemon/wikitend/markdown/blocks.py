@@ -71,6 +71,7 @@ def plain(markdown: str) -> str:
     return _unmarked(uncited(markdown))
 
 
+@cached(4096)
 def _unmarked(markdown: str) -> str:
     markdown = " ".join(markdown.split())
     if not _MARKUP.search(markdown):

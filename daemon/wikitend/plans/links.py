@@ -125,7 +125,7 @@ def _linked(
     due = {*new, *linked_in(old_blocks)}  # The block that held a page's one link may have gone.
     linked = {path, *linked_in(blocks)}
     said = {piece: linking.keys_of(piece.body) for piece in blocks}
-    everything = "".join(said.values())
+    everything = "".join([keys for piece, keys in said.items() if piece.id in old])
     keys = list(filter(everything.__contains__, chain(*map(keys_of_page, due - linked))))
     blocks = [b for b in blocks if b.id not in old or any(map(said[b].__contains__, keys))]
     if not blocks:

@@ -114,6 +114,8 @@ class Routine:
         self._health = Task("update the health note", lambda: refresh_health(ws))
         self._tidy = Task("pack the repository", self._tidy_up, in_background=True)
         self._rest = Task("give back memory", self._give_back_memory, writes=False)
+        for task in (self._vectors, self._overview, self._lint, self._tidy, self._rest):
+            task.waits = self._is_importing  # They would take a core, and be out of date at once.
         in_order = (
             *(
                 self._begin,
@@ -165,6 +167,9 @@ class Routine:
 
     def update_review_note(self, delay: float = 0.0) -> None:
         self.queue.plan(self._review, delay)
+
+    def _is_importing(self) -> bool:
+        return self._slow_sources.running or self._ws.intake.has_backlog
 
     def _after_commits(self) -> None:
         self._lines_uncounted = True
@@ -243,8 +248,8 @@ class Routine:
             self._messages.advance_progress()
             self._ask_git_about_all = True
             self.look_again()
-            for task in (self._review, self._tidy) if ws.intake.has_backlog else ():
-                self.queue.hold(task, LULL_SECONDS)
+            if ws.intake.has_backlog:
+                self.queue.hold(self._review, LULL_SECONDS)
             return
         if ws.intake.has_backlog or (ws.model and ws.model_queue.busy):
             self.queue.plan(self._intake, BUSY_POLL_SECONDS)

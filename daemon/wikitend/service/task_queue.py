@@ -26,6 +26,7 @@ class Task:
     files_quiet_at: Callable[[], float] = lambda: NEVER  # For a task that follows file events.
     writes: bool = True  # If so, it waits while the vault is paused.
     in_background: bool = False  # For a task that mostly waits for git, a model or a child.
+    waits: Callable[[], bool] = lambda: False  # Asked again whenever another task has run.
 
     running: bool = field(default=False, init=False)
     planned_at: float = field(default=NEVER, init=False)
@@ -38,7 +39,7 @@ class Task:
 
     @property
     def due_at(self) -> float:
-        if self.running:
+        if self.running or self.waits():
             return NEVER
         wanted_at = min(self.planned_at, self.files_quiet_at())
         return max(wanted_at, self.held_until, self.backoff.until)

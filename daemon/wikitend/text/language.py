@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import chain, groupby, pairwise
 
@@ -39,27 +39,14 @@ class Lexicon:
 
     def __init__(self, code: str) -> None:
         lists = _word_lists()["any"] | _word_lists().get(code, {})
-
-        def words(name: str) -> frozenset[str]:
-            return frozenset(lists.get(name, "").split())
-
-        def phrases(name: str) -> tuple[str, ...]:
-            return tuple(
-                spaced_words(phrase) for phrase in lists.get(name, "").split(",") if phrase
-            )
-
-        def pattern(name: str) -> re.Pattern[str]:
-            return re.compile(f" {_longest_of(map(str.strip, phrases(name)))}(?= )")
-
-        self._cut, self._key = (
-            cached_by_word(self._words_between_spaces),
-            cached_by_word(self._fold),
-        )
+        self._lists, self._code, words = lists, code, self._listed
+        self._cut = cached_by_word(self._words_between_spaces)
+        self._key = cached_by_word(self._fold)
+        self._term_key = cached_by_word(lambda name: self.term_key(self.words(name)))
         self.is_break = cached_by_word(self._is_break)
         self.is_inflected = cached_by_word(self._is_inflected)
         self.is_general = cached_by_word(self._is_general)
         self.is_slight = cached_by_word(self._is_slight)
-
         self._stemmer = lists.get("stemmer")
         self.has_cases = bool(self._stemmer)
         endings = "|".join(sorted(words("endings")))
@@ -67,7 +54,7 @@ class Lexicon:
         stop_words = _stop_words(code)
         self.breaks = (words("breaks") or stop_words) | words("endings")
         # In other languages' clips, much that is marked or capitalised is English.
-        english = lexicon_named("en") if code != "en" else None
+        self._english = english = lexicon_named("en") if code != "en" else None
         unspaced = []
         if english and code in _OWN_SCRIPTS:
             self.breaks |= english.breaks | {word for word in stop_words if len(word) > 1}
@@ -75,26 +62,46 @@ class Lexicon:
         self._word = re.compile(f"{_longest_of(unspaced)}|{_WORD}")
         self._also_names = words("also_names")
         self.verbs = words("verbs")
-        vague = words("vague") | (stop_words - set(map(str.lower, self._also_names))) | self.breaks
-        vague |= self.verbs
-        self.vague: frozenset[str] = frozenset(map(self.key, vague))
-        general = self.vague.union(
-            map(self.key, words("everyday")), english._general if english else ()
-        )
-        self._general: frozenset[str] = general | {key.replace(" ", "") for key in general}
         self.before_verbs, self.asides = words("before_verbs"), words("asides")
         self.titles, self.particles = words("titles"), words("particles")
         self.articles, self.determiners = words("articles"), words("determiners")
         self.instructing, self.being, self.praise = map(words, ("instructing", "being", "praise"))
         self.doing, self.comparing = words("doing"), words("comparing")
         self._gerund, self._inflected = lists.get("gerund", ""), lists.get("inflected", "")
-        self.leaning, self.pointing = phrases("leaning"), phrases("pointing")
-        self.genres = re.compile(pattern("genres").pattern, re.IGNORECASE)
-        self.classing = re.compile(lists.get("classing", "(?!)"))
-        self.back_matter = frozenset(phrases("back_matter"))
-        self.chatter, self.furniture = pattern("chatter"), pattern("furniture")
-        self.findings, self.advising = pattern("findings"), pattern("advising")
-        self.defining, self.outputs = pattern("defining"), pattern("outputs")
+        self.leaning, self.pointing = self._phrases("leaning"), self._phrases("pointing")
+        self.back_matter = frozenset(self._phrases("back_matter"))
+
+    # These are slow to make, and a name's key in each language needs none of them.
+    genres = cached_property(lambda self: self._pattern("genres", re.IGNORECASE))
+    classing = cached_property(lambda self: re.compile(self._lists.get("classing", "(?!)")))
+    chatter = cached_property(lambda self: self._pattern("chatter"))
+    furniture = cached_property(lambda self: self._pattern("furniture"))
+    findings = cached_property(lambda self: self._pattern("findings"))
+    advising = cached_property(lambda self: self._pattern("advising"))
+    defining = cached_property(lambda self: self._pattern("defining"))
+    outputs = cached_property(lambda self: self._pattern("outputs"))
+
+    @cached_property
+    def vague(self) -> frozenset[str]:
+        stop_words = _stop_words(self._code) - set(map(str.lower, self._also_names))
+        return frozenset(
+            map(self.key, self._listed("vague") | stop_words | self.breaks | self.verbs)
+        )
+
+    @cached_property
+    def _general(self) -> frozenset[str]:
+        english = self._english._general if self._english else ()
+        general = self.vague.union(map(self.key, self._listed("everyday")), english)
+        return general | {key.replace(" ", "") for key in general}
+
+    def _listed(self, name: str) -> frozenset[str]:
+        return frozenset(self._lists.get(name, "").split())
+
+    def _phrases(self, name: str) -> tuple[str, ...]:
+        return tuple(map(spaced_words, filter(None, self._lists.get(name, "").split(","))))
+
+    def _pattern(self, name: str, flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
+        return re.compile(f" {_longest_of(map(str.strip, self._phrases(name)))}(?= )", flags)
 
     def words(self, text: str) -> list[str]:
         """Cuts a text into words and signs; a script without spaces into characters."""
@@ -138,7 +145,7 @@ class Lexicon:
         return (is_empty or self.is_verb(word)) and word.lower() not in self.comparing
 
     def term_key(self, name: str | Words) -> str:
-        return self.joined(self.keys(self.words(name) if isinstance(name, str) else name))
+        return self._term_key(name) if isinstance(name, str) else self.joined(self.keys(name))
 
     def joined(self, keys: Words) -> str:
         """Makes one key of a term's words, so that "sub-agents" and "subagent" are one term.
@@ -148,7 +155,7 @@ class Lexicon:
         key = "".join(keys).replace(" ", "")
         key = key.lower() if len(keys) > 1 else key  # Alone, "AIDS" is not "aids".
         stem = key.removesuffix(self._gerund)
-        return key if len(stem) < 5 or stem in self._general else stem
+        return key if stem == key or len(stem) < 5 or stem in self._general else stem
 
     def _fold(self, word: str) -> str:
         if _BY_CHARACTER.match(word):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import FileMode, FilterMode
 
+from wikitend.core.caches import cached_per_request
 from wikitend.errors import Paused
 from wikitend.vault.files import content_of, evicted, exists_as_spelled
 from wikitend.vault.repository import Repository
@@ -19,6 +20,7 @@ class Blob(NamedTuple):
     mode: int
 
 
+@cached_per_request
 def filter_of(repo: Repository, path: str) -> str:
     name = repo.libgit2.get_attr(repo.git_path(path), "filter")
     return name if isinstance(name, str) else ""

@@ -9,6 +9,7 @@ import pygit2
 from pygit2.enums import RepositoryState
 
 from wikitend.core import actions, layout
+from wikitend.core.caches import one_request
 from wikitend.core.change import Change, Commit, Edit, version_of
 from wikitend.errors import Paused, Refused, Stale
 from wikitend.vault import blobs, commit_message, git_index, late_saves, transaction
@@ -36,6 +37,7 @@ def blocked(repo: Repository) -> str:
     return blobs.missing_filter(repo, layout.INDEX)
 
 
+@one_request()  # Git is slow to tell each file's filter.
 def apply(repo: Repository, change: Change) -> Commit | None:
     """Writes and commits a change, after committing the user's own edits to the same files."""
     late_saves.recover(repo, thorough=False)
