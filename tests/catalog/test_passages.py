@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.support.catalogs import catalog_of, found
 from tests.support.models import BASE_RERANKER, require_hub_files, reranker
 from wikitend.catalog import Filters, chunks, words
+from wikitend.core import kinds
 from wikitend.core.document import Block, Document
 from wikitend.markdown.blocks import block_id
 
@@ -101,9 +102,11 @@ def test_each_memory_is_a_hit_with_its_id_date_and_topic(tmp_path):
     assert hits(until="2026") == [(2, "2026")]
 
 
-def test_a_line_of_ours_that_only_points_to_other_pages_is_not_searched(tmp_path):
-    line = "See also Saturn."
-    page = f"Dew forms at night.\n\n{line} ^{block_id('l-0000000001', line)}\n"
+@pytest.mark.parametrize(
+    ("kind", "line"), [(kinds.RELATED, "See also Saturn."), (kinds.TOPIC, "Saturn (entity)")]
+)
+def test_a_line_of_ours_that_only_points_to_other_pages_is_not_searched(tmp_path, kind, line):
+    page = f"Dew forms at night.\n\n{line} ^{block_id(f'{kind}-0000000001', line)}\n"
     catalog = catalog_of(tmp_path, {"wiki/Dew.md": page})
     assert found(catalog, "night") == ["wiki/Dew.md"] and found(catalog, "Saturn") == []
 

@@ -162,7 +162,7 @@ def _note_passages(note: Note) -> Iterator[IndexedPassage]:
 
 def _says_nothing(block: Piece) -> bool:
     """Tells whether a block is struck out, or is a line of ours that only counts or points."""
-    points = block.kind in (kinds.RELATED, kinds.GUIDE) or block.address == OPENING
+    points = block.kind in (kinds.RELATED, kinds.GUIDE, kinds.TOPIC) or block.address == OPENING
     return block.struck or block.kind == kinds.VERDICT or (points and block.ours)
 
 
