@@ -89,7 +89,8 @@ def test_links_in_sources_and_bookkeeping_are_known_but_do_not_count(tmp_path):
     catalog = catalog_of(tmp_path, {**files, "Moon.md": "[[#Self]]\n# Self"})
     assert broken(catalog) == []
     assert [link.source for link in catalog.backlinks("Tide.md")] == list(files)[:2]
-    assert list(catalog.lint.links_between_notes()) == [("Tide.md", "Moon.md")]
+    assert catalog.lint.links_to(["Tide.md"]) == set()
+    assert ("Tide.md", "Moon.md") in catalog.lint.links_to(["Moon.md"])
     assert found(catalog, "zebra") == found(catalog, "index") == []
 
 
@@ -214,7 +215,7 @@ def test_a_catalog_built_step_by_step_equals_one_built_at_once(tmp_path, monkeyp
             [(catalog.links_from(path), catalog.note(path)) for path in PATHS],
             catalog.broken_links(),
             catalog.raw_files(),
-            sorted(catalog.lint.links_between_notes()),
+            catalog.lint.links_to(PATHS),
             [catalog.search(query, 3) for query in ("heron", "otter mud", "海", "a")],
             catalog.passages("egret mud"),
         )

@@ -8,6 +8,7 @@ from tests.support.claude_server import ClaudeServer
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, Tended
 from wikitend.app.lint import lint
+from wikitend.app.model_queue.judging import JudgePairs
 from wikitend.app.remember import remember
 from wikitend.checks import conflicts, ungrounded
 from wikitend.checks.disputed_words import undisputed
@@ -312,7 +313,8 @@ def test_a_model_judges_the_doubtful_pairs_of_sources_that_were_read_offline(wik
         "Sea walls",
         "The **Orvane barrage** is a dam. The Orvane barrage needed nine years to build.",
     )
-    assert check(wiki, disputes) == []
+    assert judged(wiki) == []
+    assert not JudgePairs.due(wiki.ws)  # An agent would read both sources again instead.
 
     def responder(body):
         new, old = re.findall(r"^([NW]\d+) .*years to build", inside("statements", body), re.M)

@@ -209,3 +209,9 @@ def test_shared_work_gives_each_result_once_and_in_order(count):
 def test_work_that_a_child_cannot_do_is_done_by_the_parent():
     unpicklable = SharedWork(lambda jobs: [2 * job for job in jobs], range(500), 0)
     assert unpicklable.results() == list(range(0, 1000, 2))
+
+
+def test_an_everyday_word_does_not_hide_a_later_name_of_the_same_page(wiki):
+    wiki.write("wiki/concepts/Locks.md", "---\naliases: [canal locks]\n---\nThey lift boats.\n")
+    wiki.write(NOTE, "We oiled the locks, and then walked past two canal locks.\n")
+    assert (NOTE, "wiki/concepts/Locks.md") in links(wiki)

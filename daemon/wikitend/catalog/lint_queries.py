@@ -60,13 +60,10 @@ class LintQueries:
         sql = "SELECT headings FROM anchors JOIN files ON id = file WHERE path = ?"
         return [text for (row,) in self._rows(sql, (path,)) for _, text in json.loads(row)]
 
-    def links_between_notes(self) -> list[tuple[str, str]]:
-        """Lists the note and the target of each link to another file."""
-        return self._rows(
-            "SELECT path, resolved FROM files JOIN links ON file = id "
-            f"WHERE role = {Role.PLAIN} AND resolved != path",
-            (),
-        )
+    def links_to(self, targets: Iterable[str]) -> set[tuple[str, str]]:
+        """Gives the note and the target of each link to one of these files."""
+        sql = f"SELECT path, resolved FROM links JOIN files ON file = id WHERE role = {Role.PLAIN}"
+        return set(self._rows(f"{sql} AND resolved {AMONG}", (listed(targets),)))
 
     def link_targets(self, path: str) -> list[str]:
         sql = "SELECT resolved FROM links JOIN files ON id = file WHERE path = ? AND resolved > ''"

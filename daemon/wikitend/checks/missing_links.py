@@ -55,29 +55,36 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     Within a scope it gives every unlinked mention, since judging their worth needs the whole vault.
     """
     names, by_note = read_notes(view, scope)
-    if scope is None:
-        links = set(view.catalog.lint.links_between_notes())
-    else:
-        links = {(p, target) for p in by_note for target in view.catalog.lint.link_targets(p)}
+    lint = view.catalog.lint
 
     def is_tended(path: str) -> bool:
         return by_note[path].has_our_blocks if path in by_note else has_our_blocks(view.text(path))
 
-    unlinked = {
+    mentions = {
         (path, target): seen
         for path, reading in by_note.items()
         for target, seen in _first_mentions(path, reading.mentions, names, is_tended)
-        if (path, target) not in links
     }
+    if scope is None:
+        links = lint.links_to({target for _, target in mentions})
+    else:
+        links = {(path, target) for path in by_note for target in lint.link_targets(path)}
+    unlinked = {pair: seen for pair, seen in mentions.items() if pair not in links}
     notes = Counter(seen.key for seen in unlinked.values())
     most_notes = _EVERYDAY * max(len(by_note), _FEWEST_NOTES)
+    rare = {
+        (path, target): seen
+        for (path, target), seen in unlinked.items()
+        if (scope is not None or notes[seen.key] <= most_notes)
+        and seen.key != name_key(layout.stem(path))
+    }
+    if scope is None:
+        links |= lint.links_to({path for path, _ in rare})
     with view.catalog.one_state():
         terms = {key for key in notes if _is_term(view, names[key])}
     found = []
-    for (path, target), seen in unlinked.items():
-        if scope is None and notes[seen.key] > most_notes:
-            continue
-        is_mutual = (target, path) in unlinked or (target, path) in links
+    for (path, target), seen in rare.items():
+        is_mutual = (target, path) in mentions or (target, path) in links
         is_phrase = " " in seen.key
         is_meant = _is_written_as_name(seen, names[seen.key]) or (
             seen.key in terms and (is_phrase or is_mutual)
@@ -114,10 +121,10 @@ def _first_mentions(
     It skips our pages where our blocks name them: we link those unasked, so the user must have
     unlinked them.
     """
-    done, own_name = {path}, found and name_key(layout.stem(path))
+    done = {path}
     for seen in found:
         name = names.get(seen.key)
-        if not name or name.path in done or seen.key == own_name:
+        if not name or name.path in done:
             continue
         if not (seen.is_ours and is_tended(name.path)):
             done.add(name.path)

@@ -47,7 +47,7 @@ def read_notes(view: WikiView, scope: Scope) -> Readings:
     texts = {path: text_of(view.root, path) for path in scope if has_prose(view, path)}
     scanner = Scanner(names_in(view, " ".join(texts.values())))
     by_note = {
-        path: _with_claims(view, path, _read(scanner, path, text, view.title(path)))
+        path: _with_claims(view, path, _read(scanner, path, text, name_key(view.title(path))))
         for path, text in texts.items()
     }
     return Readings(scanner.names, by_note)
@@ -76,11 +76,11 @@ def _begin(view: WikiView) -> Callable[[], Readings]:
     stale: Collection[str] = ()
     if were != are:  # A name that comes or goes changes the mentions in the notes with its words.
         changed = {*were.split(b"\0")} ^ {*are.split(b"\0")}
-        is_many = len(changed) > _MOST_LOOKUPS
+        is_many = not were or len(changed) > _MOST_LOOKUPS
         stale = versions if is_many else lint.notes_with_words(decoded(n[1:]) for n in changed)
     memo = Memo(view, _MEMO, versions, NoteReading, stale)
-    titles = {n.path: n.name for n in names if not (n.is_alias or n.name == layout.stem(n.path))}
-    notes = [(path, titles.get(path) or layout.stem(path)) for path in memo.unread]
+    titles = _title_keys(names) if memo.unread else {}
+    notes = [(path, titles.get(path) or name_key(layout.stem(path))) for path in memo.unread]
     work = partial(_read_many, view.root, msgpack.encode(targets))
     shared = SharedWork(work, notes, _FEWEST_FOR_A_CHILD)
 
@@ -95,8 +95,17 @@ def _begin(view: WikiView) -> Callable[[], Readings]:
     return finish
 
 
+def _title_keys(names: list[PageName]) -> dict[str, str]:
+    """Gives the key of each note's title property, or else of its file name."""
+    keys: dict[str, str] = {}
+    for name in names:
+        if not name.is_alias and (name.path not in keys or name.name != layout.stem(name.path)):
+            keys[name.path] = name.key
+    return keys
+
+
 def _read_many(root: Path, names: bytes, notes: list[tuple[str, str]]) -> list[bytes]:
-    """Reads notes, given with their titles. Msgpack reaches a child far faster than pickles do."""
+    """Reads notes, with their titles' keys. Msgpack reaches a child far faster than pickles."""
     scanner = _scanner(names)
     return [msgpack.encode(_read(scanner, p, text_of(root, p), title)) for p, title in notes]
 
@@ -106,9 +115,9 @@ def _scanner(names: bytes) -> Scanner:
     return Scanner(msgpack.decode(names, type=dict[str, PageName]))
 
 
-def _read(scanner: Scanner, path: str, text: str, title: str) -> NoteReading:
+def _read(scanner: Scanner, path: str, text: str, title_key: str) -> NoteReading:
     in_wiki, (users, ours) = layout.is_page(path), paragraphs_by_owner(text)
-    subjects = guess_subjects(users, title) if in_wiki else {}
+    subjects = guess_subjects(users, title_key) if in_wiki else {}
     return NoteReading(scanner.scan(users, ours, with_unknown=in_wiki), subjects, bool(ours))
 
 

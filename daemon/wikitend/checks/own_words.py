@@ -33,12 +33,12 @@ def is_handwritten(statement: Statement) -> bool:
     return statement.id.startswith(kinds.HANDWRITTEN)
 
 
-def guess_subjects(paragraphs: Iterable[str], title: str) -> dict[str, list[int]]:
+def guess_subjects(paragraphs: Iterable[str], title_key: str) -> dict[str, list[int]]:
     """Guesses quickly what the user's sentences are about: by its key, in which paragraphs."""
     found: dict[str, list[int]] = {}
     for at, subjects in enumerate(map(_subjects, paragraphs)):
-        for subject in () if subjects is None else (title, *subjects):
-            found.setdefault(name_key(subject), []).append(at)
+        for key in () if subjects is None else (title_key, *subjects):
+            found.setdefault(key, []).append(at)
     found.pop("", None)
     return found
 
@@ -49,7 +49,7 @@ def _subjects(paragraph: str) -> list[str] | None:
         return None
     sentences = _SENTENCE_END.split(" ".join(_MARKUP.sub("", text).split()))
     return [
-        subject
+        name_key(subject)
         for each in sentences
         if (subject := subject_in(each)) and not _LEANING.match(each) and _is_impersonal(each)
         if has_content(subject)

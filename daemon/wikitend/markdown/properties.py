@@ -83,6 +83,8 @@ def _written(text: str, head: Head) -> str:
 def _holds_entries(written: str) -> bool:
     if written.startswith("{"):
         return bool(_entries(written))
+    if _KEY.match(written):
+        return True
     before, *entries = _KEY.split(written)
     prose = [line for line in before.splitlines() if line.strip() and line.strip()[0] != "#"]
     return len(prose) <= len(entries) // 2
