@@ -78,7 +78,7 @@ class Writer:
             return (listed or re.search(rf"{re.escape(words[1])}[^\[]*(\[\d+\])", told))[1]
 
         if article:
-            cited = re.sub(r"\[([\w :]+)\]", numbered, json.dumps(article))
+            cited = re.sub(r"(?<!\[)\[([\w :]+)\]", numbered, json.dumps(article))
             cited = re.sub(r"\{\[(\d+)\]\}", r"{\1}", cited)
             empty = {"lead": "", "sections": [], "page": int(found[1])}
             reply["pages"][int(found[1]) - 1] |= empty | json.loads(cited)
@@ -487,6 +487,23 @@ def test_a_command_in_a_quoted_sentence_may_be_shown_as_code(vault, writer, type
 def test_an_inference_keeps_its_bold_words(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']} ~It is *now* **an unmanned light**.[no keeper]")
     assert "*It is now **an unmanned light**.*[^" in vault.read(PAGE)
+
+
+def test_links_after_an_arrow_point_onward_and_go_with_their_sentence(vault, writer):
+    items = (
+        "- Skerry has granite.[granite] → [[Norhaven]].\n- Lit.[1866] → [[Norhaven|Hit in 1999]]"
+    )
+    writer.tend(lead=f"{ARTICLE['lead']}\n\n{items}")
+    assert "1999" not in vault.read(PAGE)
+    assert "- Skerry has granite. → [[wiki/entities/Norhaven|Norhaven]][^" in vault.read(PAGE)
+    Wiki(vault.root).forget("raw/Skerry.md")
+    assert "→" not in vault.read(PAGE)
+
+
+def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']} Skerry had its lamp in 1991.[40 kW]")
+    assert "figure or date 1991" in writer.mendings[0] and "no keeper" in writer.mendings[0]
+    assert "granite" not in writer.mendings[0]
 
 
 def test_an_inference_may_follow_a_label(vault, writer):

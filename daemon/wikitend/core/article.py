@@ -94,7 +94,7 @@ class Failure(Struct, frozen=True):
 
     written: str  # With its numbers.
     fault: str
-    cited: tuple[Statement, ...]
+    passages: tuple[Statement, ...]  # Those that it cites, and any that would let it pass.
 
     def __str__(self) -> str:
         return f"“{shortened(self.written, 200)}”: {self.fault}"

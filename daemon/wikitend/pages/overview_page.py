@@ -39,6 +39,7 @@ MOST_OPENING, MOST_DESCRIBED, MOST_NAMED, MOST_MAPPED = 4, 8, 40, 12  # Topics.
 MOST_LISTED = 8  # Disputes, and answers.
 MOST_DAYS, MOST_TO_READ, MOST_GAPS, MOST_NEIGHBOURS = 5, 4, 3, 4
 MOST_OTHER_SOURCES, MOST_LATEST = 40, 3
+FEW_LEFT_TO_THE_INDEX = 3  # Topics that the prose does not link to.
 _OPENING = "opening"
 OFTEN = 3  # Sources that mention a topic.
 LONGEST_TITLE, LONGEST_QUOTE = 80, 320
@@ -165,7 +166,7 @@ class _Lines:
             self._add(TOPICS, path, said)
         rest = [t for t in coverage.ranked_topics[described:] if stem(t) not in self._told]
         rest = rest[:MOST_NAMED]
-        if with_the_rest and rest:
+        if with_the_rest and len(rest) > FEW_LEFT_TO_THE_INDEX * self.has_prose:
             rest.sort(key=lambda path: coverage.topics[path].title.casefold())
             said = self._say("Also {topics}.", topics=self._topic_links(rest))
             self._add(MORE_TOPICS if self.has_prose else TOPICS, "", said, not self.has_prose)

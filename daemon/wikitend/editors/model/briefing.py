@@ -108,8 +108,8 @@ def request_text(briefs: Sequence[Brief], evidence: NumberedEvidence, language: 
 
 
 def mending_text(failures: Sequence[Failure], evidence: NumberedEvidence) -> str:
-    """Returns the sentences that failed the check, each with the reason and what it cites."""
-    cited = {evidence.numbers[said.address]: said for each in failures for said in each.cited}
+    """Returns the sentences that failed the check, each with the reason and its passages."""
+    cited = {evidence.numbers[said.address]: said for each in failures for said in each.passages}
     passages = (f"[{n}] {said.short_name}: {_statement(said)}" for n, said in sorted(cited.items()))
     failed = (f"{n}. {each.written}\n   Why: {each.fault}" for n, each in enumerate(failures, 1))
     return "\n\n".join(

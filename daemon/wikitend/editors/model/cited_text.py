@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from textwrap import dedent
 
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ _INFERENCE = re.compile(r"~(?![$€£¥]?\d)")
 _INFERENCE_AFTER_LABEL = re.compile(rf"~?(\*\*[^*\n]+\*\*[:：]?[ \t]*){_INFERENCE.pattern}")
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
+MOST_HELPING, MOST_HELPED = 2, 5  # Statements for a failed sentence, and such sentences on a page.
 _LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
 _ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})(?::(\d{{1,4}}):(\d{{1,4}}))?\}}(?:{_LABELS})?")
@@ -32,6 +33,9 @@ _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
 _BARE_LEAD_IN = re.compile(
     rf"([:：]\**(?=[ \t]*\n)|[.。](?=\s*\n(?:[-|]|1\.) ))(?=[\s\S]{{0,2000}}?({_LABELS}))"
 )
+# Links after an arrow only point onward. They go with the sentence before them.
+_POINTER = rf"→(?:[\s,、→]*{LINK})+"
+_POINTER_AFTER_LABELS = re.compile(rf"({_LABELS})\s*({_POINTER})[.。]?(?=[ \t]*(?:$|\|))", re.M)
 _CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
@@ -53,6 +57,7 @@ class CitedText:
         self._evidence = evidence
         self._pages = pages
         self._pages_by_path = {page[0]: page for page in pages.values()}  # A replacement has these.
+        self._plain_links = {_link(*page) for page in pages.values()}
         self._subject = " . ".join(names)
         self._everything = " . ".join((self._subject, *map(support_of, evidence.values())))
         self._names = names_in(f"by {s.author}. {s.claim.text}" for s in evidence.values())
@@ -64,6 +69,7 @@ class CitedText:
         markdown = _INFERENCE_AFTER_LABEL.sub(r"~\1", markdown)
         markdown = _TYPED_CODE.sub(lambda code: self._located(code[2]), markdown)
         markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
+        markdown = _POINTER_AFTER_LABELS.sub(r"\1 \2\1", markdown)
         lines = map(str.strip, _BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
         found = (
             block for form, run in groupby(lines, _form) for block in self._blocks(form, [*run])
@@ -148,7 +154,7 @@ class CitedText:
             title, _, shown = found[0].lstrip("![").split("]")[0].replace("\\|", "|").partition("|")
             page = self._pages.get(name_key(title)) or self._pages_by_path.get(f"{title}.md")
             shown = shown or title
-            return link_to(page[0], shown).replace("|", r"\|") if page else shown
+            return _link(page[0], shown) if page else shown
 
         return re.sub(rf"{CODE}|!?{LINK}", resolved, markdown)
 
@@ -189,8 +195,22 @@ class CitedText:
                 if isinstance(outcome, Sentence):
                     kept.append(outcome)
                 elif outcome:
-                    self.failures.append(Failure(written, outcome, tuple(self._cited(labels))))
+                    helping = self._helping(each, own or labels, about, is_label)
+                    cited = (*self._cited(labels), *islice(helping, MOST_HELPING))
+                    self.failures.append(Failure(written, outcome, cited))
         return tuple(kept)
+
+    def _helping(self, text: str, labels: str, about: str, is_label: bool) -> Iterator[Statement]:
+        """Yields the statements that have what a sentence's own lack, its sources' first."""
+        paths = {said.path for said in self._cited(labels)}
+        if paths and len(self.failures) < MOST_HELPED:
+            for number, said in sorted(
+                self._evidence.items(), key=lambda x: x[1].path not in paths
+            ):
+                if isinstance(
+                    self._checked(text, f"{labels}[{number}]", about, is_label), Sentence
+                ):
+                    yield said
 
     def _checked(self, text: str, labels: str, about: str, is_label: bool) -> Sentence | str:
         """Returns the sentence, or why it fails. That is "" if it has no words."""
@@ -203,6 +223,8 @@ class CitedText:
             return "it cites no statement, or one that it was not given"
         if len(text) > LONGEST_SENTENCE:
             return "it is too long"
+        if re.fullmatch(_POINTER, text) and {*re.findall(LINK, text)} <= self._plain_links:
+            return Sentence(text, tuple(each.address for each in cited))
         support = " . ".join((*map(support_of, cited), self._subject, about))
         support = " . ".join((support, *self._titles_in(text, support)))
         is_loose = is_inference or leads_in(said)
@@ -214,6 +236,11 @@ class CitedText:
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
         return [self._evidence[number] for number in numbers if number in self._evidence]
+
+
+def _link(path: str, shown: str) -> str:
+    """Returns a link that may stand in a table's cell."""
+    return link_to(path, shown).replace("|", r"\|")
 
 
 def _counts_for(text: str) -> str:

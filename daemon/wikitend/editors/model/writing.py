@@ -110,8 +110,8 @@ def _system_prompt(client: Client, conventions: str) -> str:
 def _mended(
     client: Client, failures: Sequence[Failure], evidence: NumberedEvidence, source: str
 ) -> dict[str, str]:
-    """Asks once for replacements of the sentences that failed, showing only what those cite."""
-    if not (failures := [each for each in failures if each.cited][:MOST_MENDED]):
+    """Asks once for replacements of the sentences that failed, showing only their passages."""
+    if not (failures := [each for each in failures if each.passages][:MOST_MENDED]):
         return {}
     prompt = Prompt("write", instructions("mend"), mending_text(failures, evidence), source=source)
     try:
