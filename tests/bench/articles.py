@@ -5,11 +5,13 @@ python -m tests.bench.articles VAULT [--sample 100]
 
 import argparse
 import random
+import re
 import statistics
 from pathlib import Path
 
 from wikitend.app.workspace import Workspace
 from wikitend.core import kinds
+from wikitend.core.layout import OVERVIEW
 from wikitend.markdown.blocks import plain
 from wikitend.markdown.splice import Page
 from wikitend.pages.page_kinds import is_topic_page
@@ -33,7 +35,9 @@ def sentences(path, page):
 
     def note(markdown):
         notes = [plain(each.body) for each in page.footnotes.of(markdown)]
-        found.append((Path(path).stem, plain(markdown), notes))
+        is_inference = re.search(r"(?<!\*)\*(?!\*)|\*\*\*", markdown)
+        told = plain(markdown) + " (part is marked as an inference)" * bool(is_inference)
+        found.append((Path(path).stem, told, notes))
         return True
 
     for piece in page.blocks(kinds.WRITTEN):
@@ -54,6 +58,7 @@ def main():
     pages = topic_pages(args.vault)
     articles = {path: page for path, page in pages.items() if page.blocks(kinds.PARAGRAPH)}
     if args.sample:
+        articles[OVERVIEW] = Page((args.vault / OVERVIEW).read_text())
         everything = [each for path, page in articles.items() for each in sentences(path, page)]
         for title, sentence, notes in random.Random(1).sample(everything, args.sample):
             print(
@@ -69,11 +74,17 @@ def main():
     }
     knowledge = ws.catalog.knowledge
     claims = [{s.address for s in knowledge.statements_on(x.path)} for x in knowledge.sources()]
-    stranded = set().union(*claims) - set().union(*shown.values())
-    reach = sorted(sum(bool(own & cited) for cited in shown.values()) for own in claims)
+    cited = set().union(*shown.values())
+    uncited = set().union(*claims) - cited
+    repeats = [v.ends for _, v in knowledge.verdicts(uncited) if v.relation == "repeats"]
+    stranded = uncited.difference(*(ends for ends in repeats if cited.intersection(ends)))
+    reach = sorted(sum(bool(own & each) for each in shown.values()) for own in claims)
     shares = list(map(prose_share, articles.values()))
     print(f"{len(claims)} sources, {len(pages)} topic pages, {len(articles)} of them articles")
     print(f"Claims on no topic page: {len(stranded)} of {sum(map(len, claims))}")
+    print(f"Claims that are not cited, but repeat one that is: {len(uncited - stranded)}")
+    for said in knowledge.statements(stranded).values():
+        print(f"  {said.claim.text} ({'; '.join(said.claim.topics)})")
     print(f"Topic pages that cite each source: {reach}")
     print(f"Prose as a share of an article: median {statistics.median(shares):.0%}")
     ws.close()
