@@ -213,6 +213,15 @@ def test_one_new_fact_arrives_at_once_and_waits_for_more(written, writer):
     assert len(writer.briefs) == 1 and "Skerry has a coat of white paint." in bullets(written)
 
 
+def test_a_waiting_fact_is_written_in_with_the_next_call(written, writer):
+    written.drop("Bell", "Skerry has a bell of bronze.")
+    writer.tend()
+    assert len(writer.briefs) == 1
+    written.drop("Ness", "Ness is a headland of chalk. Ness has a small chapel.")
+    writer.tend(sections=[{"heading": "Bell", "text": "Its bell is of bronze.[bronze]"}])
+    assert "Its bell is of bronze." in prose(written) and "bell" not in str(bullets(written))
+
+
 def test_the_users_paragraphs_stay_and_what_they_deleted_stays_away(written, writer):
     written.edit(PAGE, "Lit since", "Shining since")
     written.edit(PAGE, re.search(r"Skerry lost its keeper.*?\] ", written.read(PAGE))[0], "")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.claude_replies import stand_in
 from tests.support.wiki import clip
 from wikitend import Wiki
 from wikitend.app import review
@@ -200,6 +201,19 @@ def test_a_source_that_a_model_read_gives_its_passages_too(server, tended):
     assert "avoid beds" in tended.read(make_page(tended.ws, "slugs").path)
     assert set(before) <= set(tended.said(source))
     assert len(server.requests) == calls
+
+
+def test_a_source_that_a_model_read_gives_only_passages_that_name_the_topic(server, tended):
+    server.responder = lambda body: (
+        stand_in(body) | {"claims": stand_in(body).get("claims", [])[:1]}
+    )
+    body = (
+        "Slugs are a pest of young lettuce in spring.\n\nSlugs avoid beds that are edged with "
+        "copper tape.\n\nRead the next 3 guides in this series to learn about watering."
+    )
+    tended.save({"raw/Slugs.md": clip("Slugs", body)})
+    page = tended.read(make_page(tended.ws, "slugs").path)
+    assert "copper tape" in page and "next 3 guides" not in page
 
 
 def test_lint_leaves_an_empty_note_that_waits_to_be_filled(tended):

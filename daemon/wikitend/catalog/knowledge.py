@@ -278,19 +278,19 @@ class Knowledge:
         )
         return [(_contribution(body).target, path) for path, body in rows]
 
-    def pages_to_write(self, with_old_readings: bool) -> list[tuple[str, int, str]]:
+    def pages_to_write(self, with_old_readings: bool) -> list[tuple[str, int, str, bool]]:
         """Returns the pages that wait for a writer and have a source that a model has read.
 
-        Each comes with its number of facts and its mark, next to others from the same source.
+        Each has the fields of `Unwritten`. Those that are due come first, by their sources.
         """
         least = EditorKind.EARLIER_MODEL if with_old_readings else EditorKind.MODEL
         if not self._rows("SELECT 1 FROM sources WHERE reader >= ? LIMIT 1", (least,)):
             return []
         return self._rows(
-            "SELECT w.path, facts, mark FROM unwritten w "
+            "SELECT w.path, facts, mark, is_due FROM unwritten w "
             "CROSS JOIN topics t ON target_name = w.name "
             "CROSS JOIN sources s ON s.path = t.path AND reader >= ? "
-            "GROUP BY w.path ORDER BY min(s.path), w.path",
+            "GROUP BY w.path ORDER BY is_due DESC, min(s.path), w.path",
             (least,),
         )
 

@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS sources (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sources_reader ON sources (reader);
 CREATE TABLE IF NOT EXISTS unwritten (
-    path TEXT PRIMARY KEY, name TEXT, facts INTEGER, mark TEXT
+    path TEXT PRIMARY KEY, name TEXT, facts INTEGER, mark TEXT, is_due INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sources_digest ON sources (digest);
 CREATE INDEX IF NOT EXISTS sources_url ON sources (url);
@@ -79,7 +79,7 @@ def add(db: sqlite3.Connection, note: Note) -> None:
         is_topic = ours and names and not layout.within(note.path, layout.ARCHIVE)
         if is_topic and not has_guest_heading(note.text) and (due := unwritten_on(Page(note.text))):
             row = (note.path, name_of(note.path), *due)
-            db.execute("INSERT INTO unwritten VALUES (?, ?, ?, ?)", row)
+            db.execute("INSERT INTO unwritten VALUES (?, ?, ?, ?, ?)", row)
     db.execute("DELETE FROM page_names WHERE path = ?", (note.path,))
     db.executemany(
         "INSERT INTO page_names VALUES (?, ?, ?, ?, ?, ?, ?)",

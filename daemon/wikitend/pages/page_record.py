@@ -11,7 +11,7 @@ from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import DISPUTED, RECORD
 
 FEWEST_FOR_ARTICLE = 2
-FEWEST_FOR_REVISION = 3
+FEWEST_FOR_CALL = 3
 SHARE_FOR_REVISION = 8  # A long article waits for one new fact in so many.
 
 
@@ -82,10 +82,11 @@ def covered_on(page: Page) -> set[str]:
 class Unwritten(NamedTuple):
     facts: int  # About how many the writer would be shown.
     mark: str  # It changes when they do.
+    is_due: bool  # Else it is only worth a place in a call that is made anyway.
 
 
 def unwritten_on(page: Page) -> Unwritten | None:
-    """Tells what waits for a page's writer, if that is enough to be worth a call."""
+    """Tells what waits for a page's writer, if that is enough to be worth a revision."""
     record, covered = record_of(page), covered_on(page)
     fresh, is_urgent = set(), record.is_cut
     for piece in page.blocks((*kinds.COPIES, kinds.GROUP)):
@@ -94,10 +95,10 @@ def unwritten_on(page: Page) -> Unwritten | None:
         if new := {a for a in cited if short_address(a) not in record.passed} - covered:
             fresh |= new
             is_urgent |= bool(DISPUTED.search(piece.body))
-    if not covered and not record.passed:
-        is_due = len(fresh) >= FEWEST_FOR_ARTICLE
-    else:
-        enough = max(FEWEST_FOR_REVISION, len(covered) // SHARE_FOR_REVISION)
-        is_due = is_urgent or len(fresh) >= enough
+    is_new = not covered and not record.passed
+    enough = FEWEST_FOR_ARTICLE if is_new else max(1, len(covered) // SHARE_FOR_REVISION)
+    if len(fresh) < enough and (is_new or not is_urgent):
+        return None
     mark = digest_of(*sorted(fresh), *sorted(covered))[:8]
-    return Unwritten(len(fresh) + len(covered) // 2, mark) if is_due else None
+    is_due = is_new or is_urgent or len(fresh) >= FEWEST_FOR_CALL
+    return Unwritten(len(fresh) + len(covered) // 2, mark, is_due)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from wikitend.core import kinds
-from wikitend.core.claim import Statement
+from wikitend.core.claim import Claim, Statement
 from wikitend.pages.evidence import evidence_in
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
@@ -15,6 +15,8 @@ FACTS_FOR_ONE_LESS = 2  # A page with much evidence of its own needs little.
 MOST_SOURCES_ASKED = 6
 MOST_COMPARED = 30
 MOST_SUMMARIES = 10
+LIKE_THE_TITLE = 12
+FARTHEST = 3  # Claims, from one of its own in the same source.
 
 
 def summaries_of(view: WikiView, gate: Gate, statements: Iterable[Statement]) -> dict[str, str]:
@@ -27,7 +29,7 @@ def summaries_of(view: WikiView, gate: Gate, statements: Iterable[Statement]) ->
 def background_for(
     view: WikiView, title: str, own: Sequence[Statement], may_use: Callable[[Statement], bool]
 ) -> list[Statement]:
-    """Returns the claims that name the topic or are like its own, then those that stand nearest.
+    """Returns the claims that are like the topic's title or its own claims, then those near by.
 
     A source's reader files a claim under three topics at most, and cannot know of later pages.
     """
@@ -45,12 +47,16 @@ def background_for(
     bearing: dict[Statement, float] = defaultdict(float, dict.fromkeys(naming, 1.0))
     for rank, said in (pair for found in alike for pair in enumerate(found, 1)):
         bearing[said] += 1 / rank
-    found = {*bearing, *(said for path in sources for said in knowledge.statements_on(path))}
+    [like_title] = knowledge.similar([Statement("", "", Claim(title, ""))], LIKE_THE_TITLE)
+    for rank, said in enumerate(like_title):
+        bearing[said] += 2 - rank / LIKE_THE_TITLE
+    near = (said for path in sources for said in knowledge.statements_on(path))
 
     def remoteness(said: Statement) -> tuple[float, int, str]:
         distance = min((abs(said.position - at) for at in places.get(said.path, ())), default=0)
         return -bearing.get(said, 0), distance, said.address
 
+    found = {*bearing, *(said for said in near if remoteness(said)[1] <= FARTHEST)}
     claims = (x for x in found - {*own} if x.address[0] == kinds.CLAIM and not x.superseded)
     best = sorted(claims, key=remoteness)[: 2 * most]
     # A disputed claim is told only where both sides are.

@@ -18,7 +18,7 @@ from wikitend.markdown.splice import Page
 from wikitend.pages.claim_block import with_topics
 from wikitend.pages.decisions_note import decide, revoke
 from wikitend.pages.draft import Draft
-from wikitend.pages.evidence import Contribution, Source, evidence_in
+from wikitend.pages.evidence import Contribution, EditorKind, Source, evidence_in
 from wikitend.pages.page_names import is_tended
 from wikitend.pages.source_page import page_language, source_blocks
 from wikitend.plans.claim_addresses import addressed, in_source_order, overlap, without_refused
@@ -30,7 +30,7 @@ from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
 from wikitend.plans.view import WikiView
 from wikitend.text.language import keys_in_any_language
-from wikitend.text.names import name_key
+from wikitend.text.names import name_key, named_in
 
 MOST_SOURCES = 8  # For a page that was earned, so that no ingest's cost grows with the wiki.
 MOST_SOURCES_ASKED = 40
@@ -222,6 +222,9 @@ def _from_source(
     """
     document = view.catalog.document(file)
     claims = claims_about(known, document, analysis_of(view, document))
+    if source.reader != EditorKind.OFFLINE:  # A model has kept what matters on its subject.
+        names = (topic.name, *topic.aliases)
+        claims = tuple(claim for claim in claims if any(map(named_in(claim.text), names)))
     evidence = evidence_in(source.path, draft.read(source.path) or "") if claims else None
     if not (evidence and evidence.source):
         return None

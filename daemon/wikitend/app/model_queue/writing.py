@@ -38,9 +38,11 @@ class WriteArticles(Job, frozen=True):
         with_old = not ws.model or bool(ws.decisions.all(WRITE_OLD_PAGES))
         batches: list[list[tuple[str, str]]] = []
         facts = FACTS_A_CALL
-        for path, waiting, mark in ws.catalog.knowledge.pages_to_write(with_old):
+        for path, waiting, mark, is_due in ws.catalog.knowledge.pages_to_write(with_old):
             facts += waiting + FACTS_A_PAGE
             if facts > FACTS_A_CALL or len(batches[-1]) == PAGES_A_CALL:
+                if not is_due:
+                    break
                 batches.append([])
                 facts = waiting + FACTS_A_PAGE
             batches[-1].append((path, mark))
