@@ -54,7 +54,9 @@ def test_a_stream_that_is_left_early_does_not_spoil_the_next_call():
         with closing(child.stream(range, 10**9)) as numbers:
             assert next(numbers) == 0
         assert list(child.stream(range, 3)) == [0, 1, 2]
-    assert list(stream_from_child(map, int, ["1", "x", "3"])) == [1]
+    polled = stream_from_child(map, int, ["1", "x", "3"])
+    assert next(polled) is None  # The child is still starting.
+    assert next(filter(None, polled)) == 1
 
 
 def test_limits_end_a_child_that_hangs():

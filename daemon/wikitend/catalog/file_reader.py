@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -70,14 +70,21 @@ def read_in_batches(
     seconds = min(_BATCH_SECONDS * max(1, len(jobs) / 10_000), 2)
     unread = deque(jobs)
     if sum(_NOTES_A_SOURCE if job.in_sources else 1 for job in jobs) >= _WORTH_A_PROCESS:
-        own: list[ParsedFile] = []
-        for batch in stream_from_child(_read_all, root, unread, seconds):
-            next_due = time.monotonic() + seconds
-            yield own + [entry for entry in batch if unread and unread.popleft()]
-            own = _read_until(next_due, root, unread, unread.pop, pause)
+        batch: list[ParsedFile] = []
+        due = time.monotonic() + seconds
+        for arrived in stream_from_child(_read_all, root, unread, seconds / 2):
+            if arrived is None:
+                pause()
+                batch.append(read_file(root, unread.pop()))
+            else:
+                batch += [entry for entry in arrived if unread and unread.popleft()]
             if not unread:
                 break
-        yield own
+            if time.monotonic() > due:
+                due = time.monotonic() + seconds
+                yield batch
+                batch = []
+        yield batch
     yield from _read_all(root, unread, seconds, pause)
 
 
@@ -85,21 +92,11 @@ def _read_all(
     root: Path, unread: deque[FileToRead], seconds: float, pause: Callable[[], None] = lambda: None
 ) -> Iterator[list[ParsedFile]]:
     while unread:
-        yield _read_until(time.monotonic() + seconds, root, unread, unread.popleft, pause)
-
-
-def _read_until(
-    deadline: float,
-    root: Path,
-    unread: Sized,
-    take: Callable[[], FileToRead],
-    pause: Callable[[], None],
-) -> list[ParsedFile]:
-    batch = []
-    while len(unread) and time.monotonic() < deadline:
-        pause()
-        batch.append(read_file(root, take()))
-    return batch
+        batch, due = [], time.monotonic() + seconds
+        while unread and time.monotonic() < due:
+            pause()
+            batch.append(read_file(root, unread.popleft()))
+        yield batch
 
 
 def read_file(root: Path, job: FileToRead) -> ParsedFile:

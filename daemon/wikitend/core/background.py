@@ -16,7 +16,8 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from selectors import EVENT_READ, PollSelector
+from typing import IO, NamedTuple, TypeVar, TypeVarTuple
 
 from wikitend.core import system
 
@@ -86,8 +87,8 @@ class Child:
 
     def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Returns what the function returns, and raises what it raises, or ChildDied."""
-        with self._request(function, arguments, streamed=False) as receive:
-            state, value = receive()
+        with self._request(function, arguments, streamed=False) as replies:
+            state, value = pickle.load(replies)
         if state == _RAISED:
             raise value
         result: Result = value
@@ -96,12 +97,22 @@ class Child:
     def stream(
         self, produce: Callable[[*Arguments], Iterator[Result]], *arguments: *Arguments
     ) -> Generator[Result, None, None]:
-        """Yields what the generator yields. The child stays a pipe's length ahead."""
-        with self._request(produce, arguments, streamed=True) as receive:
-            while (reply := receive())[0] == _ITEM:
+        """Yields what the generator yields. The child stays an item and a pipe's length ahead."""
+        with self._request(produce, arguments, streamed=True) as replies:
+            while (reply := pickle.load(replies))[0] == _ITEM:
                 yield reply[1]
         if reply[0] == _RAISED:
             raise reply[1]
+
+    def poll(
+        self, produce: Callable[[*Arguments], Iterator[Result]], *arguments: *Arguments
+    ) -> Generator[Result | None, None, None]:
+        """Does the same, but yields None instead of waiting, and does not say why it ends."""
+        with self._request(produce, arguments, streamed=True) as replies, PollSelector() as pipe:
+            pipe.register(replies, EVENT_READ)
+            # The mark of the end may lie unseen in our buffer, so the caller must stop by itself.
+            while (reply := pickle.load(replies) if pipe.select(0) else (_ITEM, None))[0] == _ITEM:
+                yield reply[1]
 
     def close(self) -> None:
         """Ends the process now. A call that is under way raises ChildDied."""
@@ -112,9 +123,7 @@ class Child:
                 pass
 
     @contextmanager
-    def _request(
-        self, function: object, arguments: object, streamed: bool
-    ) -> Iterator[Callable[[], tuple[int, Any]]]:
+    def _request(self, function: object, arguments: object, streamed: bool) -> Iterator[IO[bytes]]:
         request = pickle.dumps((function, arguments, streamed, self._limits))
         with self._busy:
             if self._idle:
@@ -124,12 +133,11 @@ class Child:
                 self._process = _start(stdout=subprocess.PIPE)
             process = self._process
             assert process.stdin and process.stdout
-            replies = process.stdout
             overdue = _after(self._limits.wait_seconds, process.kill) if self._limits else None
             try:
                 process.stdin.write(request)
                 process.stdin.flush()
-                yield lambda: pickle.load(replies)
+                yield process.stdout
             except BaseException as error:
                 lost = isinstance(error, OSError | EOFError | ValueError | pickle.UnpicklingError)
                 if lost:
@@ -185,10 +193,13 @@ def call_in_child(
 
 def stream_from_child(
     produce: Callable[[*Arguments], Iterator[Result]], *arguments: *Arguments
-) -> Generator[Result, None, None]:
-    """Runs a generator on another core. A failure just ends it, and the caller does the rest."""
+) -> Generator[Result | None, None, None]:
+    """Runs a generator on another core, and yields None whenever its next item is not there yet.
+
+    A failure just ends it, and the caller does the rest.
+    """
     with closing(Child()) as child, suppress(Exception):
-        yield from child.stream(produce, *arguments)
+        yield from child.poll(produce, *arguments)
 
 
 def start_child(function: Callable[[*Arguments], object], *arguments: *Arguments) -> Future[int]:
@@ -237,9 +248,20 @@ def serve() -> None:
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not enter a reply.
 
-    def reply(state: int, value: object) -> None:
-        replies.write(pickle.dumps((state, value)))
+    def send(message: bytes) -> None:
+        replies.write(message)
         replies.flush()
+
+    sending: list[Future[None]] = []
+
+    def reply(state: int, value: object) -> None:
+        message = pickle.dumps((state, value))
+        if sending:
+            sending.pop().result()
+        if state == _ITEM:  # The next item is made while this one waits to be taken.
+            sending.append(in_thread(lambda: send(message)))
+        else:
+            send(message)
 
     state = _RETURNED
     while requests.peek(1):
