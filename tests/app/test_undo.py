@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.wiki import BARRAGE, HAVEN, RIVAL
+from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
 from wikitend.app.remember import remember
-from wikitend.app.rename import rename
+from wikitend.app.rename import merge, rename
 from wikitend.app.sources import forget
 from wikitend.app.undo import undo
 from wikitend.core.layout import DECISIONS, LOG
@@ -110,3 +110,30 @@ def test_undoing_the_memory_that_made_a_page_keeps_the_later_one(vault):
     undo(vault.ws, first.commit)
     assert vault.said(first.path, "m") == ["Staging runs in Oslo."]
     assert vault.ws.catalog.note(first.path).type == "memory"
+
+
+def test_undoing_a_merge_follows_a_renamed_source_and_leaves_a_forgotten_one_out(vault):
+    vault.drop("Tidal power", BARRAGE)
+    vault.drop("Quillon report", RIVAL)
+    vault.drop("A town", HAVEN)
+    merge(vault.ws, "Orvane barrage", "Kestrel Haven")
+    merged = vault.head().strip()
+    rename(vault.ws, vault.source("Tidal power"), "Tides")
+    forget(vault.ws, vault.source("Quillon report"))
+    undo(vault.ws, merged)
+    text = vault.read(vault.page("Orvane barrage"))
+    assert "Quillon" not in text and "five years" in text
+    assert "Drawn from [[wiki/sources/Tides" in text
+    assert "five years" not in vault.read(vault.page("Kestrel Haven"))
+    vault.assert_sound()
+
+
+def test_a_forgotten_source_that_was_clipped_again_is_not_brought_back_beside_itself(vault):
+    vault.drop("Tidal power", BARRAGE)
+    rename(vault.ws, vault.source("Tidal power"), "Tides")
+    forget(vault.ws, "wiki/sources/Tides.md")
+    forgotten = vault.head().strip()
+    vault.save({"raw/Again.md": clip("Tidal power", BARRAGE + "\nIt has a lock for boats.\n")})
+    with pytest.raises(UsageError, match="read again since"):
+        undo(vault.ws, forgotten)
+    assert len(vault.ws.catalog.knowledge.sources()) == 1

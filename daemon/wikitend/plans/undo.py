@@ -68,6 +68,7 @@ def _revert(view: WikiView, draft: Draft, versions: Versions, may_move: bool) ->
         versions = versions | {gone[0]: (versions[gone[0]][0], versions[made[0]][1])}
         del versions[made[0]]
 
+    versions = {_place_now(view, draft, path, versions): texts for path, texts in versions.items()}
     removed = removed_blocks(view, draft.blank())
     changed_since = [path for path, (_, after) in versions.items() if draft.read(path) != after]
     of_evidence = any(evidence_in(p, t or "").source for p, ts in versions.items() for t in ts)
@@ -90,6 +91,25 @@ def _revert(view: WikiView, draft: Draft, versions: Versions, may_move: bool) ->
     if of_evidence and (bind_newcomers(view, draft, gone) or changed_since):
         sync_topic_pages(view, draft, filter(layout.is_page, versions))
         mend_pages(view, draft, list(draft.changed))
+        for path in gone:  # It may be back with the headings of a source that has left since.
+            if text := draft.changed.get(path):
+                page, was = Page(text), Page(versions[path][0] or "")
+                page.drop_empty_headings(was.headings_over(lambda piece: piece.ours))
+                draft.write(path, str(page))
+
+
+def _place_now(view: WikiView, draft: Draft, path: str, versions: Versions) -> str:
+    """Returns where a changed file is now, since a source's page may have been renamed."""
+    source, left = (evidence_in(path, text or "").source for text in versions[path])
+    if not source or evidence_in(path, draft.read(path) or "").source:
+        return path
+    for other in view.catalog.knowledge.sources_like(source.raw, source.digest, source.url):
+        is_same = other.raw == source.raw or source.digest in (other.digest, *other.earlier)
+        if is_same and other.path not in versions:
+            if not left:
+                raise UsageError(f"{source.title} has been read again since, as {other.path}.")
+            return other.path
+    return path
 
 
 def _keep_deletions(draft: Draft, removed: Collection[str]) -> None:
