@@ -56,6 +56,11 @@ class LintQueries:
         """Lists every file's name, as links match it, with its path."""
         return self._rows("SELECT name, path FROM files ORDER BY name, path", ())
 
+    def name_keys(self) -> list[str]:
+        """Lists the key of every title and alias. One row is several times quicker than many."""
+        [(keys,)] = self._rows("SELECT group_concat(key, char(10)) FROM page_names", ())
+        return str(keys or "").splitlines()
+
     def headings(self, path: str) -> list[str]:
         sql = "SELECT headings FROM anchors JOIN files ON id = file WHERE path = ?"
         return [text for (row,) in self._rows(sql, (path,)) for _, text in json.loads(row)]

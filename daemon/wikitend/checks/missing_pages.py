@@ -57,7 +57,7 @@ def findings(view: WikiView, scope: Scope = None) -> list[Finding]:
     if not wanted:
         return []
     words = {word for key in wanted for word in key.split()}
-    names = {n.key for n in view.catalog.knowledge.names() if not words.isdisjoint(n.key.split())}
+    names = {key for key in view.catalog.lint.name_keys() if not words.isdisjoint(key.split())}
     taken = _parts(names) | view.decisions.all(NEVER_PAGE).keys()
     # "Mayor Ida Yarrow" has a page if "Ida Yarrow" has, and so has "Yarrow".
     full_names = {key for key in names if " " in key}

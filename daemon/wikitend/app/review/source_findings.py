@@ -76,10 +76,10 @@ def notices(ws: TendedVault) -> list[str]:
 
 def findings(ws: TendedVault) -> list[Finding]:
     """Lists the findings about sources. It is cheap enough for after each ingest."""
-    intake = ws.intake
+    intake, view = ws.intake, ws.view
     found = [*_existing_wiki(ws), *_gone(ws), *_clipper_folder(ws), *_linked_from_outside(ws)]
-    mistaken_bans = banned_by_mistake(ws.vault, ws.view)
-    found += lost_work.findings(ws.view, intake.survey.strayed, mistaken_bans)
+    mistaken_bans = banned_by_mistake(ws.vault, view)
+    found += lost_work.findings(view, intake.survey.strayed, mistaken_bans)
     for file in intake.survey.unreadable:
         if file.unfilled:
             found.append(_about(file, "is waiting for its text", file.problem, _UNFILLED, 0.5))
@@ -100,7 +100,7 @@ def findings(ws: TendedVault) -> list[Finding]:
             _about(file, "waits for your approval", file.title, _UNAPPROVED, 2, read, skip)
         )
     for file in ws.catalog.raw_files():
-        if not may_commit(ws.view, file):
+        if not may_commit(view, file):
             found.append(_holding_secret(ws, file))
     if ws.model:
         found += ws.model_queue.findings([file.path for file in intake.routed(Route.MODEL)])

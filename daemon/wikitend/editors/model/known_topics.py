@@ -24,20 +24,17 @@ def known_topics(knowledge: Knowledge, gate: Gate, document: Document) -> list[s
     sentences = [x for block in document.blocks for x in split_sentences(block.text)]
     sample = [document.title, *sentences[:: len(sentences) // MOST_LOOKUPS + 1]]
     asked = [Statement(document.path, "", Claim(text[:LONGEST_CLAIM], "")) for text in sample]
-    alike = [said for found in knowledge.similar(asked) for said in found if gate.allows(said)]
-    filed = [(said.path, name) for said in alike for name in said.claim.topics]
+    filed = [(said, said.claim.topics) for found in knowledge.similar(asked) for said in found]
     is_named = named_in(document.text)
     keys = {x.key for x in knowledge.names_among(word_keys(document.text)) if is_named(x.name)}
     named = {(paths[0], name) for key in keys for name, _, paths in knowledge.topics_named(key)}
-    filed += [
-        (said.source, said.topic.name)
-        for said in knowledge.contributions(named)
-        if said.statements and gate.allows(said.statements[0])
-    ]
-    sources = filter(None, map(knowledge.source, {path for path, _ in filed}))
+    told = knowledge.contributions(named)
+    filed += [(each.statements[0], (each.topic.name,)) for each in told if each.statements]
+    sources = filter(None, map(knowledge.source, {said.path for said, _ in filed}))
     # The offline editor's names are guesses.
     read = {source.path for source in sources if source.reader != EditorKind.OFFLINE}
-    counts = Counter(name for path, name in filed if path in read)
+    usable = (names for said, names in filed if said.path in read and gate.allows(said))
+    counts = Counter(name for names in usable for name in names)
     return [
         name
         for name, _ in counts.most_common(MOST_TOPICS)
