@@ -1,7 +1,7 @@
 """The catalog's tables. Any change to this text, or to FORMAT, has every catalog rebuilt."""
 
 # Raise it when the same files would now be stored differently, as after a change to a reader.
-FORMAT = 5
+FORMAT = 6
 
 # A chunk's id is its file's id shifted by this, plus its position in the file.
 POSITION_BITS = 20
