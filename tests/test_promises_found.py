@@ -3,7 +3,7 @@
 import pytest
 
 from tests import test_promises
-from tests.pages.test_formatters import other_marks, wrapped_lines
+from tests.pages.test_formatters import other_marks, title_case_headings, wrapped_lines
 
 HISTORIES = {
     "a renamed topic page leaves and returns": [
@@ -92,6 +92,31 @@ HISTORIES = {
         ("begin", {1: 0, 3: 251, 0: 0}),
         ("edit_block", "reword", "c", 6),
         ("command", "rename", 45),
+    ],
+    "with a model, a passage is gathered that the user reworded on a page since renamed": [
+        ("begin", {5: 1, 3: 192}),
+        ("mark_private", 48, True),
+        ("edit_block", "reword", "c", 27),
+        ("save_an_old_copy", 49, "read a new clip", 3, 33),
+        ("save_an_old_copy", 30, "read a new clip", 3, 161),
+        ("edit", "move_raw", 4),
+        ("edit_block", "reword", "c", 15),
+        ("mark_private", 27, True),
+        ("rename_by_hand", 5, True),
+        ("mark_private", 37, False),
+        ("format", title_case_headings, 6),
+        ("work_a_little",),
+        ("edit", "move_raw", 23),
+        ("meanwhile", "lose cache"),
+        ("leave_and_return", False, 1, "catch up", 4, 34),
+        ("mark_private", 5, True),
+        ("edit_block", "reword", "c", 53),
+        ("edit", "add_property", 8),
+        ("save_an_old_copy", 14, "catch up", 5, 50),
+        ("rename_by_hand", 35, True),
+        ("command", "undo", 18),
+        ("drop", 0, 19, True),
+        ("rename_by_hand", 47, True),
     ],
 }
 

@@ -117,13 +117,13 @@ def file_gathered(view: WikiView, draft: Draft, gathered: Iterable[Gathered], pa
         reading = Reading("", "", "", (*dict.fromkeys((*listed, each.topic)),), ())
         language = page_language(str(source_page), draft.language)
         blocks = source_blocks(reading, each.statements, {each.topic.name: page}, language)
+        for said in own:
+            if piece := standing.get(said.address):
+                source_page.replace(piece, with_topics(piece, said.claim.topics))
         for at, block in enumerate(blocks):
             is_topic_line = block.address[0] == kinds.TOPIC and each.topic not in listed
             if block.address not in standing and (is_topic_line or block.address in each.found):
                 source_page.insert(block, blocks[:at], blocks[at + 1 :])
-        for said in own:
-            if piece := standing.get(said.address):
-                source_page.replace(piece, with_topics(piece, said.claim.topics))
         others = [s for said in view.contributions_to(page) for s in said.statements]
         draft.write(path, str(source_page))
         new = [said for said in own if said.address not in standing]
@@ -242,6 +242,8 @@ def _from_source(
     }
     claims = tuple(c for c in claims if not any(overlap(c, said.claim) for said in standing))
     new = addressed(view, source.path, document, replace(reading, claims=claims), standing)
+    taken = {said.address for said in standing}  # Also by a claim that the user has reworded.
+    new = [said for said in new if said.address not in taken]
     if not (gaining or new):
         return None
     kept = (gaining.get(said.address, said) for said in standing)
