@@ -58,5 +58,5 @@ def test_speech_without_punctuation_is_cut_where_the_speaker_starts_afresh():
 
 
 def test_a_long_sentence_with_commas_stays_whole():
-    sentence = "The shelf holds " + "oaks from the north, " * 60 + "and pines."
+    sentence = "The shelf holds " + "oaks from the north, " * 90 + "and pines."
     assert split_sentences(sentence) == [sentence]

@@ -50,7 +50,7 @@ def split_sentences(text: str) -> list[str]:
 
 def _stretches(piece: str) -> Iterator[str]:
     """Cuts up speech that was written down without punctuation. A long sentence stays whole."""
-    runs_on = len(piece) > 2 * _LONGEST_STRETCH or not is_finished(piece.rstrip())
+    runs_on = len(piece) > 4 * _LONGEST_STRETCH or not is_finished(piece.rstrip())
     if runs_on and len(_SIGN.findall(piece)) * _SHORTEST_STRETCH < len(piece):
         while len(piece) > _LONGEST_STRETCH:
             last = min(_LONGEST_STRETCH, len(piece) - _SHORTEST_STRETCH)
