@@ -350,3 +350,12 @@ def test_six_clients_that_remember_one_sentence_at_once_keep_it_once(tended):
     assert len({client.communicate()[0] for client in clients}) == 1
     [page] = tended.pages("wiki/memory")
     assert tended.said(page, "m") == ["The quay is made of stone."]
+
+
+@pytest.mark.parametrize("path", ["raw/Copy.pdf", "raw/private/Other.pdf"])
+def test_a_file_is_not_shown_before_it_is_known_whether_it_is_private(tended, path):
+    marked_on_its_page(tended, "raw/Quillon.pdf")
+    tended.catch_up()
+    tended.write(path, FILES["raw/Quillon.pdf"])
+    with pytest.raises(Refused, match="not shared"):
+        tended.ws.gate.note(path)

@@ -51,6 +51,7 @@ class Marks:
     def __init__(self, root: Path, catalog: "Catalog", source_folders: Sequence[str]) -> None:
         self._root = root
         self._catalog = catalog
+        self._source_folders = source_folders
         self._evidence_folders = (
             *(kind.folder for kind in PAGE_KINDS if kind.is_evidence),
             *source_folders,
@@ -198,9 +199,12 @@ class Marks:
         return bool(self._once_private() or self._decisions().all(PRIVATE))
 
     def _is_left_out(self, path: str) -> bool:
-        """Whether it is a source that was forgotten, or whose page is away with any mark on it."""
+        """Whether it is a source that was forgotten, or whose page is away with any mark on it.
+
+        One that is not indexed yet counts too, as it may be a copy of such a source.
+        """
         if (file := self._catalog.raw_file(path)) is None:
-            return False
+            return layout.within(path, *self._source_folders) and not self._catalog.exists(path)
         if pages := self._catalog.knowledge.sources_like(digest=file.digest):
             return not any(self.is_file(page.path) for page in pages)
         return self._decisions().leaves_out(file) or file.digest in self._digests_of_absent_pages()
