@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import compress, count, pairwise
-from operator import or_
+from itertools import compress, count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -91,15 +90,17 @@ class Scanner:
 
     def __init__(self, names: Mapping[str, PageName]) -> None:
         self.names = names
-        self._names_alone = cache(self._is_name_alone)
+        self._opening = cache(self._names_opened_by)
         # Notes made from one template share most of their paragraphs.
         self._in_paragraph = lru_cache(maxsize=4096)(self._scan_paragraph)
 
     @cached_property
-    def _longest(self) -> dict[tuple[str, str], int]:
-        """Gives, for each two words that open a name, the most words that such a name has."""
-        phrases = sorted(map(str.split, self.names), key=len)
-        return {(words[0], words[1]): len(words) for words in phrases if len(words) > 1}
+    def _phrases(self) -> dict[str, dict[str, int]]:
+        """Gives, by the first and then the second word of names, the most words that one has."""
+        phrases: dict[str, dict[str, int]] = {}
+        for words in sorted((key.split() for key in self.names if " " in key), key=len):
+            phrases.setdefault(words[0], {})[words[1]] = len(words)
+        return phrases
 
     def scan(
         self, users: Sequence[str], ours: Sequence[str], with_unknown: bool
@@ -139,25 +140,31 @@ class Scanner:
 
     def _scan_paragraph(self, text: str, with_unknown: bool) -> list[NoteMention]:
         words = TextWords(free := free_text(text))
-        keys, found = [*words.keys, ""], []
-        opens_phrase = map(self._longest.__contains__, pairwise(keys))
-        may_start = map(or_, map(self._names_alone, words.written), opens_phrase)
-        if starts := list(compress(count(), may_start)):
-            lengths = [(at, self._longest.get((keys[at], keys[at + 1]), 1)) for at in starts]
-            found = [
-                _mention(text, *each, True)
-                for each in words.mentions(self.names, lengths)
-                if (" " in each.key or self._names_alone(free[each.start : each.end]))
-                and may_link(free, each, self.names)
-            ]
+        written, starts = [*words.written, ""], []
+        openings = list(map(self._opening, words.written))
+        for at in compress(count(), openings):
+            lengths = openings[at]
+            if longest := lengths.get(word_key(written[at + 1])) or lengths.get(""):
+                starts.append((at, longest))
+        found = [
+            _mention(text, *each, True)
+            for each in (words.mentions(self.names, starts) if starts else ())
+            if (" " in each.key or "" in self._opening(free[each.start : each.end]))
+            and may_link(free, each, self.names)
+        ]
         for key, start, end in _proper_names(text) if with_unknown else ():
             if key not in self.names:
                 found.append(_mention(text, key, start, end, False))
         return found
 
-    def _is_name_alone(self, word: str) -> bool:
-        """Tells whether a word is a whole name, and more than an everyday word."""
-        return (len(word) >= SHORTEST_TERM or not word.islower()) and word_key(word) in self.names
+    def _names_opened_by(self, word: str) -> Mapping[str, int]:
+        """Gives the lengths of the names that a word opens, by their second word or else by "".
+
+        A short word in lower case is no name by itself.
+        """
+        lengths = self._phrases.get(key := word_key(word), {})
+        is_name = key in self.names and (len(word) >= SHORTEST_TERM or not word.islower())
+        return lengths | {"": 1} if is_name else lengths
 
 
 def _linkable(paragraph: str) -> str:

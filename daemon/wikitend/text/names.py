@@ -69,18 +69,16 @@ def named_in(text: str) -> Callable[[str], bool]:
 def mentions_in(text: str, keys: Container[str], heads: Container[str]) -> Iterator[Mention]:
     """Finds the longest names among `keys`, left to right. `heads` holds their first words."""
     words = TextWords(text)
-    return words.mentions(
-        keys, ((at, LONGEST_NAME) for at, key in enumerate(words.keys) if key in heads)
-    )
+    starts = (at for at, key in enumerate(map(word_key, words.written)) if key in heads)
+    return words.mentions(keys, ((at, LONGEST_NAME) for at in starts))
 
 
 class TextWords:
-    """A text's words, as they are written and as the keys of names have them."""
+    """A text's words, and the gaps between them."""
 
     def __init__(self, text: str) -> None:
         self._parts = _pattern_for(text).split(text)  # By turns a gap and a word.
         self.written = self._parts[1::2]
-        self.keys = list(map(word_key, self.written))
 
     def mentions(
         self, keys: Container[str], starts: Iterable[tuple[int, int]]
@@ -94,12 +92,12 @@ class TextWords:
         for at, longest in starts:
             if at < taken:
                 continue
-            key = self.keys[at]
+            key = word_key(self.written[at])
             found, after = (key, at + 1) if key in keys else ("", taken)
-            for step in range(at + 1, min(at + longest, len(self.keys))):
+            for step in range(at + 1, min(at + longest, len(self.written))):
                 if (gap := self._parts[2 * step]) != " " and not _JOINER.fullmatch(gap):
                     break
-                if (key := f"{key} {self.keys[step]}") in keys:
+                if (key := f"{key} {word_key(self.written[step])}") in keys:
                     found, after = key, step + 1
             if found:
                 ends, taken = ends or list(accumulate(map(len, self._parts))), after

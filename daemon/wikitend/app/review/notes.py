@@ -13,7 +13,7 @@ from wikitend.core.layout import REVIEW
 from wikitend.core.results import ReviewItem
 from wikitend.markdown.checklist import items_in
 from wikitend.pages.draft import Draft
-from wikitend.pages.review_note import options, tally, with_pause
+from wikitend.pages.review_note import options, refusals_in, tally, with_pause
 
 MOST_TOLD = 5
 
@@ -44,7 +44,8 @@ def publish(ws: TendedVault, found: Sequence[Finding]) -> None:
             known = _listed(draft)
             state.write(draft)
             if new := Counter(kinds[item] for item in _listed(draft) - known if item in kinds):
-                state.write(draft, refusals=())
+                if refusals_in(draft.read(REVIEW) or ""):
+                    state.write(draft, refusals=())
                 draft.describe(actions.LINT, f"New: {tally(new)}")
             else:
                 draft.describe(actions.NOTE, "Update the review note", logged=False)
