@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wikitend.app.consult import consult, offline_editor
-from wikitend.app.slow_work import run_slow_work
+from wikitend.app.slow_work import run_slow_work, source_children
 from wikitend.app.sources import ingest_together, reading_from_history
 from wikitend.app.workspace import Workspace
 from wikitend.catalog import RawFile
@@ -65,6 +65,7 @@ class Backlog:
 
     def add(self, files: list[RawFile]) -> None:
         if files and not self._known:
+            self._reader = source_children.take()
             self._known.update(self._ws.catalog.knowledge.source_digests())
         self._known.update(file.digest for file in files)
         terms = {file: self._ws.catalog.first_terms(file.path, _TERMS_COMPARED) for file in files}

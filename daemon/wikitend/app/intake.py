@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 Unsettled = Callable[[str], bool]
 MOST_ONE_BY_ONE = 10  # More sources than this are a burst, and share commits.
 LONG_SOURCE = 200_000  # Bytes, which take about a second to read.
-BATCH_SECONDS = 1.3  # With its second of quiet, a small clip then waits less than three.
+BATCH_SECONDS = 1.5  # Of processor time. A clip or a tick then waits less than three in all.
 WHY_MODEL_NEEDED = "Only a model can read a picture or a scan. It is read once one is set up."
 
 

@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from wikitend.app.workspace import Workspace
-from wikitend.core.background import Child, call_in_child, in_daemon
+from wikitend.core.background import Child, ChildPool, call_in_child, in_daemon
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+
+# The child that has indexed many sources reads them next, with its code and word lists loaded.
+source_children = ChildPool(idle_seconds=2)
 
 
 def run_slow_work(

@@ -91,11 +91,6 @@ def _names_met(
     return set(), {}
 
 
-@cached(4096)
-def _names_of(catalog: Database, _state: object, path: str) -> list[PageName]:
-    return _names(catalog, "path = ?", (path,))
-
-
 def _names(catalog: Database, where: str, params: Sequence[str]) -> list[PageName]:
     sql = f"SELECT key, path, name, is_alias, is_proper FROM page_names WHERE {where}"
     return [
@@ -266,8 +261,8 @@ class Knowledge:
         where = "head = ? AND key = ? ORDER BY is_alias, path"
         return _names(self._catalog, where, (head_of(key), key))
 
-    def names_of(self, path: str) -> list[PageName]:
-        return _names_of(self._catalog, self._state(), path)
+    def names_of(self, *paths: str) -> list[PageName]:
+        return _names(self._catalog, f"path {AMONG}", (listed(paths),))
 
     def pages_with_topics(self) -> list[tuple[str, str]]:
         """Returns each link of a topic that has claims, with one source page that holds it."""

@@ -19,7 +19,7 @@ CREATE TABLE terms (
     key TEXT, rank INTEGER, file INTEGER, term BLOB, PRIMARY KEY (key, rank, file)
 ) WITHOUT ROWID;
 CREATE INDEX terms_by_file ON terms (file);
-CREATE TABLE analyses (file INTEGER PRIMARY KEY, analysis BLOB);
+CREATE TABLE analyses (file INTEGER PRIMARY KEY, body BLOB);
 """
 _MOST_USES = 20  # So that a term of thousands of sources costs no more than any other.
 _decode = msgpack.Decoder(KeyTerm).decode
@@ -48,9 +48,9 @@ def add(db: sqlite3.Connection, file: int, analysis: "Analysis") -> None:
 def of_file(db: sqlite3.Connection, path: str) -> "Analysis":
     from wikitend.text.key_terms import Analysis
 
-    sql = "SELECT analysis FROM files JOIN analyses ON file = id WHERE path = ?"
+    sql = "SELECT body FROM files JOIN analyses ON file = id WHERE path = ?"
     row = db.execute(sql, (path,)).fetchone()
-    return msgpack.decode(row[0], type=Analysis) if row else Analysis((), ())
+    return msgpack.decode(row[0], type=Analysis) if row else Analysis("en", (), ())
 
 
 def uses(db: sqlite3.Connection, key: str, has_vote: Callable[[Origin], bool]) -> list[KeyTerm]:

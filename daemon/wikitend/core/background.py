@@ -80,7 +80,7 @@ class Child:
 
     def __init__(self, limits: Limits | None = None, idle_seconds: float | None = None) -> None:
         self._limits = limits
-        self._idle_seconds = idle_seconds
+        self.idle_seconds = idle_seconds
         self._process: subprocess.Popen[bytes] | None = None
         self._idle: threading.Timer | None = None
         self._busy = threading.RLock()
@@ -150,8 +150,8 @@ class Child:
             finally:
                 if overdue:
                     overdue.cancel()
-            if self._idle_seconds is not None:
-                self._idle = _after(self._idle_seconds, self._close_if_idle)
+            if self.idle_seconds is not None:
+                self._idle = _after(self.idle_seconds, self._close_if_idle)
 
     def _close_if_idle(self) -> None:
         with self._busy:
@@ -166,12 +166,19 @@ class ChildPool:
         self._idle_seconds = idle_seconds
         self._spare: list[Child] = []
 
-    @contextmanager
-    def borrow(self) -> Iterator[Child]:
+    def take(self) -> Child:
+        """Gives a child away for good. It then stays until it is closed."""
         try:
             child = self._spare.pop()  # The last one used, so that the others can end.
         except IndexError:
-            child = Child(idle_seconds=self._idle_seconds)
+            return Child()
+        child.idle_seconds = None
+        return child
+
+    @contextmanager
+    def borrow(self) -> Iterator[Child]:
+        child = self.take()
+        child.idle_seconds = self._idle_seconds
         try:
             yield child
         finally:

@@ -15,14 +15,14 @@ LONGEST_CLAIM = 1200  # Characters of its text, and of its quote.
 ELLIPSIS = " … "  # Joins the excerpts of a quote, such as the items of a list.
 
 
-class Topic(Struct, frozen=True):
+class Topic(Struct, frozen=True, gc=False):
     name: str
     kind: str  # The name of a page type, such as "person" or "concept"; "entity" if unknown.
     aliases: tuple[str, ...] = ()
     main: bool = False  # What the source is about, so it gets a page at once.
 
 
-class Claim(Struct, frozen=True):
+class Claim(Struct, frozen=True, gc=False):
     """One thing that a source says, in plain text. If `text` is the quote, it is verbatim."""
 
     text: str
@@ -70,7 +70,7 @@ class Reading(Struct, frozen=True):
     author: str = ""  # In full, where the editor can tell more than the file's properties do.
 
 
-class Statement(Struct, frozen=True):
+class Statement(Struct, frozen=True, gc=False):
     """A claim where it stands in the wiki: on a source page, in a memory, or written by hand."""
 
     path: str
@@ -109,7 +109,7 @@ class Statement(Struct, frozen=True):
         return self.claim.text if self.corrected else self.claim.quote or self.claim.text
 
 
-class Verdict(Struct, frozen=True):
+class Verdict(Struct, frozen=True, gc=False):
     """`first` repeats, conflicts with or supersedes `second`. Both are addresses of statements."""
 
     first: str

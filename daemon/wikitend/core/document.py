@@ -26,14 +26,14 @@ Form = Literal["article", "note", "table", "transcript", "chat", "picture"]
 UNREAD = "[unread]"
 
 
-class Anchor(Struct, frozen=True):
+class Anchor(Struct, frozen=True, gc=False):
     """A link in running text. Its label stands in the block's text."""
 
     label: str
     target: str
 
 
-class Block(Struct, frozen=True, omit_defaults=True):
+class Block(Struct, frozen=True, omit_defaults=True, gc=False):
     """One paragraph, list item, table row or the like, as a reader of the source sees it."""
 
     kind: BlockKind

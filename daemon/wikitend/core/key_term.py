@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class KeyTerm(Struct, array_like=True):
+class KeyTerm(Struct, array_like=True, gc=False):
     """A name or phrase, with the evidence that one source gives for it as a topic.
 
     The source's passages are given by their positions.

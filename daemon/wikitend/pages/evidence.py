@@ -1,8 +1,9 @@
 """Reads a source page, or a page of memories, back into its claims, topics and verdicts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache, partial
 from typing import get_args
 
 from msgspec import Struct
@@ -67,7 +68,7 @@ class Source(Struct, frozen=True):
     reader: EditorKind = EditorKind.OFFLINE
 
 
-class Contribution(Struct, frozen=True):
+class Contribution(Struct, frozen=True, gc=False):
     """What one source says about one topic."""
 
     source: str
@@ -139,8 +140,7 @@ def evidence_in(path: str, text: str) -> Evidence:
     listed = [
         found for piece in pieces if piece.kind == kinds.TOPIC and (found := read_topic(piece))
     ]
-    names = {name_key(topic.name): topic.name for topic, _ in listed}
-    paged = [(topic, bool(target)) for topic, target in listed]
+    read = _statement_reader(page, tuple((topic, bool(target)) for topic, target in listed))
     statements: list[Statement] = []
     heading = ""
     for piece in pieces:
@@ -148,7 +148,7 @@ def evidence_in(path: str, text: str) -> Evidence:
             is_section = piece.heading.startswith("###")
             heading = plain(piece.heading.lstrip("# ")) if is_section else ""
         elif piece.kind == (kinds.CLAIM if source else kinds.MEMORY):
-            statements.append(_statement(page, piece, heading, names, paged, len(statements)))
+            statements.append(read(piece, heading, len(statements)))
     return Evidence(
         source,
         next((plain(piece.body) for piece in pieces if piece.kind == kinds.SUMMARY), ""),
@@ -214,12 +214,21 @@ def filed_under(
     return tuple(dict.fromkeys((*homes[:1], *claim.topics)))
 
 
+@cached(PAGES_CACHED)
+def _statement_reader(
+    page: Source, paged: tuple[tuple[Topic, bool], ...]
+) -> Callable[[Piece, str, int], Statement]:
+    """Reads each block of a page once, since most new versions of it only add a link or two."""
+    names = {name_key(topic.name): topic.name for topic, _ in paged}
+    return lru_cache(1024)(partial(_statement, page, names, paged))
+
+
 def _statement(
     page: Source,
-    piece: Piece,
-    heading: str,
     names: Mapping[str, str],
     paged: Sequence[tuple[Topic, bool]],
+    piece: Piece,
+    heading: str,
     position: int,
 ) -> Statement:
     claim, is_recorded = read_claim(piece), has_record(piece)

@@ -24,7 +24,7 @@ from wikitend.pages.source_page import page_language, source_blocks
 from wikitend.plans.claim_addresses import addressed, in_source_order, overlap, without_refused
 from wikitend.plans.page_changes import bind, open_topic_page, write_verdicts
 from wikitend.plans.placement import existing_page, naming_topic
-from wikitend.plans.surroundings import analysis_of, known_topic, uses_in
+from wikitend.plans.surroundings import analysis_of, known_topics, uses_in
 from wikitend.plans.survey import file_of
 from wikitend.plans.topic_pages import sync_topic_pages
 from wikitend.plans.user_deletions import removed_blocks
@@ -81,7 +81,7 @@ def gather_page(
     if visible and (is_theirs or view.decisions.has(NEVER_PAGE, name_key(topic.name))):
         return None
     known = KnownTopic(topic.name, topic.kind != "concept", topic.aliases)
-    known = (known_topic(view, page) if page else known)._replace(is_wanted=True)
+    known = (known_topics(view, [page])[0] if page else known)._replace(is_wanted=True)
     listed = [*(view.contributions_to(page) if page else ()), *view.without_page(peers)]
     files = [*_dwelling_on(view, known, MOST_SOURCES_ASKED), *_mentioning(view, known, visible)]
     sources = _sources_of(view, filter(visible, files))[:MOST_SOURCES_ASKED]

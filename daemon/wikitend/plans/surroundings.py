@@ -1,6 +1,6 @@
 """Tells the offline editor what the wiki knows that bears on a source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from wikitend.catalog.term_counts import Origin
@@ -24,11 +24,8 @@ def surroundings_of(
     """
     words = word_keys(" ".join(set(f"{document.title} {document.text}".split())))
     paths = sorted({name.path for name in view.names_among(words)}, key=layout.is_page)
-    return Surroundings(
-        analysis_of(view, document),
-        uses_in(view, document),
-        [known_topic(view, path) for path in paths if linkable(path) and counts(path)],
-    )
+    known = known_topics(view, [path for path in paths if linkable(path) and counts(path)])
+    return Surroundings(analysis_of(view, document), uses_in(view, document), known)
 
 
 def uses_in(view: WikiView, own: Document | None = None) -> Uses:
@@ -49,12 +46,14 @@ def analysis_of(view: WikiView, document: Document) -> Analysis:
     return view.catalog.analysis(document.path) if is_indexed else analysed(document)
 
 
-def known_topic(view: WikiView, path: str) -> KnownTopic:
-    title, *others = view.names_of(path)
-    return KnownTopic(
-        title.name,
-        title.is_proper,
-        tuple(name.name for name in others),
-        is_page=layout.is_page(path),
-        is_wanted=view.decisions.has(WANTED_PAGE, name_key(title.name)),
-    )
+def known_topics(view: WikiView, paths: Sequence[str]) -> list[KnownTopic]:
+    return [
+        KnownTopic(
+            title.name,
+            title.is_proper,
+            tuple(name.name for name in others),
+            is_page=layout.is_page(title.path),
+            is_wanted=view.decisions.has(WANTED_PAGE, name_key(title.name)),
+        )
+        for title, *others in view.names_of_each(paths)
+    ]

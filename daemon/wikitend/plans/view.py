@@ -286,10 +286,14 @@ class WikiView:
 
     def names_of(self, page: str) -> list[PageName]:
         """Returns the names that a page answers to, its title first."""
-        if page in self.pages:
-            return self._drafted.names(page)
-        names = self._knowledge.names_of(page)
-        return sorted(names, key=lambda name: (name.is_alias, page.endswith(f"/{name.name}.md")))
+        return self.names_of_each([page])[0]
+
+    def names_of_each(self, pages: Sequence[str]) -> list[list[PageName]]:
+        stored: dict[str, list[PageName]] = {page: [] for page in pages if page not in self.pages}
+        names = self._knowledge.names_of(*stored) if stored else []
+        for name in sorted(names, key=lambda n: (n.is_alias, n.path.endswith(f"/{n.name}.md"))):
+            stored[name.path].append(name)
+        return [stored[page] if page in stored else self._drafted.names(page) for page in pages]
 
     def title(self, page: str) -> str:
         return next((name.name for name in self.names_of(page)), layout.stem(page))

@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from wikitend.app.slow_work import run_slow_work
+from wikitend.app.slow_work import run_slow_work, source_children
 from wikitend.app.workspace import Workspace
 from wikitend.core import layout
 from wikitend.core.background import in_daemon
@@ -19,6 +19,7 @@ from wikitend.vault.files import is_clutter
 QUICK_BYTES = 200_000  # Of Markdown. Any other format may need a slow parser.
 NOTES_AT_ONCE = 200
 SOURCES_AT_ONCE = 8  # Any more are left to a child, as a tick must not wait for a thousand.
+_BURST_ENDS = 0.2  # Seconds without a further file.
 
 
 class WaitingPaths:
@@ -27,6 +28,7 @@ class WaitingPaths:
     def __init__(self) -> None:
         self._touched: OrderedDict[str, float] = OrderedDict()  # The longest quiet first.
         self._lock = threading.Lock()
+        self.touched_at = 0.0  # The last time that any was.
 
     def __len__(self) -> int:
         return len(self._touched)
@@ -37,7 +39,7 @@ class WaitingPaths:
     def touch(self, paths: Iterable[str]) -> None:
         with self._lock:
             for path in paths:
-                self._touched[path] = time.monotonic()
+                self._touched[path] = self.touched_at = time.monotonic()
                 self._touched.move_to_end(path)
 
     def put_back(self, paths: Iterable[str]) -> None:
@@ -128,6 +130,12 @@ class ChangedFiles:
         with self._indexing:
             self._index(self.notes, self.notes.take(quiet, NOTES_AT_ONCE))
 
+    def sources_quiet_at(self) -> float:
+        """Returns when `index_sources` is due. Many are indexed while they settle."""
+        settled_at = self.sources.quiet_at(self._ws.config.sources.settle_seconds)
+        is_burst = len(self.sources) > SOURCES_AT_ONCE
+        return min(settled_at, self.sources.touched_at + _BURST_ENDS) if is_burst else settled_at
+
     def index_sources(self) -> list[str]:
         """Indexes a few sources that have settled, and returns them. Slow ones are set aside."""
         if (waiting := len(self.sources)) > SOURCES_AT_ONCE:
@@ -152,7 +160,8 @@ class ChangedFiles:
         self._being_read = set(paths)
         self.slow_sources.discard(paths)
         try:
-            changed = run_slow_work(self._ws, _refresh, paths) if paths else []
+            with source_children.borrow() as child:
+                changed = run_slow_work(self._ws, _refresh, paths, child=child) if paths else []
         except Exception:
             self.slow_sources.put_back(paths)
             raise

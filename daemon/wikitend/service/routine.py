@@ -76,7 +76,7 @@ class Routine:
         self._sources = Task(
             "read sources",
             self._index_sources,
-            lambda: changed.sources.quiet_at(ws.config.sources.settle_seconds),
+            changed.sources_quiet_at,
             writes=False,
         )
         self._slow_sources = Task(

@@ -28,6 +28,7 @@ _LEAST_WORTH = -0.5  # Of a passage that a topic's page may show.
 class Analysis(NamedTuple):
     """A source's key terms, and the passages that they give by position."""
 
+    language: str  # The code of its `Lexicon`.
     terms: Sequence[KeyTerm]  # What may be its subject, and then those that it tells most about.
     passages: Sequence[Passage] | None  # None for a long source, of which only the start was cut.
 
@@ -36,7 +37,8 @@ def analysed(document: Document) -> Analysis:
     count = TermCount(document)
     if document.form != "table":  # A page on its subject would be a copy of some rows.
         count.mark_subjects()
-    return Analysis(count.ranked(), count.passages if len(document.text) <= _MOST_LETTERS else None)
+    is_whole = len(document.text) <= _MOST_LETTERS
+    return Analysis(count.language.code, count.ranked(), count.passages if is_whole else None)
 
 
 class TermCount:
@@ -44,7 +46,7 @@ class TermCount:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._language = language = lexicon_of_source(document)
+        self.language = language = lexicon_of_source(document)
         self.passages = passages_of(document, language, _MOST_LETTERS)
         self._quotable = {
             at
@@ -64,10 +66,10 @@ class TermCount:
         passages = self._index.prose.by_passage
         for rank, term in enumerate(terms):
             term.rank = rank
-            first = self._index.found.get(self._language.term_key(term.name.split()[:1]))
+            first = self._index.found.get(self.language.term_key(term.name.split()[:1]))
             term.is_name |= bool(term.as_subject and first and first.is_name)  # "Orvane barrage".
             for name in (term.name, *term.short_names.values()) if rank < CENTRAL_TERMS else ():
-                key = f" {self._language.key(name)} "
+                key = f" {self.language.key(name)} "
                 term.named_in += [at for at, keys in enumerate(passages) if key in keys]
             term.named_in = sorted(set(term.named_in))
         return terms
@@ -84,7 +86,7 @@ class TermCount:
                 term.as_subject, term.share_of_title = first.as_subject + 2, 1
 
     def possible_subjects(self) -> Iterator[Subject]:
-        document, language, index = self._document, self._language, self._index
+        document, language, index = self._document, self.language, self._index
         code = " ".join(block.text[:500] for block in document.blocks if block.kind == "code")
         code = spaced_words(code[:10_000])
         headings = f" {' | '.join(map(language.key, index.headings))} "
@@ -111,7 +113,7 @@ class TermCount:
 
     def key_of(self, name: str | Words) -> str:
         """Returns the key under which this source's mentions of a name are counted."""
-        key = self._language.term_key(name)
+        key = self.language.term_key(name)
         return next((long for long, term in self._terms.items() if key in term.short_names), key)
 
     def _mark(self, subject: Subject) -> KeyTerm:
@@ -122,13 +124,13 @@ class TermCount:
             return term
         term.as_subject = subject.score - _LEAST_SUBJECT
         term.share_of_title = subject.signs.get("share of the title")
-        is_own_name = self._language.term_key(name) == key
+        is_own_name = self.language.term_key(name) == key
         is_other_form = term.name.lower() != name.lower()
         if re.fullmatch(rf"{re.escape(name)} \([a-z]+(?: [a-z]+)?\)", self._document.title):
             term.name = self._document.title  # "Mercury (planet)" is not "Mercury (element)".
         elif is_own_name and re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name):
             term.name = name
-        elif term is unused or (is_own_name and is_other_form and not self._language.has_cases):
+        elif term is unused or (is_own_name and is_other_form and not self.language.has_cases):
             # A title has the best form of the words, and the text knows their capitals.
             cased = re.findall(re.escape(name), self._document.text[:_MOST_LETTERS], re.IGNORECASE)
             term.name = max(cased or [name], key=str.istitle if term.is_name else str.islower)
@@ -139,10 +141,8 @@ class TermCount:
         if not found:
             return None
         words = found.spelling(prose)
-        is_entry = found.definition == 0 and key == self._language.term_key(self._document.title)
-        if not (
-            is_entry or could_be_topic(words, self._language)
-        ):  # A stop word may have an entry.
+        is_entry = found.definition == 0 and key == self.language.term_key(self._document.title)
+        if not (is_entry or could_be_topic(words, self.language)):  # A stop word may have an entry.
             return None
         about = self._about(found)
         return KeyTerm(
@@ -167,7 +167,7 @@ class TermCount:
     def _weight(self, key: str) -> float:
         found = self._index.found[key]
         is_specific = found.is_name or found.spans[0][1] - found.spans[0][0] > 1
-        kind = 0.1 if self._language.is_general(key) else 1.6 if is_specific else 1
+        kind = 0.1 if self.language.is_general(key) else 1.6 if is_specific else 1
         marks = found.is_marked + (found.definition is not None)
         return kind * (len(self._about(found)) + len(found.spans) / 3 + marks)
 

@@ -39,7 +39,7 @@ class Lexicon:
 
     def __init__(self, code: str) -> None:
         lists = _word_lists()["any"] | _word_lists().get(code, {})
-        self._lists, self._code, words = lists, code, self._listed
+        self._lists, self.code, words = lists, code, self._listed
         self._cut = cached_by_word(self._words_between_spaces)
         self._key = cached_by_word(self._fold)
         self._term_key = cached_by_word(lambda name: self.term_key(self.words(name)))
@@ -83,7 +83,7 @@ class Lexicon:
 
     @cached_property
     def vague(self) -> frozenset[str]:
-        stop_words = _stop_words(self._code) - set(map(str.lower, self._also_names))
+        stop_words = _stop_words(self.code) - set(map(str.lower, self._also_names))
         return frozenset(
             map(self.key, self._listed("vague") | stop_words | self.breaks | self.verbs)
         )

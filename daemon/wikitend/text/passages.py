@@ -28,7 +28,7 @@ _ADDRESS = re.compile(r"https?://\S+")
 _OPENING_NAME = re.compile(r"(?:The )?[A-Z]\S* [A-Z]")
 _TIME_STAMP = re.compile(r"^\[?\d+:\d\d(?::\d\d)?\]?\W+")
 _FIGURE = re.compile(r"(?<![\w.\-\[(,])(?!(?:19|20)\d\d[a-z]?[;)])\d")  # Not a citation's year.
-_CLAUSE_OPENING = re.compile(r"(?:^|[.,:]) (\w+)")
+_CLAUSE_OPENING = re.compile(r"[.,:] (\w+)")
 _WORD = re.compile(r"[a-zA-Z]{2}|[^\W\d_a-zA-Z]")  # In some scripts one letter is a word.
 # Each branch opens with one fixed character, which makes the search several times faster.
 _NOISE = re.compile(r"https?://|d(?<!\wd)oi\b|et al\b|\\|\{|\}|=|<|>|\$|\*")
@@ -220,7 +220,7 @@ class _Cutter:
         elif _WORD.search(text) or _WORD.search(context):
             words = spaced_words(text)
             passage.instructs = not self._language.instructing.isdisjoint(
-                _CLAUSE_OPENING.findall(words)
+                _CLAUSE_OPENING.findall(f".{words}")
             )
             passage.worth += _worth(passage, words, self._language)
         else:
@@ -250,7 +250,7 @@ def _leans(sentence: str, words: str, language: Lexicon) -> bool:
         sentence[0] in '"“('
         or words.startswith(language.leaning)
         or (comma > 0 and words.startswith(language.pointing, comma + 2))
-        or any(word in words[:30] for word in language.pointing)
+        or any(map(words[:30].__contains__, language.pointing))
     )
 
 

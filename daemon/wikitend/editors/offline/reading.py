@@ -17,9 +17,8 @@ from wikitend.editors.offline.topics import (
     topic_for,
 )
 from wikitend.text.key_terms import Analysis, analysed
-from wikitend.text.language import Lexicon
+from wikitend.text.language import Lexicon, lexicon_named
 from wikitend.text.names import name_key
-from wikitend.text.passages import lexicon_of_source
 from wikitend.text.phrases import without_padding
 from wikitend.text.sentences import leads_in
 
@@ -62,7 +61,7 @@ def read_offline(document: Document, surroundings: Surroundings) -> Reading:
 
 def claims_about(page: KnownTopic, document: Document, analysis: Analysis) -> tuple[Claim, ...]:
     """Returns a source's best passages about one topic, for a page that is being gathered."""
-    topic, term = _as_topic(page), _term_for(page, analysis.terms, lexicon_of_source(document))
+    topic, term = _as_topic(page), _term_for(page, analysis.terms, lexicon_named(analysis.language))
     is_subject = term.as_subject and term.rank == 0
     is_mentioned = page.is_subject and term.is_specific
     if not (is_subject or term.about or is_mentioned or page.is_wanted):

@@ -7,8 +7,8 @@ from functools import cached_property
 from wikitend.core.document import Document
 from wikitend.core.key_term import KeyTerm
 from wikitend.text.key_terms import CENTRAL_TERMS, Analysis
-from wikitend.text.language import length_in_letters
-from wikitend.text.passages import NUMBERED, SHORT_SOURCE, USELESS, lexicon_of_source, passages_of
+from wikitend.text.language import length_in_letters, lexicon_named
+from wikitend.text.passages import NUMBERED, SHORT_SOURCE, USELESS, passages_of
 
 _MOST_PASSAGES = 60
 _LONGEST_RUN, _LONGEST_PROSE_RUN = 24, 8
@@ -23,7 +23,7 @@ class Selection:
 
     def __init__(self, document: Document, analysis: Analysis) -> None:
         self._document = document
-        self.language = lexicon_of_source(document)
+        self.language = lexicon_named(analysis.language)
         self.passages = analysis.passages or passages_of(document, self.language)
         self._has_sections = any(passage.section for passage in self.passages)
         self._runs: dict[int | None, list[int]] = defaultdict(list)
