@@ -234,16 +234,21 @@ def test_a_model_that_fails_or_hangs_holds_up_neither_commands_nor_a_stop(root):
         assert daemon.stop() == 0
 
 
-def stop_next_child(daemon):
-    """Freezes the next child that the daemon starts for slow work, as if it took very long."""
+def started_at(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19])
 
-    def children():
-        lists = Path(f"/proc/{daemon.process.pid}/task").glob("*/children")
-        with suppress(OSError):
-            pids = [int(pid) for listed in lists for pid in listed.read_text().split()]
-            return [pid for pid in pids if b"serve()" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
-    os.kill(child := daemon.until(children)[0], signal.SIGSTOP)
+def children_of(daemon):
+    lists = Path(f"/proc/{daemon.process.pid}/task").glob("*/children")
+    with suppress(OSError):
+        pids = [int(pid) for listed in lists for pid in listed.read_text().split()]
+        return [pid for pid in pids if b"serve()" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return []
+
+
+def stop_first_child(daemon):
+    """Freezes the first child that the daemon has for slow work, as if it took very long."""
+    os.kill(child := min(daemon.until(lambda: children_of(daemon)), key=started_at), signal.SIGSTOP)
     return child
 
 
@@ -259,8 +264,7 @@ def test_slow_work_holds_up_neither_a_drop_nor_a_command(tmp_path, work):
                 f"## Tides\n\n{BARRAGE}\n\n" * (250_000 // len(BARRAGE))
             )
             done = lambda: "Ingested raw/Book.md" in daemon.said  # noqa: E731
-            os.kill(indexer := stop_next_child(daemon), signal.SIGCONT)
-            daemon.until(lambda: not Path(f"/proc/{indexer}").exists())
+            daemon.until(lambda: len(children_of(daemon)) > 1)  # The indexer goes on to read.
         elif work == "a burst":
             for name, content in islice(corpus.made_up_clips(600), 30):
                 (root / "raw" / name).write_text(content)
@@ -268,7 +272,7 @@ def test_slow_work_holds_up_neither_a_drop_nor_a_command(tmp_path, work):
         else:
             (root / "raw/Tides.html").write_text(f"<h1>Tides</h1><p>{BARRAGE}</p>")
             done = lambda: "Ingested raw/Tides.html" in daemon.said  # noqa: E731
-        child = stop_next_child(daemon)
+        child = stop_first_child(daemon)
         try:
             drop(daemon, "Titan.md")
             (root / "wiki/Mine.md").write_text("A note of my own.\n")
