@@ -278,6 +278,14 @@ def test_a_table_loses_only_the_cells_of_a_forgotten_source(vault, writer):
     assert re.search(r"\| Part \| State \|\n.*\n\| Lamp \| 40 kW\[\^\d+\] \|\n\n", vault.read(PAGE))
 
 
+def test_a_columns_name_does_not_outlive_the_source_of_its_figure(vault, writer):
+    table = "| Part since 1866 | State in 1991 |\n|---|---|\n| Lamp | 40 kW [40 kW] |"
+    writer.tend(lead=ARTICLE["lead"], sections=[{"heading": "Parts", "text": table}])
+    assert "| Part since 1866 | State in 1991[^" in vault.read(PAGE)
+    writer.wiki.forget("raw/Keepers.md")
+    assert "1991" not in vault.read(PAGE) and "| Lamp | 40 kW[^" in vault.read(PAGE)
+
+
 def test_a_block_that_a_note_links_to_outlives_the_writing(vault, writer):
     while (task := writer.wiki.task_next().task).kind != "write":
         writer.wiki.task_submit(task.id, json.dumps(reply_to(task)))
@@ -507,6 +515,43 @@ def test_links_after_an_arrow_point_onward_and_go_with_their_sentence(vault, wri
     assert "- Skerry has granite. → [[wiki/entities/Norhaven|Norhaven]][^" in vault.read(PAGE)
     Wiki(vault.root).forget("raw/Skerry.md")
     assert "→" not in vault.read(PAGE)
+
+
+def test_a_pointer_does_not_outlive_its_page(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']}\n\n- Skerry has granite.[granite] → [[Norhaven]]")
+    writer.wiki.forget("raw/Keepers.md")
+    assert "- Skerry has granite.[^" in vault.read(PAGE) and "Norhaven" not in vault.read(PAGE)
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["Build it in 1702.[granite] → [[Norhaven]]", "Switch it off:\n   ```\n   power: none\n   ```"],
+)
+def test_steps_go_together_when_one_fails(vault, writer, step):
+    steps = f"1. Find the lamp.[40 kW]\n2. {step}\n3. Sound the foghorn.[foghorn]"
+    writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], {"heading": "Do", "text": steps}]})
+    assert "lost its keeper" in prose(vault) and "## Do" not in vault.read(PAGE)
+
+
+@pytest.mark.parametrize(
+    ("written_as", "shown", "is_shown"),
+    [
+        ("- **Log:** ~/lamp/log holds it.[its log]", "~/lamp/log holds", True),
+        ("~So run `rm logs/*` often.[its log]", "`rm logs/*`", True),
+        ("To clear its log, run `rm -r ~/*`.[its log]", "rm -r", False),
+        ("```horn: off```\n\nSkerry lost its keeper.[no keeper]", "lost its keeper", True),
+        ("| A | B |\n|-|-|\n| Lamp | 40 kW [40 kW] |\n\n```\nhorn: off\n```", "\n| Lamp |", True),
+        ("Set its lamp:\n{1:0:3}", "```", False),
+    ],
+)
+def test_commands_and_paths_are_shown_as_they_were_checked(
+    vault, writer, written_as, shown, is_shown
+):
+    log = "Skerry has its log in ~/lamp/log, which `rm logs/*` clears."
+    code = f"```yaml\n{LAMP}\n```"
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {log}\n\n{code}"))
+    writer.tend(lead=f"{ARTICLE['lead']}\n\n{written_as}", sections=ARTICLE["sections"])
+    assert (shown in vault.read(PAGE).partition("## ")[0]) == is_shown
 
 
 def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, writer):

@@ -10,7 +10,7 @@ from tests.support.vault import git, save, save_all
 from tests.support.wiki import Tended, clip
 from wikitend import Wiki
 from wikitend.app.overview import refresh_overview
-from wikitend.core.layout import DECISIONS, INDEX, OVERVIEW, THEMES
+from wikitend.core.layout import ARCHIVE, DECISIONS, INDEX, OVERVIEW, THEMES
 from wikitend.errors import Refused
 from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.properties import read_properties
@@ -223,8 +223,8 @@ def test_a_theme_has_a_models_name_until_that_could_give_a_private_source_away(s
     def naming(body):
         reply = stand_in(body)
         if "- name: " in str(body) and "Page 1: " in str(body):
-            number = re.search(r"(?:Birch Mill|Comet Orla) is .*?(\[\d+\])", str(body))[1]
-            name = "Milling by Birch" if "rye flour" in str(body) else "Comet Orla"
+            number = re.search(r"(?:Birch Mill|Comet Orla) is .*?(\[\d+\])|$", str(body))[1]
+            name = names[0] if "rye flour" in str(body) else "Comet Orla"
             reply["pages"][0]["properties"] = [{"name": "name", "value": f"{name} {number}"}]
         return reply
 
@@ -233,14 +233,43 @@ def test_a_theme_has_a_models_name_until_that_could_give_a_private_source_away(s
         catch_up(wiki.ws)
         return theme_of(refreshed(wiki), MILLS[0])
 
-    server.responder = naming
+    server.responder, names = naming, ["Milling by Birch"]
     wiki = Tended(tmp_path / "vault")
     save_all(wiki.root, CLIPS | mill(MILLS[4]))
     assert caught_up() == caught_up() == f"{THEMES}/Milling by Birch.md"
     assert "Around" in theme_of(wiki, COMETS[0]) and len(summings_up(server)) == 3
+    names[0] = "Water mills"
+    save_all(wiki.root, mill(MILLS[5]) | mill("Gorse Mill"))
+    assert caught_up() == caught_up() == f"{THEMES}/Milling by Birch.md"
     wiki.edit("raw/Birch Mill.md", "published:", "private: true\npublished:")
     assert "birch" not in (caught_up() + everything(wiki)).lower()
     wiki.ws.close()
+
+
+@pytest.fixture
+def summed_up(server, tmp_path):
+    wiki = Tended(tmp_path / "vault")
+    ghost = "Alder Mill has a ghost in the flour loft. Alder Mill has a slate roof on the loft."
+    save_all(wiki.root, CLIPS | {"raw/Notes.md": clip("Notes", ghost)})
+    wiki.ws.catalog.refresh()
+    catch_up(wiki.ws)
+    assert "ghost" in wiki.read(OVERVIEW)
+    yield wiki
+    wiki.ws.close()
+
+
+def test_an_archived_source_is_not_summed_up_again(summed_up):
+    Wiki(summed_up.root).rename(summed_up.source("Notes"), f"{ARCHIVE}/Notes page.md")
+    summed_up.ws.catalog.refresh()
+    catch_up(summed_up.ws)
+    assert summed_up.said(OVERVIEW, "p") and "ghost" not in summed_up.read(OVERVIEW)
+
+
+def test_prose_that_the_user_undid_does_not_come_straight_back(summed_up):
+    history = summed_up.ws.vault.history(30, OVERVIEW)
+    Wiki(summed_up.root).undo(next(each.id for each in history if each.action == "article"))
+    catch_up(refreshed(summed_up).ws)
+    assert not summed_up.said(OVERVIEW, "p")
 
 
 def test_below_prose_only_the_topics_that_it_does_not_link_to_are_named(server, tmp_path):

@@ -13,6 +13,7 @@ from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import decoded
 from wikitend.plans.adopt import awaits_adoption
 from wikitend.plans.overview_prose import Extent, GivenName, commissions
+from wikitend.text.filenames import safe_name
 from wikitend.vault import Vault
 
 COMMISSIONS = "overview prose"  # The catalog's memos of the pages that wait for a model.
@@ -34,9 +35,14 @@ def refresh_overview(ws: Workspace) -> Commit | None:
     last_texts = {
         path: decoded(ws.vault.last_version(path)) for path in ws.catalog.absent(unwanted)
     }
+    is_undone: dict[str, bool] = {}  # Of each page, whether its latest prose was taken back.
     for place in places:
         commits = ws.vault.history(_REVISIONS_SEARCHED, place)
         edited.update(*(commit.paths for commit in commits if commit.action in actions.BY_HAND))
+        for each in reversed(commits):
+            undoes = each.action == actions.UNDO and each.subject.startswith(actions.ARTICLE)
+            if undoes or each.action == actions.ARTICLE:
+                is_undone |= dict.fromkeys(each.paths, undoes)
     ingests = [
         c.subject for c in ws.vault.history(_REVISIONS_SEARCHED) if c.action == actions.INGEST
     ]
@@ -44,9 +50,13 @@ def refresh_overview(ws: Workspace) -> Commit | None:
     wiki, moves = outline_wiki(ws.view, ws.draft(), ws.gate, last_texts, ingests, names)
     by_hand = ByHand(edited, deleted)
     commit = ws.commit(lambda draft: plan_overview(ws.view, draft, wiki, moves, by_hand))
-    theme_names(ws.root).put_many({moves[old]: names[old] for old in moves.keys() & names.keys()})
+    for old in moves.keys() & names.keys():
+        theme_names(ws.root).delete(old)
+        if safe_name(names[old].name) in moves[old]:
+            theme_names(ws.root).put(moves[old], names[old])
     written = written_extents(ws.root).all()
     written |= {moves[old]: written[old] for old in moves.keys() & written.keys()}
+    written |= {path: Extent(x.sources, 0) for path, x in written.items() if is_undone.get(path)}
     due = {path: msgpack.encode(each) for path, each in commissions(ws.view, wiki, written)}
     written_extents(ws.root).put_many(written)
     memos = ws.catalog.lint

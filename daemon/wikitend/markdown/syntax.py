@@ -36,6 +36,7 @@ RECORD = re.compile(r"\s?%%(?:about|kept):((?:[^%]|%(?!%))*)%%")
 MARK = re.compile(rf"{CODE}|\[\^({FOOTNOTE_LABEL})\]", re.DOTALL)
 _BARE_MARK = re.compile(rf"\[\^({FOOTNOTE_LABEL})\]")
 
+POINTER = rf"→(?:[\s,、→]*{LINK})+"  # Links that only send the reader on.
 FENCE = re.compile(rf"([ \t]*)({FENCE_MARK})[ \t]*(\S*)")  # Its indent, mark and language.
 LIST_ITEM = re.compile(rf"\A[ \t]*(?:{LIST_MARK})[ \t]+")
 _CELL_WALL = re.compile(r"(?<!\\)\|")

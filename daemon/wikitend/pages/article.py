@@ -15,7 +15,7 @@ from wikitend.markdown.blocks import Piece, new_address, plain, uncited, words
 from wikitend.markdown.inert import inert, link_to
 from wikitend.markdown.links import Resolver, read_link
 from wikitend.markdown.splice import Page, Wanted
-from wikitend.markdown.syntax import CITATIONS, LINK, LIST_ITEM, MARK, marks_in, table_row
+from wikitend.markdown.syntax import CITATIONS, CODE, LINK, LIST_ITEM, MARK, marks_in, table_row
 from wikitend.pages.citations import Citing, titled
 from wikitend.pages.claim_block import shown
 from wikitend.pages.dossier import MORE_FACTS
@@ -32,7 +32,7 @@ CLOSING_SECTIONS: dict[SectionRole, str] = {
 }
 AFTER_THE_BODY = tuple(name for name in CLOSING_SECTIONS.values() if name != SOURCES)
 _ENDS = (*AFTER_THE_BODY, MORE_FACTS, RELATED, SOURCES)
-_ITALICS = re.compile(r"(?<![\\*])\*(?!\*)")
+_CODE_OR_ITALICS = re.compile(rf"({CODE})|(?<![\\*])\*(?!\*)")
 _KINDS = {"connection": kinds.CONNECTION, "question": kinds.QUESTION}
 
 
@@ -179,7 +179,8 @@ class ArticleWriter:
 
     def _markdown(self, sentence: Sentence) -> str:
         """Returns a sentence with its emphasis, code and links, and nothing else that could act."""
-        text = _ITALICS.sub("", sentence.text) if sentence.is_inference else sentence.text
+        text = sentence.text
+        text = _CODE_OR_ITALICS.sub(r"\1", text) if sentence.is_inference else text
         # The word in front keeps the sentence from opening a list, a quotation or a table.
         text = inline(f"A {text}", self._resolve, with_pipes=True).removeprefix("A").strip()
         if LIST_ITEM.match(text) or text[:1] in "->=~|":

@@ -10,7 +10,15 @@ from wikitend.markdown.blocks import BLOCKS_CACHED, Piece, cited_ids, plain, unc
 from wikitend.markdown.inert import inert, label, link_to, linkable
 from wikitend.markdown.links import Link, Resolver, read_link, retarget
 from wikitend.markdown.splice import Page, Wanted
-from wikitend.markdown.syntax import CITATION_GROUP, CITATIONS, CODE, LINK, RECORD, marks_in
+from wikitend.markdown.syntax import (
+    CITATION_GROUP,
+    CITATIONS,
+    CODE,
+    LINK,
+    POINTER,
+    RECORD,
+    marks_in,
+)
 from wikitend.pages.citations import cited_spans
 from wikitend.pages.page_names import PageName
 from wikitend.pages.prose import CitationCheck, drop_unsupported
@@ -19,6 +27,7 @@ from wikitend.text.names import Mention, head_of, mentions_in, word_keys
 
 _LINKING = (*kinds.PROSE, kinds.TOPIC, kinds.VERDICT, kinds.RELATED, kinds.INDEX_ENTRY, kinds.GUIDE)
 _LINK = re.compile(LINK)
+_POINTER = re.compile(rf" ?{POINTER}")
 _CODE_OR_LINK = re.compile(rf"{CODE}|!?{LINK}", re.DOTALL)
 _MARKED_UP = re.compile(
     rf"(?s:```.*```|\$\$.*\$\$)|{RECORD.pattern}|{CITATIONS.pattern}|!?{LINK}"
@@ -210,7 +219,15 @@ def _mended(piece: Piece, resolve: Resolver, statements: Mapping[str, Statement]
             body = unstruck(piece)
     else:
         body = "".join(span for span, _ in cited_spans(body) if has_evidence(span))
+    body = _POINTER.sub(lambda found: _without_dead_links(found[0], resolve), body)
     return _CODE_OR_LINK.sub(lambda found: _repaired(found, resolve, statements), body)
+
+
+def _without_dead_links(pointer: str, resolve: Resolver) -> str:
+    """No evidence stands behind a pointer's words, so they must not outlive its pages."""
+    links = [found[0] for found in _LINK.finditer(pointer)]
+    alive = [link for link in links if all(map(resolve, _targets(link)))]
+    return pointer if alive == links else " → " * bool(alive) + ", ".join(alive)
 
 
 def _repaired(found: re.Match[str], resolve: Resolver, statements: Mapping[str, Statement]) -> str:

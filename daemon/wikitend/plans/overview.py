@@ -172,7 +172,7 @@ def _themes(
             continue
         # No name may tell of a topic or source that has gone, or has become private.
         is_spent = any(safe_name(name) in stem for name in outdated)
-        is_spent |= bool(given and not better and stem == safe_name(given.name))
+        is_spent |= bool(given and not (better or is_makeshift) and safe_name(given.name) in stem)
         if outdated or not is_makeshift or view.resolve(safe_name(better), ""):
             better = ""
         if not path or is_spent or better:

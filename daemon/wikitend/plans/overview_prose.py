@@ -11,6 +11,7 @@ from wikitend.core.article import Article, Brief, StandingSection
 from wikitend.core.claim import Statement
 from wikitend.core.decision import REMOVED
 from wikitend.llm.request import instructions, size
+from wikitend.markdown.blocks import plain
 from wikitend.markdown.splice import Page
 from wikitend.pages import overview_page
 from wikitend.pages.article import AFTER_THE_BODY, ArticleWriter, renumbered, standing_sections
@@ -20,6 +21,7 @@ from wikitend.pages.draft import Draft
 from wikitend.pages.overview_page import WikiOutline
 from wikitend.plans.background import summaries_of
 from wikitend.plans.links import link_pages
+from wikitend.plans.read_coverage import may_be_summed_up
 from wikitend.plans.user_deletions import removed_from
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
@@ -109,6 +111,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int)
         address: said
         for address, said in cited.items()
         if not (said.superseded or kinds.FACT + address[1:] in removed) and gate.allows(said)
+        if view.catalog.knowledge.source(said.path) and may_be_summed_up(gate, said.path)
     }
     whole = {titles[x]: _prose_of(view, gate, x, page, usable) for x, page in pages.items()}
     articles = _fitting(whole, min(room, MOST_BYTES))
@@ -159,6 +162,12 @@ def _fitting(articles: dict[str, Sections], room: int) -> dict[str, Sections]:
 def _size(sections: Sections) -> int:
     told = (each for section in sections for line in section.lines for each in line)
     return sum(size(each.text) + 5 * len(each.cites) for each in told)
+
+
+def name_given_in(article: Article) -> GivenName | None:
+    name = "".join(plain(value.text) for _, value in article.properties[:1]).rstrip(".")
+    sources = frozenset(said.path for said in article.brief.statements)
+    return GivenName(name[0].upper() + name[1:], sources) if name else None
 
 
 def plan_prose(view: WikiView, draft: Draft, articles: Sequence[Article]) -> None:

@@ -1,6 +1,7 @@
 """Reads from the wiki which shared sources speak of which topics. Private material is left out."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from wikitend.core import layout
 from wikitend.core.claim import Statement
@@ -15,10 +16,12 @@ from wikitend.text.names import name_key
 from wikitend.text.terms import terms_in
 
 
-def read_coverage(view: WikiView, gate: Gate) -> Coverage:
-    def is_shown(path: str) -> bool:
-        return linkable(path) and not layout.within(path, layout.ARCHIVE) and gate.visible(path)
+def may_be_summed_up(gate: Gate, path: str) -> bool:
+    return linkable(path) and not layout.within(path, layout.ARCHIVE) and gate.visible(path)
 
+
+def read_coverage(view: WikiView, gate: Gate) -> Coverage:
+    is_shown = partial(may_be_summed_up, gate)
     sources, claims, main = [], defaultdict[str, dict[str, list[Statement]]](dict), set()
     definitions: dict[str, list[Statement]] = defaultdict(list)
     for source in view.catalog.knowledge.sources():

@@ -71,10 +71,14 @@ def fault_in(
 
 def fault_in_code(spans: Iterable[str], support: str) -> str:
     """Says which word of a command or setting `support` lacks, or returns "" if it has them all."""
-    known = support.casefold()
-    words = (word for span in spans for word in _WORD.findall(span))
-    unknown = next((word for word in words if word.casefold() not in known), "")
+    known = {*_code_words(support), *_WORD.findall(support.casefold())}
+    unknown = next((word for span in spans for word in _code_words(span) if word not in known), "")
     return unknown and f"its code has {unknown}, and its evidence does not"
+
+
+def _code_words(text: str) -> list[str]:
+    """Returns the words of a text, each with the signs that make it a flag, a path or a pattern."""
+    return re.findall(rf"(?:(?<![a-z\d])-+)?(?:[^\W{UNSPACED}]|[/*~])+", text.casefold())
 
 
 def _unknown_name(sentence: str, support: str, names: Container[str]) -> str:

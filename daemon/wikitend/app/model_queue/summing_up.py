@@ -9,17 +9,17 @@ from wikitend.app.model_queue.jobs import Job
 from wikitend.app.model_queue.writing import write_pages
 from wikitend.app.overview import COMMISSIONS, theme_names, written_extents
 from wikitend.app.workspace import Workspace
+from wikitend.core import layout
 from wikitend.core.article import Article
 from wikitend.core.plain_text import digest_of
 from wikitend.core.wording import counted
 from wikitend.llm.client import Client
-from wikitend.markdown.blocks import plain
 from wikitend.plans.overview_prose import (
     Commission,
     Extent,
-    GivenName,
     brief_for,
     citations_in,
+    name_given_in,
     plan_prose,
 )
 
@@ -39,27 +39,28 @@ class SumUp(Job, frozen=True):
         return f"{counted(len(jobs), 'overview')} to write"
 
     def ask(self, ws: Workspace, client: Client) -> list[Article]:
-        waiting = self._waiting(ws).items()
+        if not (due := self._commission(ws)):
+            return []
+        [path] = self.paths
         return write_pages(
-            ws, client, lambda view, room: (brief_for(view, ws.gate, *due, room) for due in waiting)
+            ws, client, lambda view, room: [brief_for(view, ws.gate, path, due, room)]
         )
 
     def commit(self, ws: Workspace, result: list[Article], agent: str) -> str:
-        waiting = self._waiting(ws)
+        [path], due = self.paths, self._commission(ws)
         commit = ws.commit(lambda draft: plan_prose(ws.view, draft, result), agent)
-        for path, due in waiting.items():
+        if due:
             citations = citations_in(ws.view, path, ws.vault.text(path))
             written_extents(ws.root).put(path, Extent(due.sources, citations))
-        ws.catalog.lint.keep_memos(COMMISSIONS, dict.fromkeys(self.paths))
+        ws.catalog.lint.keep_memos(COMMISSIONS, {path: None})
         for article in result:
-            for name in (plain(value.text).rstrip(".") for _, value in article.properties):
-                sources = frozenset(said.path for said in article.brief.statements)
-                given = GivenName(name[:1].upper() + name[1:], sources)
-                theme_names(ws.root).put(article.brief.path, given)
+            # A theme keeps its first name, and that record says when the name must go.
+            if (given := name_given_in(article)) and not theme_names(ws.root).get(path):
+                theme_names(ws.root).put(path, given)
             for fault in article.dropped:
                 ws.report(f"Left out of {article.brief.title}: {fault}")
-        return f"Summed up {', '.join(each.brief.title for each in result)}" if commit else ""
+        return f"Summed up {layout.stem(path)}" if commit else ""
 
-    def _waiting(self, ws: Workspace) -> dict[str, Commission]:
-        memos = ws.catalog.lint.memos(COMMISSIONS, self.paths)
-        return {path: msgpack.decode(memos[path], type=Commission) for path in sorted(memos)}
+    def _commission(self, ws: Workspace) -> Commission | None:
+        memo = ws.catalog.lint.memos(COMMISSIONS, self.paths).get(self.paths[0])
+        return msgpack.decode(memo, type=Commission) if memo else None

@@ -1,4 +1,4 @@
-"""Reads the Markdown that a writer returns, and keeps the sentences that the evidence supports."""
+"""Makes blocks of what a writer returns, with only the sentences that the evidence supports."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,35 +9,30 @@ from msgspec.structs import replace
 
 from wikitend.core.article import Cell, Failure, Prose, ProseForm
 from wikitend.core.claim import Sentence, Statement
+from wikitend.editors.model.reply_markdown import (
+    ENDS_IN_INSERT,
+    INFERENCE,
+    LABELS,
+    around_code,
+    form_of,
+    labelled_sentences,
+    lines_of,
+    places_of,
+    unlabelled,
+)
 from wikitend.markdown.blocks import plain, words
 from wikitend.markdown.inert import link_to
-from wikitend.markdown.syntax import CODE, LINK, LIST_ITEM, cells_of
+from wikitend.markdown.syntax import CODE, LINK, LIST_ITEM, POINTER, cells_of
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
-from wikitend.text.sentences import leads_in, split_sentences
+from wikitend.text.sentences import leads_in
 from wikitend.text.support import fault_in, fault_in_code, names_in, support_of
 from wikitend.text.terms import terms_in
 
-# A tilde opens a sentence that the writer has concluded. Before a figure it means "about".
-_INFERENCE = re.compile(r"~(?![$€£¥]?\d)")
-_INFERENCE_AFTER_LABEL = re.compile(rf"~?(\*\*[^*\n]+\*\*[:：]?[ \t]*){_INFERENCE.pattern}")
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
 MOST_HELPING, MOST_HELPED = 2, 5  # Statements for a failed sentence, and such sentences on a page.
-_LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
-_CODE_OR_LABELS = re.compile(rf"{CODE}|({_LABELS})", re.DOTALL)
-_ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})(?::(\d{{1,4}}):(\d{{1,4}}))?\}}(?:{_LABELS})?")
-_TYPED_CODE = re.compile(rf"(?ms)\s*^[ \t]*(```+|~~~+)[^\n]*\n(.*?)(?:^[ \t]*\1(?:{_LABELS})?|\Z)")
-_BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{_LABELS})?)\s+(?=\{{\d)")
-# It is given the labels of what it introduces.
-_BARE_LEAD_IN = re.compile(
-    rf"([:：]\**(?=[ \t]*\n)|[.。](?=\s*\n(?:[-|]|1\.) ))(?=[\s\S]{{0,2000}}?({_LABELS}))"
-)
-# Links after an arrow only point onward. They go with the sentence before them.
-_POINTER = rf"→(?:[\s,、→]*{LINK})+"
-_POINTER_AFTER_LABELS = re.compile(rf"({_LABELS})\s*({_POINTER})[.。]?(?=[ \t]*(?:$|\|))", re.M)
 _CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
-_ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
 
 
 class CitedText:
@@ -66,14 +61,18 @@ class CitedText:
 
     def blocks(self, markdown: str) -> tuple[Prose, ...]:
         """Returns the paragraphs, lists, tables and insertions of a section."""
-        markdown = _INFERENCE_AFTER_LABEL.sub(r"~\1", markdown)
-        markdown = _TYPED_CODE.sub(lambda code: self._located(code[2]), markdown)
-        markdown = _BREAK_BEFORE_INSERT.sub(r"\1 ", self._linked(mask_secrets(markdown)))
-        markdown = _POINTER_AFTER_LABELS.sub(r"\1 \2\1", markdown)
-        lines = map(str.strip, _BARE_LEAD_IN.sub(r"\1\2", markdown).splitlines())
-        found = (
-            block for form, run in groupby(lines, _form) for block in self._blocks(form, [*run])
-        )
+        found: list[Prose] = []
+        for text, typed in around_code(markdown):
+            lines = lines_of(self._linked(mask_secrets(text)))
+            introduces = typed and lines and form_of(lines[-1]) in ("paragraph", "item", "steps")
+            caption = lines.pop() if introduces else ""
+            for form, run in groupby(lines, form_of):
+                found += self._blocks(form, [*run])
+            if typed:
+                number, excerpt = self._located(typed)
+                found += self._inserted(caption, number, excerpt)
+                if not excerpt and form_of(caption) == "steps":
+                    return ()  # Instructions with a step left out would mislead.
         return tuple(block for block in found if block.cites)
 
     def one_cell(self, form: ProseForm, text: str, page: str = "", about: str = "") -> list[Prose]:
@@ -83,7 +82,7 @@ class CitedText:
 
     def label(self, text: str) -> str:
         """Returns a heading or a column's name, or "" if it is long or adds to the evidence."""
-        text = mask_secrets(plain(_unlabelled(text))).strip("# ")
+        text = mask_secrets(plain(unlabelled(text))).strip("# ")
         fault = fault_in(text.lower(), self._everything + _counts_for(text), is_label=True)
         return "" if len(text) > LONGEST_LABEL or fault else text
 
@@ -105,7 +104,7 @@ class CitedText:
         elif form == "warning":
             first, *rest = (_CALLOUT_MARK.sub("", line) for line in lines)
             told = self.sentences(" ".join(rest))
-            own = self._cited("".join(re.findall(_LABELS, first)))
+            own = self._cited("".join(re.findall(LABELS, first)))
             # A title has no marks, so a line that rests on other evidence than the rest is none.
             if not rest or {x.address for x in own}.difference(*(each.cites for each in told)):
                 first, told = "", self.sentences(first) + told
@@ -113,37 +112,31 @@ class CitedText:
         elif form == "table":
             yield self._table(lines)
         elif form == "verbatim":
-            for found in filter(None, map(_ENDS_IN_INSERT.fullmatch, lines)):
-                part = slice(int(found[3]), int(found[4])) if found[3] else None
-                yield from self._inserted(LIST_ITEM.sub("", found[1], 1).strip(), found[2], part)
+            for found in filter(None, map(ENDS_IN_INSERT.fullmatch, lines)):
+                yield from self._inserted(found[1], int(found[2]))
 
-    def _located(self, typed: str) -> str:
-        """Returns the insertion of the evidence that a writer has typed out as code.
-
-        What is shown is then the source's own text, with any lines that the writer skipped.
-        """
+    def _located(self, typed: str) -> tuple[int, str]:
+        """Finds the code that a writer has typed. Returns its statement's number and own text."""
         found = [
-            (part.stop - part.start, said.claim.form != "code", number, part)
+            (len(excerpt := said.grounds[part]), said.claim.form != "code", number, dedent(excerpt))
             for number, said in self._evidence.items()
-            for part in _places_of(typed, said)
+            for part in places_of(typed, said)
         ]
-        *_, number, part = min(found, default=(0, slice(0, 0)))
-        return f" {{{number}:{part.start}:{part.stop}}}\n"
+        return min(found)[2:] if found else (0, "")
 
-    def _inserted(self, before: str, number: str, part: slice | None) -> Iterator[Prose]:
+    def _inserted(self, line: str, number: int, excerpt: str = "") -> Iterator[Prose]:
         """Yields code, a formula or an image, with the sentence that introduces it."""
-        if not (said := self._evidence.get(int(number))):
+        before = LIST_ITEM.sub("", line).strip()
+        if not (said := self._evidence.get(number)):
             self.failures.append(Failure(before, "what it introduces is in no statement", ()))
         told = self.sentences(f"{before}[{number}]" if said else before)
-        if not said or not (part or said.claim.form in ("code", "formula", "image")):
+        if not said or not (excerpt or said.claim.form in ("code", "formula", "image")):
             yield Prose("paragraph", ((tuple(x for x in told if not leads_in(x.text)),),))
             return
         last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
         caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
         yield Prose("paragraph", ((tuple(each for each in told if each is not last),),))
-        yield Prose(
-            "verbatim", (((caption,),),), excerpt=dedent(said.grounds[part]) if part else ""
-        )
+        yield Prose("verbatim", (((caption,),),), excerpt=excerpt)
 
     def _linked(self, markdown: str) -> str:
         """Points each link at its page's path. A link to anything else leaves its words."""
@@ -167,37 +160,56 @@ class CitedText:
 
     def _table(self, lines: list[str]) -> Prose:
         header, *rows = [cells_of(x.rstrip("| ") + " |") for x in lines if words(x)] or [[]]
-        kept: list[tuple[Cell, ...]] = [tuple((Sentence(self.label(name), ()),) for name in header)]
+        kept: list[tuple[Cell, ...]] = []
         for row in rows:
             name, *rest = (row + [""] * len(header))[: len(header)] or [""]
-            if re.search(_LABELS, name):
+            if re.search(LABELS, name):
                 first = self.sentences(name, is_label=True)
             else:  # It is held to the evidence of its row, with which it stands or falls.
-                labels = "".join(re.findall(_LABELS, "".join(rest)))
+                labels = "".join(re.findall(LABELS, "".join(rest)))
                 named = self.sentences(name + labels, is_label=True)
                 first = tuple(replace(each, cites=()) for each in named)
-            of_row = "".join(re.findall(_LABELS, "".join(rest[-1:])))
-            rest = [cell if re.search(_LABELS, cell) else cell + of_row for cell in rest]
+            of_row = "".join(re.findall(LABELS, "".join(rest[-1:])))
+            rest = [cell if re.search(LABELS, cell) else cell + of_row for cell in rest]
             cells = [self.sentences(cell, plain(name), is_label=True) for cell in rest]
             if first and any(each.cites for cell in (first, *cells) for each in cell):
                 kept.append((first, *cells))
-        return Prose("table", tuple(kept))
+        by_address = {said.address: said.path for said in self._evidence.values()}
+        sources = [{by_address[a] for cell in row for x in cell for a in x.cites} for row in kept]
+        names = tuple((self._column_name(name, sources),) for name in header)
+        return Prose("table", (names, *kept))
+
+    def _column_name(self, written: str, sources_of_rows: Sequence[set[str]]) -> Sentence:
+        """Has a name or figure in it go with its source: by a citation, unless every row would."""
+        name, cites = self.label(written), []
+        for word in name.split():
+            if fault_in(word, self._subject + _counts_for(word), self._names, is_label=True):
+                having = [
+                    said
+                    for said in self._evidence.values()
+                    if not fault_in(word, support_of(said), self._names, is_label=True)
+                ]
+                if any(row.isdisjoint(said.path for said in having) for row in sources_of_rows):
+                    cites += [said.address for said in having[:1]]
+        return Sentence(name, tuple(dict.fromkeys(cites)))
 
     def sentences(self, markdown: str, about: str = "", is_label: bool = False) -> Cell:
         """Returns the sentences that pass the check, or whose replacements do."""
-        kept = []
-        for text, labels in _labelled_sentences(markdown, is_label):
+        kept: list[Sentence] = []
+        follows_one = False  # Without the sentence before it, a pointer says nothing.
+        for text, labels in labelled_sentences(markdown, is_label):
             written = text + labels
             mended = self._mended.get(written, "")
             mended = mended and self._linked(mask_secrets(mended))
-            for each, own in _labelled_sentences(mended, is_label) if mended else [(text, labels)]:
+            for each, own in labelled_sentences(mended, is_label) if mended else [(text, labels)]:
                 outcome = self._checked(each, own or labels, about, is_label)
                 if isinstance(outcome, Sentence):
-                    kept.append(outcome)
+                    kept += [outcome] * (follows_one or is_label or not each.startswith("→"))
                 elif outcome:
                     helping = self._helping(each, own or labels, about, is_label)
                     cited = (*self._cited(labels), *islice(helping, MOST_HELPING))
                     self.failures.append(Failure(written, outcome, cited))
+                follows_one = isinstance(outcome, Sentence)
         return tuple(kept)
 
     def _helping(self, text: str, labels: str, about: str, is_label: bool) -> Iterator[Statement]:
@@ -215,7 +227,7 @@ class CitedText:
     def _checked(self, text: str, labels: str, about: str, is_label: bool) -> Sentence | str:
         """Returns the sentence, or why it fails. That is "" if it has no words."""
         cited = self._cited(labels)
-        is_inference = bool(_INFERENCE.match(text))
+        is_inference = bool(INFERENCE.match(text))
         text = text.lstrip("~#> " if is_inference else "#> ")
         if not words(said := plain(text)):
             return ""
@@ -223,7 +235,7 @@ class CitedText:
             return "it cites no statement, or one that it was not given"
         if len(text) > LONGEST_SENTENCE:
             return "it is too long"
-        if re.fullmatch(_POINTER, text) and {*re.findall(LINK, text)} <= self._plain_links:
+        if re.fullmatch(POINTER, text) and {*re.findall(LINK, text)} <= self._plain_links:
             return Sentence(text, tuple(each.address for each in cited))
         support = " . ".join((*map(support_of, cited), self._subject, about))
         support = " . ".join((support, *self._titles_in(text, support)))
@@ -246,72 +258,3 @@ def _link(path: str, shown: str) -> str:
 def _counts_for(text: str) -> str:
     """Returns the counts that a heading or a remark may spell out, as "Three remedies" does."""
     return "" if re.search(r"\b\d", text) else " . 2 . 3 . 4 . 5 . 6 . 7 . 8 . 9 . 10"
-
-
-def _unlabelled(markdown: str) -> str:
-    return _CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], markdown)
-
-
-def _places_of(typed: str, said: Statement) -> Iterator[slice]:
-    """Yields where code has these lines in this order, or where a quoted sentence has the one."""
-    lines = [r"[ \t]+".join(map(re.escape, x.split())) for x in typed.splitlines() if x.strip()]
-    if said.claim.form == "code":
-        patterns = [re.compile(rf"(?m)^[ \t]*{line}(?=[ \t\r]*$)") for line in lines]
-    else:
-        patterns = [
-            re.compile(rf"(?<![^\s`(]){x}(?=[`).,;]*(?!\S))") for x in lines * (not lines[1:])
-        ]
-    for first in patterns[0].finditer(said.grounds) if patterns else ():
-        last: re.Match[str] | None = first
-        for pattern in patterns[1:]:
-            last = last and pattern.search(said.grounds, last.end())
-        if last:
-            yield slice(first.start(), last.end())
-
-
-def _form(line: str) -> ProseForm | None:
-    if not line or line.startswith("#"):
-        return None
-    if _ENDS_IN_INSERT.fullmatch(line):
-        return "verbatim"
-    if line.startswith(">"):
-        return "warning"
-    if LIST_ITEM.match(line):
-        return "steps" if line[0].isdigit() else "item"
-    return "table" if line.startswith("|") else "paragraph"
-
-
-def _labelled_sentences(markdown: str, is_label: bool) -> Iterator[tuple[str, str]]:
-    """Yields each sentence with all the labels that stand in it or straight after it."""
-    text, labels, end = "", [], 0
-    for found in _CODE_OR_LABELS.finditer(markdown):
-        if found[1]:
-            text += markdown[end : found.start()]
-            labels.append((len(text), found[1]))
-            end = found.end()
-    text += markdown[end:]
-    # Labels after a full stop end a sentence, whatever the splitter makes of what follows.
-    cuts = {at for at, _ in labels if _ENDS.search(text[:at])} | {len(text)}
-    start = 0
-    for cut in sorted(cuts):
-        stretch = text[start:cut]
-        ends = [len(stretch)] if is_label else _sentence_ends(stretch)
-        last = "".join(found for place, found in labels if place == cut)
-        for end in [start + end for end in ends]:
-            own = "".join(found for place, found in labels if start < place <= end)
-            # Sentences that share the labels at their end are each held to all of them.
-            yield " ".join(text[start:end].split()), own or last
-            start = end
-
-
-def _sentence_ends(text: str) -> list[int]:
-    """Returns where sentences end, but not within bold text, code or a quotation."""
-    ends, at = [0], 0
-    for sentence in split_sentences(text)[:-1]:
-        at = text.find(sentence, at) + len(sentence)
-        part = text[ends[-1] : at].strip()
-        is_open = part.count("`") % 2 or part.count("**") % 2 or part.count("“") > part.count("”")
-        is_open = is_open or part.count("[[") > part.count("]]")
-        if not (is_open or part.count('"') % 2 or re.fullmatch(r"\*\*.*\*\*", part)):
-            ends.append(at)
-    return [*ends[1:], len(text)]
