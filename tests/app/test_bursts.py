@@ -138,3 +138,12 @@ def test_a_daemons_scan_leaves_large_sources_to_a_child_as_they_come_and_go(tend
     assert tended.ws.catalog.exists("raw/Book.md")
     assert changed.index_slow_sources() == ["raw/Book.md"]
     assert not tended.ws.catalog.exists("raw/Book.md")
+
+
+def test_many_files_are_indexed_while_they_settle_but_a_few_are_not(tended):
+    changed = changed_files.ChangedFiles(tended.ws, lambda _paths: None)
+    settle = tended.ws.config.sources.settle_seconds
+    for count, path in enumerate(others(), 1):
+        changed.notice(path)
+        is_early = changed.sources_quiet_at() < changed.sources.quiet_at(settle)
+        assert is_early == (count > changed_files.SOURCES_AT_ONCE)

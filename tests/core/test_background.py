@@ -15,7 +15,7 @@ from wikitend.core.background import (
     start_child,
     stream_from_child,
 )
-from wikitend.core.caches import cached, clear_caches
+from wikitend.core.caches import cached, cached_by_word, clear_caches
 from wikitend.core.waiting import Backoff
 from wikitend.llm.faults import Invalid
 
@@ -91,3 +91,12 @@ def test_a_cache_forgets_when_all_are_cleared():
     assert fresh(1) is first
     clear_caches()
     assert fresh(1) is not first
+
+
+def test_words_are_remembered_until_cleared_but_whole_sentences_are_not():
+    fresh = cached_by_word(lambda word: object())
+    first = fresh("tide")
+    assert fresh("tide") is first
+    assert fresh("潮" * 100) is not fresh("潮" * 100)
+    clear_caches()
+    assert fresh("tide") is not first

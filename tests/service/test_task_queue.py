@@ -63,3 +63,12 @@ def test_a_single_run_keeps_the_order_and_waits_for_nothing():
     queue = TaskQueue([first, second], print)
     queue.run_once()
     assert done == ["ingest", "ingest", "ingest", "lint"]
+
+
+def test_a_task_that_waits_for_something_stays_planned():
+    busy = [True]
+    queue = TaskQueue([task := Task("lint", list, waits=lambda: bool(busy))], print)
+    queue.plan(task)
+    assert queue.next(bool)[0] is None
+    busy.clear()
+    assert queue.next(bool)[0] is task

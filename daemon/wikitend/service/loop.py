@@ -195,6 +195,7 @@ class Loop:
         finally:
             if operation.writes:
                 self._routine.look_again()
+            self._routine.rest_soon()
 
     def _state(self) -> Daemon:
         problems = (self._settings.problem, *(task.problem for task in self._queue.tasks))

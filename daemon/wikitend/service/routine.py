@@ -37,6 +37,7 @@ BUSY_POLL_SECONDS = 0.1
 WAITING_POLL_SECONDS = 3.0
 FIRST_TIDY_SECONDS = 5.0  # After a commit, to rescue late saves.
 LAST_TIDY_SECONDS = 70.0  # By then, displaced copies can be dropped.
+REST_SECONDS = 30.0  # After a command.
 
 
 def catch_up(ws: TendedVault, ingesting: Progress = lambda done, total: None) -> None:
@@ -167,6 +168,10 @@ class Routine:
 
     def update_review_note(self, delay: float = 0.0) -> None:
         self.queue.plan(self._review, delay)
+
+    def rest_soon(self) -> None:
+        """Plans to empty the caches, which commands fill even if they change nothing."""
+        self.queue.plan(self._rest, REST_SECONDS)
 
     def _is_importing(self) -> bool:
         return self._slow_sources.running or self._ws.intake.has_backlog

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.statements import statement
-from wikitend.editors.offline.compare import compare, doubt
+from wikitend.editors.offline.compare import assertions, compare, doubt
 
 
 def cases(table):
@@ -385,3 +385,12 @@ def test_any_two_texts_get_one_verdict_in_either_order(start, end, topic):
 
 def test_an_accent_that_stands_alone_is_no_word():
     assert relation("Velt", "Velt is \u0301 big.", "Velt is small.") is None
+
+
+def test_the_quick_test_for_a_listed_attribute_agrees_with_the_full_pattern():
+    groups = assertions.WORDS["attributes"].values()
+    wordings = [
+        wording for group in groups for each in group.values() for wording in each.split("|")
+    ]
+    for text in (*wordings, *map(str.upper, wordings), *(case[1] for case in CONFLICTS)):
+        assert assertions.has_listed(text) == bool(assertions._LISTED.search(text)), text
