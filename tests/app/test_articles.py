@@ -560,6 +560,15 @@ def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, wri
     assert "granite" not in writer.mendings[0]
 
 
+def test_a_reviser_is_shown_an_inference_as_it_would_write_one(vault, writer):
+    inferred = "~**It is still needed.**[1866] It is **lit.**[1866] ~It is **old**, then.[granite]"
+    writer.tend(lead=f"{ARTICLE['lead']} {inferred}", sections=ARTICLE["sections"])
+    writer.wiki.forget("raw/Keepers.md")
+    writer.tend()
+    shown = re.sub(r"\[\d+\]", "", writer.briefs[-1])
+    assert " ~**It is still needed.** It is **lit.** ~It is **old**, then." in shown
+
+
 def test_an_inference_may_follow_a_label(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']}\n\n- **Keeper?** ~Skerry needs none.[no keeper]")
     assert "- ***Keeper?** Skerry needs none.*[^" in vault.read(PAGE)

@@ -76,6 +76,12 @@ def test_each_theme_has_a_page_and_the_overview_leads_to_them(wiki):
     assert refresh_overview(wiki.ws) is None
 
 
+def test_a_few_sources_whose_themes_overlap_have_the_overview_alone(tended):
+    seen = "\nThe Wend River has banks from which Comet Orla was seen in the spring of 1911.\n"
+    both = CLIPS | {"raw/Comet Orla.md": CLIPS["raw/Comet Orla.md"] + seen}
+    assert not refreshed(tended.save(both)).pages(THEMES) and "Wend" in tended.read(OVERVIEW)
+
+
 def test_a_theme_keeps_its_page_and_the_users_words_as_it_grows(wiki):
     path = theme_of(wiki, MILLS[0])
     wiki.edit(path, "## Sources\n", "My aunt worked in one of these.\n\n## Sources\n")

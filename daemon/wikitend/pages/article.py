@@ -33,6 +33,10 @@ CLOSING_SECTIONS: dict[SectionRole, str] = {
 AFTER_THE_BODY = tuple(name for name in CLOSING_SECTIONS.values() if name != SOURCES)
 _ENDS = (*AFTER_THE_BODY, MORE_FACTS, RELATED, SOURCES)
 _CODE_OR_ITALICS = re.compile(rf"({CODE})|(?<![\\*])\*(?!\*)")
+# A whole sentence in italics, which may hold bold words.
+_INFERRED = re.compile(
+    r"(?<![^\s\]。！？])\*(?=\*\*|[^\s*])((?:\*\*|[^*\n])*?[.!?。！？”\"](?:\*\*)?)\*(?!\*)"
+)
 _KINDS = {"connection": kinds.CONNECTION, "question": kinds.QUESTION}
 
 
@@ -281,7 +285,7 @@ def _lines(
             yield (Sentence(f"{caption} {INSERTED}", cited[:1]),)
         return
     body = re.sub(r"^> \[!quote\].*\n> |(?<=^> )\[!warning\] ?", "", body)
-    body = re.sub(LINK, lambda link: _label(link[0]), body)
+    body = _INFERRED.sub(r"~\1", re.sub(LINK, lambda link: _label(link[0]), body))
     for line in (
         (piece.marker + body).splitlines()
         if piece.is_compound

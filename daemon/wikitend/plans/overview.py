@@ -32,6 +32,7 @@ from wikitend.text.names import word_keys
 
 OVERVIEW_TYPE, THEME_TYPE = "wiki overview", "theme"
 NAMED_AFTER = "topics"  # A theme's property.
+FEW_SOURCES = 12  # The overview tells of so many alone, unless their themes share no topic.
 _OUR_PROPERTIES = {"type", NAMED_AFTER}
 # Where the overview goes if the user has a note of that name, whose links it must not take.
 _SPARE_PATH = f"{layout.THEMES}/Overview of the wiki.md"
@@ -155,6 +156,9 @@ def _themes(
         if 2 * len(sources & standing) < len(sources):  # Else the page was only renamed.
             earlier[gone] = sources - standing
     clusters = divide(coverage.links(), earlier)
+    if not pages and len(coverage.sources) <= FEW_SOURCES:
+        topics = [topic for _, sources in clusters for topic in coverage.part(sources).topics]
+        clusters = clusters if len(topics) == len({*topics}) else []
     themes: list[Theme] = []
     moves: dict[str, str] = {}
     for path, sources in clusters if len(clusters) > 1 else ():
