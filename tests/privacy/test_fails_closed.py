@@ -359,3 +359,12 @@ def test_a_file_is_not_shown_before_it_is_known_whether_it_is_private(tended, pa
     tended.write(path, FILES["raw/Quillon.pdf"])
     with pytest.raises(Refused, match="not shared"):
         tended.ws.gate.note(path)
+
+
+def test_a_private_fact_is_not_found_just_after_a_save_took_it_off_a_page(tended):
+    tended.drop("Tidal power", BARRAGE)
+    opened = tended.read(page := tended.page("Orvane barrage"))
+    tended.drop("Quillon diary", DIARY, private="true")
+    tended.write(page, opened)
+    assert not tended.ws.gate.text(page, LINES[1])
+    assert tended.ws.gate.text(page, "The Orvane barrage took five years to build.")

@@ -110,7 +110,18 @@ class Gate:
     @one_request()
     def text(self, path: str, text: str) -> str:
         """Gives a snippet, passage or claim of that file fit to show, or "" if it may not be."""
-        return mask_secrets(text) if self.visible(path) and self._shows(path, text) else ""
+        is_shown = self.visible(path) and self._shows(path, text)
+        return mask_secrets(text) if is_shown and not self._was_taken_out(path, text) else ""
+
+    def _was_taken_out(self, path: str, text: str) -> bool:
+        """Tells whether an edit that is not indexed yet removed it, with any private citation."""
+        indexed = self._catalog.note(path) if self._marks.any_private() else None
+        version = self._marks.stamp(path)
+        if not (indexed and version) or indexed.modified == version[1] / 1e9:
+            return False
+        note = self._marks.note(path)
+        standing = words(" ".join(passage.text for passage in note.passages)) if note else ""
+        return not all(words(piece) in standing for piece in text.split("…"))
 
     @one_request()
     def allows(self, statement: Statement) -> bool:
