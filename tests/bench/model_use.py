@@ -71,14 +71,19 @@ def main(data, sizes, scratch):
         print("| Pages | Calls | Prompt characters | Dollars | Estimate |\n|--:|--:|--:|--:|--:|")
         for size in sizes:
             while (pages := sum(is_page(x.path) for x in vault.ws.catalog.notes(WIKI))) < size:
-                more = list(islice(sources, min(1 + (size - pages) // 6, 150)))
+                more = list(islice(sources, min(1 + (size - pages) // 6, 400)))
                 if not more:
                     break
                 for name, text in more:
                     vault.write(f"raw/{name}", text)
                 vault.catch_up()
-            copy = shutil.copytree(vault.root, scratch / str(size))
-            calls, characters, dollars, estimate = measure(server, copy, measured)
+            # A copy must be indexed anew, so the last size is measured in place.
+            root = (
+                vault.root
+                if size == sizes[-1]
+                else shutil.copytree(vault.root, scratch / str(size))
+            )
+            calls, characters, dollars, estimate = measure(server, root, measured)
             row = f"{pages:,} | {calls:.1f} | {characters:,.0f} | {dollars:.3f} | {estimate:.3f}"
             print(f"| {row} |", flush=True)
 
