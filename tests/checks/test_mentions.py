@@ -193,7 +193,7 @@ def test_a_child_reads_its_share_of_the_notes_as_the_parent_would(wiki, monkeypa
 
     monkeypatch.setattr(SharedWork, "results", after_the_child)
     monkeypatch.setattr(note_readings, "_scanner", None)  # Now only the child can read them all.
-    monkeypatch.setattr(note_readings, "_FEWEST_FOR_A_CHILD", 0)
+    monkeypatch.setattr(note_readings, "FEWEST_NOTES", 0)
     wiki.ws.close()
     shutil.rmtree(places.cache())
     wiki.restart()

@@ -69,9 +69,9 @@ def unfilled_notes(ws: Workspace) -> list[Finding]:
 
 
 def _empty_notes(ws: Workspace) -> Iterator[str]:
-    small = ws.catalog.small_notes(layout.WIKI, _LARGEST_BLANK)
-    notes = [path for path in small if asks_for_page(ws.view, path)]
-    if notes and not awaits_adoption(ws.view):
+    view, small = ws.view, ws.catalog.small_notes(layout.WIKI, _LARGEST_BLANK)
+    notes = [path for path in small if asks_for_page(view, path)]
+    if notes and not awaits_adoption(view):
         yield from (path for path in notes if not _was_emptied(ws.vault, path))
 
 

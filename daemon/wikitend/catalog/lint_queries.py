@@ -37,6 +37,11 @@ class LintQueries:
         sql = f"SELECT key, body FROM memos WHERE kind = ? AND {among}"
         return dict(self._rows(sql, (kind, *params)))
 
+    def notes_without_memos(self) -> int:
+        """Estimates quickly how many notes lint has never read."""
+        sql = "SELECT (SELECT count(*) FROM files WHERE is_note) - (SELECT count(*) FROM memos)"
+        return int(self._rows(sql, ())[0][0])
+
     def keep_memos(self, kind: str, memos: Mapping[str, bytes | None]) -> None:
         """Stores each memo, or drops it if it is None."""
         if not memos:

@@ -12,7 +12,7 @@ from wikitend.checks.check import Memo, Scope
 from wikitend.checks.mentions import NoteMention, Scanner, link_targets, names_in
 from wikitend.checks.own_words import guess_subjects, subject_of
 from wikitend.checks.prose import has_prose, paragraphs_by_owner, text_of
-from wikitend.checks.second_core import SharedWork
+from wikitend.checks.second_core import FEWEST_NOTES, SharedWork
 from wikitend.core import layout
 from wikitend.core.caches import cached
 from wikitend.core.plain_text import decoded, exact_bytes
@@ -22,7 +22,6 @@ from wikitend.text.names import name_key
 
 _MEMO, _NAMES_MEMO = "note readings 3", "names looked for 2"
 _MOST_LOOKUPS = 2000
-_FEWEST_FOR_A_CHILD = 2000  # Notes. Fewer are read in the time that it takes to start.
 
 
 class NoteReading(Struct, array_like=True, gc=False):
@@ -82,7 +81,7 @@ def _begin(view: WikiView) -> Callable[[], Readings]:
     titles = _title_keys(names) if memo.unread else {}
     notes = [(path, titles.get(path) or name_key(layout.stem(path))) for path in memo.unread]
     work = partial(_read_many, view.root, msgpack.encode(targets))
-    shared = SharedWork(work, notes, _FEWEST_FOR_A_CHILD)
+    shared = SharedWork(work, notes, FEWEST_NOTES)
 
     def finish() -> Readings:
         readings = map(msgpack.Decoder(NoteReading).decode, shared.results())

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib import import_module
 from typing import Generic, TypeVar
 
 from wikitend.core.background import Child, in_thread
@@ -12,6 +13,16 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _CHILD = Child(idle_seconds=3)  # It stays for the lint's next step.
+FEWEST_NOTES = 2000  # Fewer are read in the time that it takes to start.
+
+
+def start_child() -> None:
+    """Has the child load the checks now, so that it is ready by the time that its work is."""
+    in_thread(lambda: _CHILD.call(_load_checks))
+
+
+def _load_checks() -> None:
+    import_module("wikitend.checks.note_readings")
 
 
 class SharedWork(Generic[Job, Result]):
