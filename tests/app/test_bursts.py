@@ -80,7 +80,8 @@ def test_a_source_that_cannot_be_planned_stops_no_other(tended, monkeypatch):
     assert sum("Could not ingest raw/Clip 3.md" in line for line in tended.lines) == 1
 
 
-def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(tended):
+def test_a_clip_behind_a_burst_goes_first_and_what_changed_meanwhile_is_heeded(tended, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH_SECONDS", 0.3)  # The first batch leaves most of them.
     for path, text in others(3 * MANY).items():
         tended.write(path, text)
     tended.ws.catalog.refresh()

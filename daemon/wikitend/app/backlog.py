@@ -3,11 +3,14 @@
 Outside a daemon, the caller's own process commits.
 """
 
+import os
 import threading
 import time
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +30,9 @@ from wikitend.plans.ingest import Consultation
 MOST_READ_AHEAD = 100
 _TERMS_COMPARED = 20
 _MOST_SHARING = 50  # A term of more sources than this tells little of which belong together.
-_MOST_SECONDS_EACH = 0.13  # A smaller batch would be slower still for each source.
+_LETTERS_A_PAGE = 1500  # A source's page takes as long to commit as this much of its claims.
+_LEAST_SPEED = 45_000  # Letters a second. A smaller batch would be slower still for each source.
+_FEWEST_TIMED = 8  # Sources. The time for fewer is mostly that of any commit.
 
 Outcome = tuple[RawFile, Consultation | Exception]
 
@@ -53,7 +58,7 @@ class Backlog:
         self.is_burst = False  # Else each source gets a commit of its own.
         self._ws = ws
         self._reader, self._writer = Child(), Child()
-        self._seconds_each = _MOST_SECONDS_EACH  # To commit a source, in the last batch.
+        self._speed: float = _LEAST_SPEED  # At which the last batch was committed.
         # The reader compares claims before they have a page. These are the addresses that they got.
         self._addresses: dict[str, str] = {}
         self._read_at: dict[str, int] = {}  # By path, the catalog's generation that the reader saw.
@@ -79,15 +84,19 @@ class Backlog:
 
     def take(self, seconds: float, wait: bool) -> list[Outcome]:
         """Returns as many sources as can be committed in about that time, once all are read."""
-        count = max(1, int(seconds / self._seconds_each)) if self.is_burst else 1
+        letters = seconds * self._speed if self.is_burst else 0
+
+        def filling() -> int:
+            """Counts the sources that fill the time, or one more than are read if those do not."""
+            return bisect_left([*accumulate(_letters(said) for _, said in self._read)], letters) + 1
 
         def are_read() -> bool:
-            return len(self._read) >= min(count, MOST_READ_AHEAD, len(self.files))
+            return len(self._read) >= min(filling(), MOST_READ_AHEAD, len(self.files))
 
         with self._changed:
             if not self._changed.wait_for(are_read, None if wait else 0):
                 return []
-            taken = [self._read.popleft() for _ in range(min(count, len(self._read)))]
+            taken = [self._read.popleft() for _ in range(min(filling(), len(self._read)))]
             self.files.difference_update(file for file, _ in taken)
             self._changed.notify_all()
         return taken
@@ -99,7 +108,8 @@ class Backlog:
         done, self._addresses, seconds = run_slow_work(
             self._ws, _commit, work, self._addresses, child=self._writer
         )
-        self._seconds_each = min(seconds / len(batch), _MOST_SECONDS_EACH)
+        if len(batch) >= _FEWEST_TIMED:
+            self._speed = max(sum(map(_letters, batch)) / seconds, _LEAST_SPEED)
         return done
 
     def close(self) -> None:
@@ -172,6 +182,11 @@ def related_together(terms: Mapping[RawFile, set[str]]) -> list[RawFile]:
     return list(order)
 
 
+def _letters(said: Consultation | Exception) -> int:
+    claims = said.reading.claims if isinstance(said, Consultation) else ()
+    return _LETTERS_A_PAGE + sum(len(claim.text) for claim in claims)
+
+
 def _load_code() -> None:
     """Does nothing, but a child must import this module to call it."""
 
@@ -194,6 +209,7 @@ def _compared_with(others: list[Statement], said: Consultation) -> Consultation:
 
 @cache
 def _own_workspace(root: Path) -> Workspace:
+    os.nice(5)  # The reader is ahead, so others should interrupt it and not the writer.
     return Workspace(root, lambda _line: None)
 
 

@@ -23,6 +23,7 @@ MOST_TERMS, CENTRAL_TERMS = 40, 12
 _MOST_LETTERS = 80_000  # By then a source has shown what it dwells on.
 _LEAST_SUBJECT = -1.0  # The score of words that are the subject only if other sources bear it out.
 _LEAST_WORTH = -0.5  # Of a passage that a topic's page may show.
+_QUALIFIED = re.compile(r"(.*) \([a-z]+(?: [a-z]+)?\)")
 
 
 class Analysis(NamedTuple):
@@ -96,10 +97,11 @@ class TermCount:
         @cache
         def usage(*words: str) -> WordUse:
             key, found = language.key(words), index.found.get(self.key_of(words), Occurrences())
+            count = index.prose.count(key)
             return WordUse(
-                mentions=max(index.prose.count(key) - is_excerpt, len(found.spans) - is_excerpt, 0),
+                mentions=max(count - is_excerpt, len(found.spans) - is_excerpt, 0),
                 whole=max(index.whole_phrases[key], found.as_name),
-                as_verb=index.prose.count(f"to {key}"),
+                as_verb=count and index.prose.count(f"to {key}"),
                 in_headings=headings.count(f" {key} "),
                 in_code=code.count(f" {key} "),
                 about=len(self._about(found)),
@@ -126,7 +128,7 @@ class TermCount:
         term.share_of_title = subject.signs.get("share of the title")
         is_own_name = self.language.term_key(name) == key
         is_other_form = term.name.lower() != name.lower()
-        if re.fullmatch(rf"{re.escape(name)} \([a-z]+(?: [a-z]+)?\)", self._document.title):
+        if (qualified := _QUALIFIED.fullmatch(self._document.title)) and qualified[1] == name:
             term.name = self._document.title  # "Mercury (planet)" is not "Mercury (element)".
         elif is_own_name and re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name):
             term.name = name
