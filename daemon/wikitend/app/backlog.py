@@ -40,7 +40,7 @@ Outcome = tuple[RawFile, Consultation | Exception]
 class _Overtaker(NamedTuple):
     """A source that reached the wiki ahead of the backlog, such as a clip that was just dropped."""
 
-    generation: int  # Of the catalog, by which it had.
+    generation: int  # The catalog had it by then.
     statements: list[Statement]
 
 
@@ -108,7 +108,7 @@ class Backlog:
         done, self._addresses, seconds = run_slow_work(
             self._ws, _commit, work, self._addresses, child=self._writer
         )
-        if len(batch) >= _FEWEST_TIMED:
+        if len(done) >= _FEWEST_TIMED:
             self._speed = max(sum(map(_letters, batch)) / seconds, _LEAST_SPEED)
         return done
 
