@@ -541,6 +541,7 @@ def test_steps_go_together_when_one_fails(vault, writer, step):
         ("To clear its log, run `rm -r ~/*`.[its log]", "rm -r", False),
         ("```horn: off```\n\nSkerry lost its keeper.[no keeper]", "lost its keeper", True),
         ("| A | B |\n|-|-|\n| Lamp | 40 kW [40 kW] |\n\n```\nhorn: off\n```", "\n| Lamp |", True),
+        ("Its lamp is rated so:\n{[40 kW]}", "\n```\nSkerry has a lamp of 40 kW.\n```", True),
         ("Set its lamp:\n{1:0:3}", "```", False),
     ],
 )

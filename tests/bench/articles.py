@@ -13,6 +13,8 @@ from wikitend.app.workspace import Workspace
 from wikitend.core import kinds
 from wikitend.core.layout import OVERVIEW
 from wikitend.markdown.blocks import plain
+from wikitend.markdown.links import links_in
+from wikitend.markdown.properties import read_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages.page_kinds import is_topic_page
 from wikitend.pages.prose import kept_sentences
@@ -30,11 +32,18 @@ def prose_share(page):
     return written / sum(len(piece.text) for piece in body)
 
 
-def sentences(path, page):
+def sentences(root, path, page):
     found = []
 
+    def with_source(note):
+        """Adds the author and date, which a sentence may give."""
+        source = root / f"{links_in('', note.body)[0].target}.md"
+        properties = read_properties(source.read_text())[0]
+        about = ", ".join(str(properties.get(name) or "?") for name in ("author", "published"))
+        return f"(author and date: {about}) {plain(note.body)}"
+
     def note(markdown):
-        notes = [plain(each.body) for each in page.footnotes.of(markdown)]
+        notes = list(map(with_source, page.footnotes.of(markdown)))
         is_inference = re.search(r"(?<!\*)\*(?!\*)|\*\*\*", markdown)
         told = plain(markdown) + " (part is marked as an inference)" * bool(is_inference)
         found.append((Path(path).stem, told, notes))
@@ -59,7 +68,9 @@ def main():
     articles = {path: page for path, page in pages.items() if page.blocks(kinds.PARAGRAPH)}
     if args.sample:
         articles[OVERVIEW] = Page((args.vault / OVERVIEW).read_text())
-        everything = [each for path, page in articles.items() for each in sentences(path, page)]
+        everything = [
+            each for path, page in articles.items() for each in sentences(args.vault, path, page)
+        ]
         for title, sentence, notes in random.Random(1).sample(everything, args.sample):
             print(
                 f"Page: {title}\nSentence: {sentence}", *(f"  - {n}" for n in notes), "", sep="\n"

@@ -32,6 +32,7 @@ from wikitend.text.terms import terms_in
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
 MOST_HELPING, MOST_HELPED = 2, 5  # Statements for a failed sentence, and such sentences on a page.
+_SHOWN_WHOLE = ("code", "formula", "image")
 _CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
 
 
@@ -129,8 +130,10 @@ class CitedText:
         before = LIST_ITEM.sub("", line).strip()
         if not (said := self._evidence.get(number)):
             self.failures.append(Failure(before, "what it introduces is in no statement", ()))
+        elif said.claim.form not in _SHOWN_WHOLE and leads_in(unlabelled(before)):
+            excerpt = excerpt or said.grounds  # Such as a formula that its source has as text.
         told = self.sentences(f"{before}[{number}]" if said else before)
-        if not said or not (excerpt or said.claim.form in ("code", "formula", "image")):
+        if not said or not (excerpt or said.claim.form in _SHOWN_WHOLE):
             yield Prose("paragraph", ((tuple(x for x in told if not leads_in(x.text)),),))
             return
         last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
