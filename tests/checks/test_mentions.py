@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.daemon import eventually
 from tests.support.ticking import check, tick
 from tests.support.wiki import BARRAGE, HAVEN, Tended
-from wikitend.checks import missing_links, missing_pages, note_readings
+from wikitend.checks import missing_links, missing_pages, note_readings, pairs, registry
 from wikitend.checks.mentions import Scanner
 from wikitend.checks.prose import paragraphs
 from wikitend.checks.second_core import SharedWork
@@ -184,21 +184,24 @@ def test_a_name_is_not_missing_if_a_page_has_it_in_a_fuller_or_shorter_form(wiki
 
 def test_a_child_reads_its_share_of_the_notes_as_the_parent_would(wiki, monkeypatch):
     write_three(wiki, "a tidal lagoon by Orsk Head")
-    found = check(wiki, missing_links) + check(wiki, missing_pages)
-    finish = SharedWork.results
+    for year in (1998, 2001):
+        wiki.write(f"wiki/Notes {year}.md", f"Norvia was founded in {year}.\n")
+    wiki.ws.catalog.refresh()
+    checks = ("conflicts", "missing_links", "missing_pages")
+    found = registry.run(wiki.ws.view, checks)
 
-    def after_the_child(shared):
-        eventually(lambda: not shared._waiting)
-        return finish(shared)
+    def from_the_child_alone(shared):
+        eventually(lambda: len(shared._results) == len(shared._jobs))
+        return [shared._results[at] for at in range(len(shared._jobs))]
 
-    monkeypatch.setattr(SharedWork, "results", after_the_child)
-    monkeypatch.setattr(note_readings, "_scanner", None)  # Now only the child can read them all.
+    monkeypatch.setattr(SharedWork, "results", from_the_child_alone)
     monkeypatch.setattr(note_readings, "FEWEST_NOTES", 0)
+    monkeypatch.setattr(pairs, "_FEWEST_FOR_A_CHILD", 0)
     wiki.ws.close()
     shutil.rmtree(places.cache())
     wiki.restart()
-    assert len(found) == 4
-    assert check(wiki, missing_links) + check(wiki, missing_pages) == found
+    assert len(found) == 5
+    assert registry.run(wiki.ws.view, checks) == found
 
 
 @pytest.mark.parametrize("count", [0, 1, 5000])
