@@ -109,6 +109,7 @@ class Article(Struct, frozen=True):
 
 def fitting(statements: Sequence[Statement], room: int) -> list[Statement]:
     """Returns as many of the first statements as a writer can be shown in `room` bytes."""
-    shown = ("".join({said.claim.text, said.grounds}) for said in statements)
-    sizes = accumulate(len(text.encode(errors="replace")) + 40 for text in shown)
+    # A claim's own wording is seldom shown beside its quote.
+    shown = (max(said.claim.text, said.grounds, key=len) for said in statements)
+    sizes = accumulate(len(text.encode(errors="replace")) + 60 for text in shown)
     return [said for said, size in zip(statements, sizes, strict=True) if size <= room]

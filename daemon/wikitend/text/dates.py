@@ -1,5 +1,6 @@
 """Reads a date as people and sites write it, and returns it in ISO 8601."""
 
+import calendar
 import re
 import unicodedata
 from contextlib import suppress
@@ -60,9 +61,10 @@ def _worded_day(written: str) -> str:
 def years_meant(text: str, published: str) -> list[str]:
     """Returns the years that a text may mean without naming them, as by "this year" or "last May".
 
-    That is its own year, and those on either side if it speaks of a last or next time.
+    That is its own year, and those on either side if it speaks of a last or next time, or a month.
     """
     if not published[:4].isdecimal():
         return []
     year = int(published[:4])
-    return [str(year + step) for step in ((0, -1, 1) if _NEARBY.search(text) else (0,))]
+    is_near = _NEARBY.search(text) or any(month in text for month in calendar.month_name[1:])
+    return [str(year + step) for step in ((0, -1, 1) if is_near else (0,))]

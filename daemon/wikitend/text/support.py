@@ -12,6 +12,7 @@ from collections.abc import Container, Iterable
 
 from wikitend.core.claim import Statement
 from wikitend.core.plain_text import UNSPACED, letters_of, unaccented
+from wikitend.text.dates import years_meant
 from wikitend.text.figures import unsupported_figures, without_names
 from wikitend.text.terms import terms_in
 
@@ -28,8 +29,9 @@ def support_of(said: Statement) -> str:
     claim = said.claim
     source = (said.title, said.author, said.short_name, said.scope)
     dates = map(_spelled, (claim.date, said.published))
+    around = (claim.context, claim.section, *claim.topics, *source, *dates)
     return " . ".join(
-        (claim.text, said.grounds, claim.context, claim.section, *claim.topics, *source, *dates)
+        (claim.text, said.grounds, *around, *years_meant(said.grounds, said.published))
     )
 
 
