@@ -594,9 +594,11 @@ def test_a_reader_is_told_the_shared_topics_of_the_wiki_and_may_answer_later(wri
     assert again.id == task.id and "Norhaven" not in again.material
 
 
-@pytest.mark.parametrize(("year", "passes"), [(2008, True), (2006, False)])
-def test_a_month_may_be_given_a_year_next_to_its_sources(vault, writer, year, passes):
-    text = f"{SOURCES['Skerry']} Skerry has been dark since October."
+@pytest.mark.parametrize(
+    ("said", "year", "passes"), [("", 2008, True), ("", 2006, False), (" 2009", 2008, False)]
+)
+def test_a_month_may_be_given_a_year_next_to_its_sources(vault, writer, said, year, passes):
+    text = f"{SOURCES['Skerry']} Skerry has been dark since October{said}."
     vault.write("raw/Skerry.md", clip("Skerry", text, published="2009-01-04"))
     writer.tend(lead=f"{ARTICLE['lead']} It went dark in October {year}.[dark]")
     assert (f"October {year}" in prose(vault)) == passes

@@ -61,10 +61,12 @@ def _worded_day(written: str) -> str:
 def years_meant(text: str, published: str) -> list[str]:
     """Returns the years that a text may mean without naming them, as by "this year" or "last May".
 
-    That is its own year, and those on either side if it speaks of a last or next time, or a month.
+    That is its own year, and those on either side if it speaks of a last or next time, or of
+    a month and no year.
     """
     if not published[:4].isdecimal():
         return []
     year = int(published[:4])
-    is_near = _NEARBY.search(text) or any(month in text for month in calendar.month_name[1:])
+    has_month = any(month in text for month in calendar.month_name[1:])
+    is_near = _NEARBY.search(text) or (has_month and not re.search(r"\d{4}", text))
     return [str(year + step) for step in ((0, -1, 1) if is_near else (0,))]
