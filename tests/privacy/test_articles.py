@@ -99,3 +99,9 @@ def test_a_columns_name_goes_with_the_source_that_it_cites():
     table = "| Boat | Hush fee[^2] |\n| --- | --- |\n| Petrel | 7[^1] |\n| Tern | 9[^2] |"
     text = shown(block("p", table), head="")
     assert "hush" not in text.lower() and "| Petrel | 7[^1] |" in text
+
+
+def test_a_pointer_does_not_name_a_withheld_page():
+    links = "[[wiki/entities/Hush cove|Hush cove]], [[wiki/entities/Mole|Mole]]"
+    text = shown(block("p", f"The quay is long. → {links}[^1]"), head="")
+    assert "The quay is long." in text and "|Mole]]" in text and "Hush cove" not in text

@@ -11,6 +11,7 @@ from wikitend.core.plain_text import digest_of
 DISMISSED = "dismissed"  # A finding's id.
 IGNORED = "ignored"  # A source's digest; the value is its path.
 PRIVATE = "private"  # As IGNORED, or by its address: a private source whose page has gone.
+PRIVATE_NAME = "private-name"  # By `name_digest`: a private or forgotten source left it behind.
 RETRACTED = "retracted"  # The digest of a source that went missing; the value is its page.
 APPROVED = "approved"  # The digest of a source that waited for a tick.
 READ_OFFLINE = "read-offline"  # A source's digest.
@@ -53,6 +54,11 @@ def with_digests_replaced(text: str, digests: Mapping[str, str]) -> str:
 def address_key(url: str) -> str:
     """Gives the key for a source's address, which may hold a secret and so is not written out."""
     return digest_of("url", url)[:12] if url else ""
+
+
+def name_digest(key: str) -> str:
+    """Gives the key for a private name, which is likewise not written out."""
+    return digest_of("name", key)[:12]
 
 
 class SourceFile(Protocol):

@@ -25,6 +25,7 @@ from wikitend.pages.page_names import GUEST_SECTION, is_tended
 from wikitend.pages.page_record import record_of
 from wikitend.pages.topic_page import without_filled
 
+CARRIED_FROM = "## From "  # With the name of the note that the words below it stood in.
 _DERIVED = ("type", "sources", "updated", "disputed")  # On a topic page of ours.
 
 
@@ -63,7 +64,7 @@ def merged_notes(old: str, text: str, into: str, host: str) -> str:
     parts = [_words(text, page.footnotes), clashing and f"Its properties:\n```yaml\n{clashing}```"]
     if not any(parts):
         return host
-    carried = "\n\n".join(filter(None, [f"## From {inert(stem(old))}", *parts]))
+    carried = "\n\n".join(filter(None, [CARRIED_FROM + inert(stem(old)), *parts]))
     page.pieces = pieces_of(appended(host, f"\n{carried}\n".replace("\r\n", "\n")))
     return str(page)
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from wikitend.core import kinds, layout
 from wikitend.core.claim import Statement, address_of
+from wikitend.core.decision import IGNORED, PRIVATE_NAME, name_digest
 from wikitend.markdown.inert import linkable
 from wikitend.markdown.links import heading_key
 from wikitend.markdown.properties import first_string, read_properties, with_properties
 from wikitend.markdown.splice import Page
 from wikitend.pages import topic_page
+from wikitend.pages.decisions_note import decide
 from wikitend.pages.dossier import source_heading
 from wikitend.pages.draft import Draft
 from wikitend.pages.evidence import Contribution, evidence_in
@@ -61,6 +63,8 @@ def sync_topic_pages(
     # Prose that cites a lost claim gives way to bullets for its other claims.
     dependants = linking_to(view, gone | recited) - touched
     touched |= {p for p in dependants if layout.is_page(p) and before.sample_of(p)[0]}
+    for path, texts in edited().items():
+        _hide_names_left_behind(before, after, draft, path, *texts)
     compared = _compared_sources(after, edited())
     for page in sorted(touched - gone):
         _refresh(view, draft, before, after, page, removed, compared)
@@ -88,6 +92,28 @@ def follow_title(view: WikiView, draft: Draft, path: str, was: str) -> None:
         if (text := draft.read(page)) and is_tended(text):
             linked = linked_headings(view, page)
             draft.write(page, with_source_retitled(text, old[0].title, passages, linked))
+
+
+def _hide_names_left_behind(
+    before: WikiView, after: WikiView, draft: Draft, path: str, was: str | None, text: str | None
+) -> None:
+    """Records each name that a private or forgotten source leaves on a page that outlives it."""
+    old, new = (evidence_in(path, each or "") for each in (was, text))
+    kept = {said.topic.name for said in new.contributions}
+    lost = [said for said in old.contributions if said.topic.name not in kept]
+    if not (lost and (source := old.source)):
+        return
+    marked = before.catalog.once_private.notes()
+    is_private = source.private or not marked.keys().isdisjoint((path, source.raw))
+    if not (is_private or after.decisions_after(draft).has(IGNORED, source.digest)):
+        return
+    for said in lost:
+        if (page := before.page_of(said)) and draft.read(page):
+            given = (peer.topic for peer in after.contributions_like(said.topic))
+            keys = {name_key(name) for topic in given for name in (topic.name, *topic.aliases)}
+            if (key := name_key(said.topic.name)) not in keys:
+                words = f"Keep a name that only {source.raw} gave from models and agents."
+                decide(draft, PRIVATE_NAME, name_digest(key), words)
 
 
 def _loses_citations(path: str, was: str | None, text: str | None) -> bool:

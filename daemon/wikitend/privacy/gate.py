@@ -22,8 +22,9 @@ from wikitend.markdown.note import is_note, parse_note
 from wikitend.markdown.properties import read_properties
 from wikitend.markdown.splice import Page
 from wikitend.markdown.syntax import CODE
-from wikitend.pages.dossier import names_source
+from wikitend.pages.dossier import OPENING, names_source
 from wikitend.pages.index import entry_for
+from wikitend.pages.merging import CARRIED_FROM
 from wikitend.pages.page_record import record_of, stale_headings
 from wikitend.privacy.marks import Marks
 from wikitend.privacy.redaction import Exposure, Redacted, Reference, redact, references_in
@@ -218,7 +219,7 @@ class Gate:
         if (path := self._marks.resolve(reference.target, from_path)) is None:
             was_ours = layout.within(reference.target, layout.WIKI)
             return Exposure.UNNAMED if was_ours else Exposure.MISSING
-        if self._marks.is_withheld(path):
+        if self._marks.is_withheld(path) or self._marks.is_private_label(reference.label, path):
             return Exposure.UNNAMED
         return Exposure.SHARED if self._is_in_shared_place(path) else Exposure.NAME_ONLY
 
@@ -228,6 +229,7 @@ class Gate:
             return None
         is_derived = bool(note.aliases) or ("%%kept:" in note.text and " filled " in note.text)
         hide_derived = is_derived and self._is_topic_of_private_source(path)
+        hide_derived = hide_derived or any(map(self._marks.is_private_name, note.aliases))
         text, lacks_words = redact(
             note,
             lambda reference: self._exposure(reference, path),
@@ -246,17 +248,18 @@ class Gate:
         return Redacted(text, text != note.text)
 
     def _without_private_titles(self, text: str, written: str) -> str:
-        """Drops a heading that is a private source's title, though shared words stand below it."""
-        if not (titles := self._marks.withheld_titles()):
+        """Drops a heading with a private title or name, though shared words stand below it."""
+        if not (titles := self._marks.withheld_titles()) and CARRIED_FROM not in text:
             return text
         page = Page(written)
-        stale = stale_headings(page, record_of(page))  # Whose they are is not known.
-        return "".join(
-            piece.text
-            for piece in pieces_of(text)
-            if piece.heading not in stale
-            if not (piece.heading and any(names_source(piece.heading, title) for title in titles))
-        )
+        stale = stale_headings(page, record_of(page)) if titles else ()  # Whose is not known.
+
+        def is_private(heading: str) -> bool:
+            merged = plain(heading.partition(CARRIED_FROM)[2])
+            is_title = heading in stale or any(names_source(heading, title) for title in titles)
+            return is_title or (bool(merged) and self._marks.is_private_name(merged))
+
+        return "".join(p.text for p in pieces_of(text) if not (p.heading and is_private(p.heading)))
 
     def _is_topic_of_private_source(self, path: str) -> bool:
         if not self._marks.any_private():
@@ -272,10 +275,11 @@ class Gate:
             return piece.text
         page = self._marks.resolve(links[0].target, index)
         if page and not self._marks.private_blocks(page) and (version := self._marks.stamp(page)):
-            entry, references = _index_facts(self._root, page, version)
+            entry, references, names_pages = _index_facts(self._root, page, version)
+            hiding = (Exposure.PRIVATE, Exposure.UNNAMED) if names_pages else (Exposure.PRIVATE,)
             if words(plain(piece.body)) == entry and all(
-                self._exposure(reference, page) is Exposure.SHARED
-                or not (reference.is_citation or self._marks.leads_to_private(reference, page))
+                (exposure := self._exposure(reference, page)) is Exposure.SHARED
+                or not (reference.is_citation or exposure in hiding)
                 for reference in references
             ):
                 return piece.text
@@ -312,11 +316,13 @@ class Gate:
 class _IndexFacts(NamedTuple):
     entry: str  # The words of the page's entry, or "" if the page holds words of unknown origin.
     references: frozenset[Reference]
+    names_pages: bool  # The entry may name pages that the page links to, in no source's words.
 
 
 @cached(1024)
 def _index_facts(root: Path, path: str, _version: Stamp) -> _IndexFacts:
     note = parse_note(path, decoded(content_of(root / path)))
     is_uncited = redact(note, lambda _: Exposure.SHARED).lacks_words
-    entry = "" if is_uncited else words(plain(entry_for(path, note.text).body))
-    return _IndexFacts(entry, frozenset(references_in(note)))
+    entry = "" if is_uncited else plain(entry_for(path, note.text).body)
+    names_pages = OPENING in note.text or "→" in entry
+    return _IndexFacts(words(entry), frozenset(references_in(note)), names_pages)

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from wikitend.core import layout
 from wikitend.core.caches import cached, cached_per_request
-from wikitend.core.decision import IGNORED, PRIVATE, RETRACTED, Decisions
+from wikitend.core.decision import IGNORED, PRIVATE, PRIVATE_NAME, RETRACTED, Decisions, name_digest
 from wikitend.core.document import Document
 from wikitend.core.plain_text import decoded
 from wikitend.errors import Unreadable
@@ -27,6 +27,7 @@ from wikitend.markdown.syntax import BLOCK_ID
 from wikitend.pages.evidence import Source, source_of
 from wikitend.pages.page_kinds import PAGE_KINDS
 from wikitend.privacy.redaction import Reference, references_in
+from wikitend.text.names import name_key
 from wikitend.vault.files import Stamp, stamp
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ class _NoteMarks(Struct, frozen=True):
     citations: frozenset[Reference] = frozenset()  # If it is any other page.
     lost_its_sources: bool = False  # We made and named it, and kept it for the user's words.
     addresses: frozenset[str] = frozenset()  # Of its own blocks.
-    is_topic_page: bool = False
     named_after: tuple[str, ...] = ()  # Topics, if it is a theme's page.
+    titles: tuple[str, ...] = ()  # If it is a topic's page.
 
 
 class Marks:
@@ -123,6 +124,8 @@ class Marks:
         marks = self._marks(path)
         if self.is_private(path) or marks.lost_its_sources or self._is_left_out(path):
             return True
+        if any(map(self.is_private_name, (*marks.titles, *marks.named_after))):
+            return True
         for name in marks.named_after:
             if all(self.is_withheld(page.path) for page in self._catalog.knowledge.named(name)):
                 return True
@@ -133,8 +136,36 @@ class Marks:
         are_private = [self.leads_to_private(citation, path) for citation in marks.citations]
         # A topic's page may cite a shared source only as the other side of a dispute.
         return any(are_private) and (
-            all(are_private) or (marks.is_topic_page and not self._has_shared_source(path))
+            all(are_private) or (bool(marks.titles) and not self._has_shared_source(path))
         )
+
+    @cached_per_request
+    def is_private_name(self, name: str) -> bool:
+        """Tells whether a topic has this name from private or forgotten sources alone.
+
+        Such a name can stand beside shared facts, as it does once two pages have been merged.
+        """
+        left_behind = self._decisions().all(PRIVATE_NAME)
+        if not (left_behind or self.any_private()):
+            return False
+        key = name_key(name)
+        topics = self._catalog.knowledge.topics_named(key)
+        sources = (source for _, _, giving in topics for source in giving)
+        if any(self.is_file(source) and not self.is_private(source) for source in sources):
+            return False
+        return bool(topics) or name_digest(key) in left_behind or self._is_a_source_away()
+
+    def is_private_label(self, label: str, path: str) -> bool:
+        """Tells whether a link's label calls a topic's page by such a name."""
+        return bool(label and self._marks(path).titles) and self.is_private_name(label)
+
+    @cached_per_request
+    def _is_a_source_away(self) -> bool:
+        """Tells whether a source's page has just gone, so that its topics' names are not known."""
+        index = [layout.INDEX, *(note.path for note in self._catalog.notes(layout.INDEX_PARTS))]
+        dead = (found.link.target for found in self._catalog.broken_links(index))
+        is_listed = any(layout.within(each, layout.SOURCES) or "/" not in each for each in dead)
+        return is_listed or any(self._digests_of_absent_pages())
 
     def _has_shared_source(self, path: str) -> bool:
         return any(
@@ -279,10 +310,11 @@ def _marks_of(root: Path, path: str, _version: Stamp) -> _NoteMarks:
         citations = frozenset()  # It only compares its own words with what it cites.
     emptied = properties.get("sources") == 0 or (is_answer and "wikitend wrote:" in text)
     lost_its_sources = "retracted" in properties or (emptied and not citations)
+    is_topic_page = isinstance(properties.get("sources"), int)
     return _NoteMarks(
         is_private(properties),
         citations=citations,
         lost_its_sources=lost_its_sources,
         addresses=addresses,
-        is_topic_page=isinstance(properties.get("sources"), int),
+        titles=(layout.stem(path), *strings(properties.get("title"))) if is_topic_page else (),
     )

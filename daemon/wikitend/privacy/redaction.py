@@ -20,6 +20,7 @@ from wikitend.markdown.syntax import (
     FOOTNOTE_LABEL,
     LIST_MARK,
     MARK,
+    POINTER,
     marks_in,
 )
 from wikitend.pages.dossier import OPENING
@@ -57,6 +58,7 @@ class Reference(NamedTuple):
     target: str
     claim: str  # The address of the claim or memory that it cites, if it does.
     is_citation: bool
+    label: str = ""  # Unless it is a citation.
 
 
 class Redacted(NamedTuple):
@@ -104,7 +106,8 @@ def _reference(note: Note, linked: _Linked, link: Link) -> Reference:
     in_brackets = linked.text.endswith(_OPENS_CITATION, 0, link.start - linked.start)
     is_citation = bool(cited) or (in_brackets and note.property_text("type") in _ANSWER_TYPES)
     claim = address_of(cited) if is_evidence else ""
-    return Reference(link.target, claim, is_citation and bool(link.target))
+    label = "" if is_citation else link.label
+    return Reference(link.target, claim, is_citation and bool(link.target), label)
 
 
 def redact(
@@ -127,7 +130,7 @@ class _Redaction:
         self._exposure_of = exposure_of
         self._link_starts = [link.start for link in note.links]
         self._is_footnote_shown: dict[str, bool] = {}
-        self._cut_a_path = False  # A link without a label shows its whole target to a reader.
+        self._cut_a_link = False  # Its label, or without one its target, is words to a reader.
 
     def result(self, hide_derived: bool, private_blocks: Container[str]) -> Redacted:
         """Redacts each block and property, then hides what was derived from the hidden words."""
@@ -147,7 +150,7 @@ class _Redaction:
             for each in properties:
                 each.hide_if(not each.shown.startswith(_UNDERIVED_PROPERTIES))
         text = "".join(block.shown for block in properties + blocks)
-        return Redacted(text, self._cut_a_path or any(b.lacks_words for b in properties + blocks))
+        return Redacted(text, self._cut_a_link or any(b.lacks_words for b in properties + blocks))
 
     def _blocks(self) -> list[_Block]:
         note, pieces = self._note, pieces_of(self._note.text)
@@ -241,6 +244,7 @@ class _Redaction:
     def _without_paths(self, linked: _Linked) -> str:
         """Puts plain text in place of each link whose target would tell too much."""
         parts, done = [], 0
+        pointers = [range(*found.span()) for found in re.finditer(POINTER, linked.text)]
         for link in linked.links:
             exposure = self._exposure_of(_reference(self._note, linked, link))
             may_be_named = exposure in (Exposure.NAME_ONLY, Exposure.MISSING)
@@ -248,9 +252,12 @@ class _Redaction:
             if exposure is not Exposure.SHARED and not tells_nothing:
                 is_named = link.label and link.target not in link.label
                 name = link.label if is_named else link.target.rpartition("/")[2]
-                parts += [linked.text[done : link.start - linked.start], name]
+                start = link.start - linked.start
+                if exposure is Exposure.UNNAMED and any(start in each for each in pointers):
+                    name = ""  # No shared source stands behind a pointer's words.
+                parts += [linked.text[done:start], name]
                 done = link.end - linked.start
-                self._cut_a_path |= not is_named and "/" in link.target
+                self._cut_a_link |= not name or (not is_named and "/" in link.target)
         return "".join(parts) + linked.text[done:]
 
 
