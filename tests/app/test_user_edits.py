@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.support.owner import Owner
 from tests.support.review import Reviewed
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL
 from wikitend.app.consult import consult
@@ -12,7 +13,7 @@ from wikitend.app.review import source_findings
 from wikitend.app.sources import forget
 from wikitend.app.undo import undo
 from wikitend.core.decision import NEVER_PAGE, REMOVED
-from wikitend.core.layout import SOURCES
+from wikitend.core.layout import DECISIONS, SOURCES
 from wikitend.editors.offline import OfflineEditor
 from wikitend.plans.ingest import PageHistory, plan_ingest
 from wikitend.service.routine import catch_up
@@ -173,3 +174,50 @@ def test_fact_that_leaves_a_page_as_its_move_is_repaired_was_not_deleted(wiki):
     run_once(wiki)
     assert "five years" not in wiki.read("wiki/entities/Dam.md")
     assert not wiki.ws.decisions.all(REMOVED)
+
+
+@pytest.mark.parametrize("in_obsidian", [True, False])
+@pytest.mark.parametrize("steps", ["rcrd", "rcrcrd", "rwrd", "rwdcr", "rwrdcr", "rwrdi"])
+def test_a_fact_that_is_deleted_among_renames_stays_away(wiki, steps, in_obsidian):
+    """The steps are to rename, commit, work, delete the fact and ingest another source."""
+    owner = Owner(wiki.root)
+    for step in steps:
+        [page] = wiki.pages()
+        if step == "r" and in_obsidian:
+            owner.rename_page(owner.pages().index(page), in_obsidian)
+        elif step == "r":
+            owner.move(page, f"wiki/entities/{owner.new_name()}.md")
+        elif step == "c":
+            wiki.git("add", "-A")
+            wiki.git("commit", "-m", "vault backup")
+        elif step == "w":
+            run_once(wiki)
+        elif step == "d":
+            wiki.delete_line(page, "five years")
+        else:
+            wiki.write("raw/Town.md", HAVEN)
+            wiki.ws.catalog.refresh()
+            wiki.ws.intake.step()
+    run_once(wiki)
+    [page] = (path for path in wiki.pages() if "Renamed" in path)
+    page = rename(wiki.ws, page, "Dam").new
+    wiki.drop("Orvane barrage", PAINTED)
+    assert "painted white" in wiki.read(page) and "five years" not in wiki.read(page)
+    assert len(wiki.ws.decisions.all(REMOVED)) == 1
+
+
+@pytest.mark.parametrize("names", [("Kestrel Haven", "Orvane barrage"), None])
+def test_a_lost_cache_leaves_the_record_of_a_deletion_as_it_is(wiki, names):
+    wiki.drop("Kestrel Haven", HAVEN)
+    page = wiki.page("Orvane barrage")
+    wiki.delete_line(page, "five years")
+    run_once(wiki)
+    if names:
+        merge(wiki.ws, *names)
+    else:
+        Owner(wiki.root).rename_page(wiki.pages().index(page), in_obsidian=True)
+    run_once(wiki)
+    decided = wiki.read(DECISIONS)
+    wiki.lose_cache()
+    run_once(wiki)
+    assert wiki.read(DECISIONS) == decided

@@ -8,7 +8,7 @@ from a version that they had seen.
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from wikitend.catalog import Catalog
 from wikitend.core import actions, kinds, layout
@@ -156,24 +156,30 @@ class _Search:
     def _deleted_blocks(self) -> set[tuple[str, str]]:
         lost: set[tuple[str, str]] = set()
         left: list[tuple[str, str]] = []
-        arrivals: list[str] = []
+        arrivals: list[tuple[str, str]] = []  # The latest first.
         for path, before, after, later in self._changes_by_hand():
             had, has = addresses_in(before), addresses_in(after)
             if before is None:
-                arrivals.append(after or "")
+                arrivals.append((path, after or ""))
             elif after is None:
                 left.append((path, before))
             elif missing := had - has:
                 for revision in _revisions(self._vault, path, later):
                     missing -= addresses_in(revision.after)  # It was put back.
                 lost |= {(address, path) for address in missing}
-        arrived = {address for text in arrivals for address in addresses_in(text)}
-        for path, text in left:
-            missing = (had := addresses_in(text)) - arrived
-            if missing and 2 * len(missing) < len(had):  # The page was renamed, not deleted.
-                renamed = max(arrivals, key=lambda each: len(had & addresses_in(each)))
-                if not self._is_old_copy(renamed, path, text):
-                    lost |= {(address, path) for address in missing}
+        held = {text: addresses_in(text) for _, text in arrivals}
+        for path, text in reversed(left):
+            # What came before the page got this name is an earlier name of it, or another page.
+            since = [*takewhile(lambda each: each[0] != path, arrivals)]  # noqa: B023
+            had = addresses_in(text)
+            shared = {len(had & held[each[1]]): each for each in since}
+            if 2 * max(shared, default=0) <= len(had):
+                continue  # The page was deleted, not renamed.
+            new_path, new_text = shared[max(shared)]
+            if (missing := had - held[new_text]) and not self._is_old_copy(new_text, path, text):
+                lost |= {(address, path) for address in missing}
+            if self._vault.read(path) is None:
+                lost = {(address, new_path if at == path else at) for address, at in lost}
         standing = {path: addresses_in(self._vault.text(path)) for _, path in lost}
         return {(address, path) for address, path in lost if address not in standing[path]}
 
@@ -189,6 +195,13 @@ class _Search:
         for path, (before, after) in self._unsaved.items():
             if path in pages:
                 yield path, before, after, ()
+        # A name that came and went since our last commit is known to git alone.
+        unseen = takewhile(lambda commit: commit.action in actions.BY_HAND, self._recent)
+        for path in sorted({path for commit in unseen for path in commit.paths} - pages):
+            if layout.is_page(path) and self._vault.read(path) is None:
+                pages.add(path)
+                if before := exact_text(self._vault.committed(path)):
+                    yield path, before, None, ()
         # The page's arrival may be in another commit, and under a name that it has since lost.
         for commit in self._recent:
             if commit.action == actions.MOVE and not pages.isdisjoint(commit.paths):

@@ -29,13 +29,27 @@ def record_removal(view: WikiView, draft: Draft, address: str, path: str) -> Non
     page, earlier = layout.stem(path), view.decisions_after(draft).all(REMOVED).get(address)
     if address[0] == kinds.CLAIM:
         decide(draft, REMOVED, address, f"Keep a claim that you deleted off {page}.")
-    elif earlier != "":
-        # The sources' name for the topic outlasts a change of the page's name.
-        names = [page, *(said.topic.name for said in view.contributions_to(path)[:1])]
-        keys = {*map(name_key, names), *(earlier.split("+") if earlier else ())}
+        return
+    # The sources' name for the topic outlasts a change of the page's name.
+    names = [page, *_topics_of(view, address, path)]
+    # A new catalog finds old deletions again, on pages that may have changed or gone since.
+    if earlier is None or (draft.read(path) and not removed_from({address: earlier}, names)):
+        keys = {*map(name_key, names[:2]), *(earlier.split("+") if earlier else ())}
         what = "fact" if address[0] in kinds.COPIES and address != OPENING else "line"
         words = f"Keep a {what} that you deleted off {page}."
         decide(draft, REMOVED, address, words, "+".join(sorted(keys)))
+
+
+def _topics_of(view: WikiView, address: str, path: str) -> list[str]:
+    """Returns what sources call a page. While a move has cut its links, the fact's claim tells."""
+    if contributions := view.contributions_to(path):
+        return [said.topic.name for said in contributions]
+    return [
+        listed.topic.name
+        for said in view.statements([kinds.CLAIM + address[1:]]).values()
+        for listed in view.without_page(view.linked_topics([said.path]))
+        if listed.topic.name in said.filed_under
+    ]
 
 
 def removed_from(removed: Mapping[str, str], names: Iterable[str]) -> set[str]:
