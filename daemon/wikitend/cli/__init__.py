@@ -21,6 +21,9 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8" and os.getenv("PYTHONUTF8") != "1":
+        # A vault's file names are UTF-8 in any locale, and Python settles that only as it starts.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else numpy starts threads that spin.
     gc.set_threshold(50_000)  # By default, looking for cycles takes a tenth of a long job.
     atexit.register(gc.freeze)  # Nor is it worth doing on the way out.

@@ -1,9 +1,11 @@
 """Defines the draft, in which a plan collects its changes to the vault."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from wikitend.core.change import Change, Edit, version_of
+from wikitend.core.layout import is_review
 from wikitend.core.plain_text import exact_bytes, exact_text
 from wikitend.pages.language import Language
 from wikitend.text.secrets import mask_secrets
@@ -51,7 +53,9 @@ class Draft:
         return self._found[path]
 
     def read(self, path: str) -> str | None:
-        return self._written[path] if path in self._written else self.original(path)
+        text = self._written[path] if path in self._written else self.original(path)
+        # Ticks and questions are found line by line, and an editor may end lines with a bare CR.
+        return re.sub(r"\r(?!\n)", "\n", text) if text and is_review(path) else text
 
     def write(self, path: str, text: str | None) -> None:
         """Sets a file's new text. None deletes the file."""

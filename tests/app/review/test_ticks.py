@@ -313,3 +313,13 @@ def test_the_note_of_a_new_vault_needs_no_rewriting(vault):
     head = vault.head()
     assert vault.lint() == []
     assert vault.head() == head
+
+
+@pytest.mark.parametrize("newline", ["\r", "\r\n"])
+def test_a_tick_counts_whatever_ends_the_lines(typo, newline):
+    typo.mark("Link to Lighthouse")
+    typo.write(REVIEW, f"{typo.note}My own note.\n".replace("\n", newline))
+    assert typo.apply() == 1
+    assert "Lighthuose" not in typo.read("wiki/Estuary.md")
+    assert typo.note.count("# Review") == typo.note.count("My own note.") == 1
+    assert typo.apply() == 0
