@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.bench.speed import corpus
 from tests.support.wiki import BARRAGE, HAVEN, RIVAL, clip
-from wikitend.app import intake, sources
+from wikitend.app import backlog, intake, sources
 from wikitend.app.backlog import related_together
 from wikitend.app.undo import undo
 from wikitend.core import layout
@@ -112,6 +112,20 @@ def test_a_clip_that_goes_first_is_compared_with_the_sources_already_read(tended
     assert "raw/Rival.md" in ingests(tended)[0].paths and len(ingests(tended)) == 2
     tended.ingest()  # No lint follows, which might find the conflict later.
     assert "disputed: true" in tended.read(tended.page("Orvane barrage"))
+    tended.assert_sound()
+
+
+def test_what_another_process_commits_meanwhile_is_not_logged_twice(tended, monkeypatch):
+    commit = backlog.Backlog.commit
+
+    def overtaken(self, batch):
+        sources.ingest_together(tended.ws, batch[:3], {})
+        return commit(self, batch)
+
+    monkeypatch.setattr(backlog.Backlog, "commit", overtaken)
+    tended.save(others())
+    assert tended.read(layout.LOG).count("] ingest | ") == MANY
+    assert not tended.ws.intake.failures
     tended.assert_sound()
 
 

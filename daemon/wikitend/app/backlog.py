@@ -196,7 +196,9 @@ def _commit(
 ) -> tuple[dict[str, str], dict[str, str], float]:
     started = time.thread_time()
     batch = [_compared_with(unseen, said) for said, unseen in work]
-    return ingest_together(ws, batch, addresses), addresses, time.thread_time() - started
+    # The child of a daemon that was just killed may have committed some of them.
+    done = ingest_together(ws, batch, addresses, if_unread=True)
+    return done, addresses, time.thread_time() - started
 
 
 def _compared_with(others: list[Statement], said: Consultation) -> Consultation:

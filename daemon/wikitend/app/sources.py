@@ -12,7 +12,7 @@ from wikitend.core.document import Document
 from wikitend.core.plain_text import exact_text
 from wikitend.core.reconcile import ReconcileResult
 from wikitend.pages.draft import Draft
-from wikitend.pages.evidence import evidence_in
+from wikitend.pages.evidence import FIRST_EDITOR, evidence_in
 from wikitend.plans.ingest import Consultation, Ingested, PageHistory, page_left_by, plan_ingest
 from wikitend.plans.retract import find_source, plan_forget
 from wikitend.plans.survey import source_page_of
@@ -24,13 +24,23 @@ def ingest(ws: Workspace, consultation: Consultation, agent: str = "") -> str:
 
 
 def ingest_together(
-    ws: Workspace, consultations: Sequence[Consultation], addresses: dict[str, str], agent: str = ""
+    ws: Workspace,
+    consultations: Sequence[Consultation],
+    addresses: dict[str, str],
+    agent: str = "",
+    if_unread: bool = False,
 ) -> dict[str, str]:
-    """Commits readings as one change, and says by path what was done for each that is current."""
+    """Commits readings as one change, and says by path what was done for each that is current.
+
+    With `if_unread`, a source is left out if another process has given it a page meanwhile.
+    """
 
     def is_current(said: Consultation) -> bool:
         file = ws.catalog.raw_file(said.document.path)
-        return file is not None and file.digest == said.document.digest
+        if file is None or file.digest != said.document.digest:
+            return False
+        pages = ws.catalog.knowledge.sources_like(digest=file.digest) if if_unread else ()
+        return not pages or any(source.editor == FIRST_EDITOR for source in pages)
 
     def plan(draft: Draft) -> dict[str, str]:
         ws.catalog.refresh([said.document.path for said in consultations])
