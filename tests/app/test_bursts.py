@@ -129,6 +129,15 @@ def test_what_another_process_commits_meanwhile_is_not_logged_twice(tended, monk
     tended.assert_sound()
 
 
+def test_no_batch_starts_just_before_a_tick_is_due(tended):
+    for path, text in others().items():
+        tended.write(path, text)
+    tended.ws.catalog.refresh()
+    assert not tended.ws.intake.step(patient=False, seconds=0.1)
+    assert tended.ws.intake.has_backlog and not ingests(tended)
+    assert tended.ws.intake.step(patient=False, seconds=1)
+
+
 @given(st.lists(st.sets(st.sampled_from("abcdefgh"), max_size=3)))
 def test_ordering_loses_no_source(terms):
     assert sorted(related_together(dict(enumerate(terms)))) == list(range(len(terms)))

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 Unsettled = Callable[[str], bool]
 MOST_ONE_BY_ONE = 10  # More sources than this are a burst, and share commits.
 LONG_SOURCE = 200_000  # Bytes, which take about a second to read.
-BATCH_SECONDS = 1.5  # Of processor time. A clip or a tick then waits less than three in all.
+BATCH_SECONDS = 1.3  # Of processor time. A clip or a tick then waits less than three in all.
+_SHORTEST_BATCH = 0.5  # One source that opens a much-named page can take as long.
 WHY_MODEL_NEEDED = "Only a model can read a picture or a scan. It is read once one is set up."
 
 
@@ -166,7 +167,8 @@ class Intake:
         if offline:
             return self._ingest(offline[0])
         if self.has_backlog:
-            return self._ingest_batch({*due}, min(seconds, BATCH_SECONDS), wait=not patient)
+            has_time = seconds > _SHORTEST_BATCH
+            return has_time and self._ingest_batch({*due}, min(seconds, BATCH_SECONDS), not patient)
         return bool(self._ws.model) and self._model_queue().run_jobs(wait=not patient)
 
     def seconds_until_due(self) -> float | None:

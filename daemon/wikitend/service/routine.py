@@ -33,7 +33,7 @@ NOTE_QUIET_SECONDS = 0.2  # A command does not wait for this.
 MOVE_QUIET_SECONDS = 3.0  # Obsidian repairs the links after its own renames.
 QUESTION_QUIET_SECONDS = 10.0  # A question takes time to type.
 LULL_SECONDS = 3.0  # Before slow work, which would delay the next clip of a trickle.
-TICK_WAITS, DROP_WAITS = 0.2, 0.6  # Seconds, for a batch that is under way when they are due.
+DROP_WAITS_SECONDS = 0.6  # For a batch. A tick waits for none, as its grace is longer.
 BUSY_POLL_SECONDS = 0.1
 WAITING_POLL_SECONDS = 3.0
 FIRST_TIDY_SECONDS = 5.0  # After a commit, to rescue late saves.
@@ -249,7 +249,7 @@ class Routine:
     def _take_in(self) -> None:
         ws, changed = self._ws, self.changed
         unsettled = changed.is_unsettled if self._patient else changed.sources.__contains__
-        urgent_at = min(self._ticks.due_at + TICK_WAITS, self._sources.due_at + DROP_WAITS)
+        urgent_at = min(self._ticks.due_at, self._sources.due_at + DROP_WAITS_SECONDS)
         if ws.intake.step(
             unsettled, self._patient, urgent_at - time.monotonic() if self._patient else NEVER
         ):
