@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wikitend.core.claim import ELLIPSIS, LONGEST_CLAIM, MOST_TOPICS, Claim, Reading, Topic
 from wikitend.core.document import UNREAD, Block, Document
 from wikitend.core.plain_text import one_line
+from wikitend.core.wording import shortened
 from wikitend.markdown.blocks import words
 from wikitend.text.dates import years_meant
 from wikitend.text.figures import unsupported_figures, without_names
@@ -94,7 +95,7 @@ def checked(reading: Reading, document: Document) -> Reading:
         claims=tuple(claims.values()),
         dropped=dropped,
         author=_name(mask_secrets(reading.author)),
-        short_name=_name(mask_secrets(reading.short_name))[:LONGEST_SHORT_NAME].strip(),
+        short_name=shortened(_name(mask_secrets(reading.short_name)), LONGEST_SHORT_NAME),
         takeaways=tuple(
             each for each in takeaways if words(each) and not unsupported_figures(each, known)
         )[:MOST_TAKEAWAYS],
