@@ -604,6 +604,14 @@ def test_a_month_may_be_given_a_year_next_to_its_sources(vault, writer, said, ye
     assert (f"October {year}" in prose(vault)) == passes
 
 
+@pytest.mark.parametrize(("month", "passes"), [("June", True), ("March", False)])
+def test_a_date_in_numbers_may_be_given_with_its_months_name(vault, writer, month, passes):
+    text = f"{SOURCES['Skerry']} Skerry has been dark since 25/06/2001."
+    vault.write("raw/Skerry.md", clip("Skerry", text))
+    writer.tend(lead=f"{ARTICLE['lead']} It went dark on 25 {month} 2001.[dark]")
+    assert (f"25 {month} 2001" in prose(vault)) == passes
+
+
 def test_a_name_may_be_cut_short(vault, writer):
     writer.tend(
         lead="Ships call at Norh for Skerry.[supplies] Ships call at Nord for Skerry.[supplies]"

@@ -21,6 +21,7 @@ _QUOTED = re.compile(r'[“"]([^“”"]*)[”"]')
 _SHORTEST_QUOTATION = 20  # Fewer characters in quotation marks may be a term.
 _OPENS_CLAUSE = re.compile(r"(?:^|[.:!?“\"(|—–])\W*$")
 _CAPITALISES_NOUNS = re.compile(r"\b(?:und|der|das|ist|nicht|für|wird|eine[nmr]?|dass|sich)\b")
+_NUMERIC_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|(?:\d\d?/){1,2}\d{4}|\d\d?\.\d\d?\.\d{4})\b")
 _STEM = 5  # So many letters tell a name, whatever its ending: Norway's, Norwegian.
 
 
@@ -28,7 +29,7 @@ def support_of(said: Statement) -> str:
     """Returns the text against which a sentence that cites this statement is checked."""
     claim = said.claim
     source = (said.title, said.author, said.short_name, said.scope)
-    dates = map(_spelled, (claim.date, said.published))
+    dates = map(_spelled, (claim.date, said.published, *_NUMERIC_DATE.findall(said.grounds)))
     around = (claim.context, claim.section, *claim.topics, *source, *dates)
     return " . ".join(
         (claim.text, said.grounds, *around, *years_meant(said.grounds, said.published))
@@ -36,9 +37,10 @@ def support_of(said: Statement) -> str:
 
 
 def _spelled(date: str) -> str:
-    year, *rest = date.split("-")
-    month = int(rest[0]) if rest and rest[0].isdecimal() else 0
-    return " , ".join((year, *rest, calendar.month_name[month] if month <= 12 else ""))
+    """Returns a date's numbers, and the months that it may mean: 4/6/2026 has two."""
+    numbers = re.findall(r"\d+", date)
+    months = (int(number) for number in numbers[:2] if 0 < int(number) <= 12)
+    return " , ".join((*numbers, *(calendar.month_name[month] for month in months)))
 
 
 def names_in(texts: Iterable[str]) -> set[str]:
