@@ -47,9 +47,10 @@ class LintQueries:
         if not memos:
             return
         with self._catalog.transaction() as db:
-            db.execute(f"DELETE FROM memos WHERE kind = ? AND key {AMONG}", (kind, listed(memos)))
+            dropped = listed(key for key, body in memos.items() if body is None)
+            db.execute(f"DELETE FROM memos WHERE kind = ? AND key {AMONG}", (kind, dropped))
             rows = ((kind, key, body) for key, body in memos.items() if body is not None)
-            db.executemany("INSERT INTO memos VALUES (?, ?, ?)", rows)
+            db.executemany("REPLACE INTO memos VALUES (?, ?, ?)", rows)
 
     def versions(self, paths: Paths = None) -> dict[str, bytes]:
         """Gives the hash of each of these files, or of every note."""

@@ -1,5 +1,6 @@
 """Defines the commands `lint`, `review`, `page`, `rename`, `merge`, `history` and `undo`."""
 
+import gc
 import sys
 from argparse import Namespace
 
@@ -17,6 +18,7 @@ def lint(args: Namespace) -> None:
 
     Findings are no failure: the exit code is 0.
     """
+    gc.set_threshold(1_000_000)  # It keeps nearly all that it makes, and then ends.
     with open_wiki(args) as wiki:
         findings = wiki.lint()
     if args.json:
