@@ -221,3 +221,15 @@ def test_a_lost_cache_leaves_the_record_of_a_deletion_as_it_is(wiki, names):
     wiki.lose_cache()
     run_once(wiki)
     assert wiki.read(DECISIONS) == decided
+
+
+def test_a_merged_page_that_was_deleted_returns_to_both_its_topics(wiki):
+    wiki.drop("Kestrel Haven", HAVEN)
+    page = merge(wiki.ws, "Kestrel Haven", "Orvane barrage").new
+    text = wiki.read(page)
+    (wiki.root / page).unlink()
+    run_once(wiki)
+    wiki.write(page, text)
+    run_once(wiki)
+    topics = {said.topic.name for said in wiki.ws.view.contributions_to(page)}
+    assert topics == {"Kestrel Haven", "Orvane barrage"}

@@ -1,7 +1,7 @@
 """Carries the user's edits to the pages that depend on them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from wikitend.core import actions, kinds, layout
 from wikitend.core.claim import Topic
@@ -96,7 +96,7 @@ def _welcome_topic_pages(view: WikiView, draft: Draft, paths: Iterable[str]) -> 
     """Ties topic pages that were taken for deleted, and are back, to their sources again."""
     returned = set()
     for path in sorted(filter(layout.is_page, paths)):
-        if topic := _topic_left_behind(view, draft, path):
+        for topic in _topics_left_behind(view, draft, path):
             for key in {name_key(topic.name), *(name.key for name in view.names_of(path))}:
                 revoke(draft, NEVER_PAGE, key)
             after = view.with_pages(draft.changed)
@@ -105,12 +105,12 @@ def _welcome_topic_pages(view: WikiView, draft: Draft, paths: Iterable[str]) -> 
     return returned
 
 
-def _topic_left_behind(view: WikiView, draft: Draft, path: str) -> Topic | None:
-    """Finds the pageless topic that a page with no sources was for. Its name may have changed."""
+def _topics_left_behind(view: WikiView, draft: Draft, path: str) -> Iterator[Topic]:
+    """Finds the pageless topics that a page with no sources was for, or was merged from."""
     page = Page(draft.read(path) or "")
     ours = [piece for piece in page.blocks(kinds.ON_TOPIC_PAGE) if piece.ours]
     if not ours or view.contributions_to(path):
-        return None
+        return
     cited = view.statements(
         address for piece in ours for address in page.footnotes.cited(piece.text)
     )
@@ -125,8 +125,7 @@ def _topic_left_behind(view: WikiView, draft: Draft, path: str) -> Topic | None:
         if view.without_page(peers) == peers and (
             peers or name_key(name) in view.decisions.all(NEVER_PAGE)
         ):
-            return topic
-    return None
+            yield topic
 
 
 def _dependants(view: WikiView, paths: Collection[str]) -> set[str]:

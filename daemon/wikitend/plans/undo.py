@@ -79,6 +79,7 @@ def _revert(view: WikiView, draft: Draft, versions: Versions, may_move: bool) ->
         elif current is None:
             continue
         elif (text := _without_change(before, after, current)) is not None:
+            text = _without_doubles(text, current)
             is_spent = before is None and not text[properties_end(text) :].strip()
             draft.write(path, None if is_spent and (after or "").startswith(text.strip()) else text)
         elif not (
@@ -127,6 +128,19 @@ def _keep_deletions(draft: Draft, removed: Collection[str]) -> None:
         text = draft.read(layout.DECISIONS) or ""
         if Decisions(line).all(REMOVED) and line not in text:
             draft.write(layout.DECISIONS, text + line)
+
+
+def _without_doubles(text: str, current: str) -> str:
+    """Takes out each block that was put back, if the page has got another for it since."""
+    page, standing = Page(text), {piece.address: piece.id for piece in Page(current).pieces}
+    ids = {piece.id for piece in page.pieces if piece.id}
+    doubles = [p for p in page.pieces if p.ours and standing.get(p.address) in ids - {p.id}]
+    if not doubles:
+        return text
+    headings = page.headings_over(doubles.__contains__)
+    page.remove(doubles.__contains__)
+    page.drop_empty_headings(headings)
+    return str(page)
 
 
 def _without_change(before: str | None, after: str | None, current: str) -> str | None:
