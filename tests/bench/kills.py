@@ -54,7 +54,8 @@ def drop(owner, chance):
 
 
 def keep_burst_going(owner, clips):
-    while len(owner.raw) - len(owner.source_pages()) < 2 * intake.MOST_ONE_BY_ONE:
+    """Leaves a burst even after the batch that the last daemon's writer may yet commit."""
+    while len(owner.raw) - len(owner.source_pages()) < 5 * intake.MOST_ONE_BY_ONE:
         name, text = next(clips)
         owner.raw[f"raw/{name}"] = text
         owner.save(f"raw/{name}", text)
