@@ -132,6 +132,24 @@ HISTORIES = {
         ("edit_block", "delete_block", "dfp", 47),
         ("catch_up",),
     ],
+    "a page is restored, renamed and loses a fact, and the cache goes": [
+        ("begin", {0: 0, 3: 0}),
+        ("leave_and_return", True, 0, "catch up", 0, 0),
+        ("rename_by_hand", 0, True),
+        ("edit_block", "delete_block", "dfp", 1),
+        ("meanwhile", "lose cache"),
+    ],
+    "a page is renamed outside Obsidian and loses a fact, and the cache goes": [
+        ("begin", {0: 0, 3: 0}),
+        ("rename_by_hand", 0, False),
+        ("edit_block", "delete_block", "dfp", 1),
+        ("meanwhile", "lose cache"),
+    ],
+    "a page loses all its facts and is renamed": [
+        ("begin", {0: 247, 3: 247}),
+        *[("edit_block", "delete_block", "dfp", 0)] * 3,
+        ("rename_by_hand", 0, True),
+    ],
     "with a model, a page is merged into one that a private source named": [
         ("begin", {0: 84, 4: 224, 2: 4, 3: 224}),
         ("edit_block", "delete_block", "dfp", 7),

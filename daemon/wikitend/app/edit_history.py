@@ -6,9 +6,10 @@ from a version that they had seen.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
 from wikitend.catalog import Catalog
 from wikitend.core import actions, kinds, layout
@@ -19,6 +20,7 @@ from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import exact_text
 from wikitend.markdown.stale_saves import Revision, made_from, merged_return, merged_save
 from wikitend.pages.evidence import evidence_in
+from wikitend.pages.likeness import is_alike, parts_of
 from wikitend.plans.lost_work import pages_with_bans
 from wikitend.plans.user_deletions import addresses_in
 from wikitend.plans.view import ReturnedPage, UserEdits, WikiView
@@ -52,6 +54,11 @@ class EditHistory:
             watched = {row.path for row in rows if row.since}
             self._known = state, search.edits(catalog, decisions, watched)
         return self._known[1]
+
+
+class _Version(NamedTuple):
+    path: str
+    text: str
 
 
 class _Search:
@@ -154,34 +161,37 @@ class _Search:
         return None
 
     def _deleted_blocks(self) -> set[tuple[str, str]]:
+        pages = {p for p in self._edited if layout.is_overview(p) or not layout.is_bookkeeping(p)}
+        changes = list(self._changes_by_hand(pages))
+        if any(before is None and "^" in (after or "") for _, before, after, _ in changes):
+            # A new catalog never saw the earlier name of a page that has arrived.
+            changes = list(self._changes_by_hand(pages | self._pages_gone()))
         lost: set[tuple[str, str]] = set()
-        left: list[tuple[str, str]] = []
-        arrivals: list[tuple[str, str]] = []  # The latest first.
-        for path, before, after, later in self._changes_by_hand():
-            had, has = addresses_in(before), addresses_in(after)
+        left: list[_Version] = []
+        arrivals: list[_Version] = []  # The latest first.
+        for path, before, after, later in changes:
             if before is None:
-                arrivals.append((path, after or ""))
+                arrivals.append(_Version(path, after or ""))
             elif after is None:
-                left.append((path, before))
-            elif missing := had - has:
+                left.append(_Version(path, before))
+            elif missing := addresses_in(before) - addresses_in(after):
                 for revision in _revisions(self._vault, path, later):
                     missing -= addresses_in(revision.after)  # It was put back.
                 lost |= {(address, path) for address in missing}
-        held = {text: addresses_in(text) for _, text in arrivals}
-        for path, text in reversed(left):
-            # What came before the page got this name is an earlier name of it, or another page.
-            since = [*takewhile(lambda each: each[0] != path, arrivals)]  # noqa: B023
-            had = addresses_in(text)
-            shared = {len(had & held[each[1]]): each for each in since}
-            if 2 * max(shared, default=0) <= len(had):
-                continue  # The page was deleted, not renamed.
-            new_path, new_text = shared[max(shared)]
-            if (missing := had - held[new_text]) and not self._is_old_copy(new_text, path, text):
-                lost |= {(address, path) for address in missing}
-            if self._vault.read(path) is None:
-                lost = {(address, new_path if at == path else at) for address, at in lost}
+        for old, new in _renamings(left[::-1], arrivals):
+            missing = addresses_in(old.text) - addresses_in(new.text)
+            if missing and not self._is_old_copy(new.text, old.path, old.text):
+                lost |= {(address, old.path) for address in missing}
+            if self._vault.read(old.path) is None:
+                lost = {(address, new.path if at == old.path else at) for address, at in lost}
         standing = {path: addresses_in(self._vault.text(path)) for _, path in lost}
         return {(address, path) for address, path in lost if address not in standing[path]}
+
+    def _pages_gone(self) -> set[str]:
+        """Returns the names of pages that the user has lately deleted or renamed."""
+        paths = {p for each in self._recent if each.action in actions.BY_HAND for p in each.paths}
+        paths.update(self._vault.uncommitted([layout.WIKI]))
+        return {path for path in paths if layout.is_page(path) and self._vault.read(path) is None}
 
     def _is_old_copy(self, text: str, path: str, last: str) -> bool:
         """Tells whether a text was saved from an older version of a note than its `last`."""
@@ -189,30 +199,25 @@ class _Search:
         earlier = dropwhile(lambda each: each.after != last, revisions)
         return made_from(Revision(last, text, by_user=True), earlier) is not None
 
-    def _changes_by_hand(self) -> Iterator[tuple[str, str | None, str | None, Iterable[Commit]]]:
+    def _changes_by_hand(
+        self, pages: set[str]
+    ) -> Iterator[tuple[str, str | None, str | None, Iterable[Commit]]]:
         """Yields a page before and after each recent edit, with the later commits to it."""
-        pages = {p for p in self._edited if layout.is_overview(p) or not layout.is_bookkeeping(p)}
-        for path, (before, after) in self._unsaved.items():
-            if path in pages:
+        for path in sorted(pages):
+            before, after = self._texts.get(path) or (exact_text(self._vault.committed(path)), None)
+            if before != after:
                 yield path, before, after, ()
-        # A name that came and went since our last commit is known to git alone.
-        unseen = takewhile(lambda commit: commit.action in actions.BY_HAND, self._recent)
-        for path in sorted({path for commit in unseen for path in commit.paths} - pages):
-            if layout.is_page(path) and self._vault.read(path) is None:
-                pages.add(path)
-                if before := exact_text(self._vault.committed(path)):
-                    yield path, before, None, ()
         # The page's arrival may be in another commit, and under a name that it has since lost.
         for commit in self._recent:
             if commit.action == actions.MOVE and not pages.isdisjoint(commit.paths):
-                pages.update(filter(layout.is_page, commit.paths))
+                pages = pages.union(filter(layout.is_page, commit.paths))
         for at, commit in enumerate(self._recent):
             by_hand = commit.action in actions.BY_HAND
             if (by_hand or commit.action == actions.MOVE) and not pages.isdisjoint(commit.paths):
                 for path, (old, new) in self._vault.versions(commit.id).items():
                     # In the repair of a move, only the move itself is the user's.
                     if path.endswith(".md") and (by_hand or None in (old, new)):
-                        later = (each for each in islice(self._recent, at) if path in each.paths)
+                        later = [each for each in self._recent[:at] if path in each.paths]
                         yield path, exact_text(old), exact_text(new), later
 
     def _return_of(self, digest: str, path: str) -> ReturnedPage:
@@ -223,6 +228,26 @@ class _Search:
                 was_forgotten = commit.action in (actions.FORGET, actions.UNDO)
                 return ReturnedPage(was_forgotten, verdicts_before(self._vault, commit, claims))
         return ReturnedPage(was_forgotten=False, verdicts=())
+
+
+def _renamings(
+    left: Sequence[_Version], arrivals: Sequence[_Version]
+) -> Iterator[tuple[_Version, _Version]]:
+    """Pairs each page that left with the one that it became. The latest arrival is the first."""
+    parts = {each: parts_of(each.text) for each in (*left, *arrivals)} if left and arrivals else {}
+    likeness = {
+        (old, new): len(parts[old] & parts[new]) / len(parts[old] | parts[new])
+        for old in left
+        # What came before the page got this name is an earlier name of it, or another page.
+        for new in takewhile(lambda each: each.path != old.path, arrivals)  # noqa: B023
+        if is_alike(parts[old], parts[new], new.text)
+    }
+    for old in left:
+        if alike := {likeness[old, new]: new for new in arrivals if (old, new) in likeness}:
+            new = alike[best := max(alike)]
+            # Else it was deleted, and a page with some of the same facts was renamed.
+            if all(likeness.get((other, new), 0) <= best for other in left):
+                yield old, new
 
 
 def verdicts_before(vault: Vault, commit: Commit, claims: Collection[str]) -> tuple[Verdict, ...]:

@@ -7,14 +7,12 @@ from itertools import takewhile
 
 from wikitend.app.workspace import Workspace
 from wikitend.catalog.knowledge import Unfollowed
-from wikitend.core import actions, kinds, layout
+from wikitend.core import actions, layout
 from wikitend.core.change import Commit
 from wikitend.core.plain_text import decoded, exact_text
-from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.links import name_of
-from wikitend.markdown.properties import properties_end
 from wikitend.pages.evidence import evidence_in
-from wikitend.pages.page_names import has_our_blocks
+from wikitend.pages.likeness import is_alike, parts_of
 from wikitend.plans.follow import pages_gone, plan_follow
 from wikitend.plans.moves import plan_move_repair
 from wikitend.plans.view import WikiView
@@ -22,7 +20,6 @@ from wikitend.vault import Vault
 
 MOST_GONE_UNASKED = 10
 _COMMITS_SEARCHED = 30
-_SHARED_TO_BE_SAME = 0.6
 _MOST_ALIKE = 5
 
 
@@ -86,7 +83,7 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
         return {}
     namesakes = {path for old in gone for path in ws.catalog.files_named(name_of(old))}
     parts = {
-        path: _parts(ws.vault.read(path))
+        path: parts_of(decoded(ws.vault.read(path)))
         for path in (notes - absent) | namesakes
         if not ws.in_sources(path)
     }
@@ -97,12 +94,12 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
 
     moves: dict[str, str] = {}
     for old in gone:
-        had = _parts(ws.vault.last_version(old))
+        had = parts_of(decoded(ws.vault.last_version(old)))
         rarest = sorted((holders[part] for part in had if part in holders), key=len)[:5]
         alike = [
             path
             for path in {path for holding in rarest for path in holding}
-            if _is_alike(had, parts[path], ws.vault.text(path))
+            if is_alike(had, parts[path], ws.vault.text(path))
         ]
         alike = _newer_than(ws.vault, old, alike) if 0 < len(alike) <= _MOST_ALIKE else []
         # With two copies there is no telling; lint then offers each as the likely target.
@@ -110,13 +107,6 @@ def _find_moves(ws: Workspace, touched: Collection[str]) -> dict[str, str]:
         if len(alike) == 1 and alike[0] not in moves.values():
             moves[old] = alike[0]
     return moves
-
-
-def _is_alike(had: set[str], has: set[str], text: str) -> bool:
-    """Tells whether two notes are one. A topic page may have lost most of its facts since."""
-    is_topic_page = has_our_blocks(text, kinds.RELATED)
-    size = (min if is_topic_page else max)(len(had), len(has))
-    return len(had & has) >= _SHARED_TO_BE_SAME * size
 
 
 def _newer_than(vault: Vault, old: str, paths: list[str]) -> list[str]:
@@ -133,15 +123,3 @@ def _is_missed(view: WikiView, path: str) -> bool:
         found.target is None and not view.in_sources(found.source)
         for found in view.catalog.links_named(name_of(path))
     )
-
-
-def _parts(content: bytes | None) -> set[str]:
-    """Returns what identifies a note through small edits: its blocks' addresses, or its lines."""
-    text = decoded(content)
-    # Blocks of the other kinds have the same address on every page.
-    addresses = {
-        block.address
-        for block in blocks_of(text)
-        if block.kind in (*kinds.EVIDENCE, *kinds.COPIES, kinds.ANSWER)
-    }
-    return addresses or {line.strip() for line in text[properties_end(text) :].split("\n")} - {""}
