@@ -10,10 +10,11 @@ from tests.support.vault import git, save, save_all
 from tests.support.wiki import Tended, clip
 from wikitend import Wiki
 from wikitend.app.overview import refresh_overview
-from wikitend.core.layout import ARCHIVE, DECISIONS, INDEX, OVERVIEW, THEMES
+from wikitend.core.layout import ARCHIVE, DECISIONS, INDEX, LOG, OVERVIEW, THEMES, source_name
 from wikitend.errors import Refused
 from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.properties import read_properties
+from wikitend.pages.overview_page import MOST_LATEST
 from wikitend.service.routine import catch_up
 
 MILLS = ("Alder Mill", "Birch Mill", "Cedar Mill", "Damson Mill", "Elder Mill", "Fir Mill")
@@ -94,6 +95,16 @@ def test_a_theme_keeps_its_page_and_the_users_words_as_it_grows(wiki):
     assert "My aunt worked" in text and "My mills:" in text and "This theme gathers" not in text
     assert "most recently [[wiki/sources/Fir Mill" in text
     assert refresh_overview(wiki.ws) is None
+
+
+def test_the_sources_of_a_burst_are_the_latest_though_they_share_commits(wiki):
+    names = [f"{letter}ow Mill" for letter in "BCDHLMNRST"]
+    refreshed(wiki.save({k: v for x in (*names, *MILLS[4:]) for k, v in mill(x).items()}))
+    assert " more\n" in wiki.git("log", "--format=%s", "--grep=^ingest")
+    logged = re.findall(r"\] ingest \| (.*)", wiki.read(LOG))
+    [line] = re.findall("most recently .*", wiki.read(OVERVIEW))
+    listed = re.findall(r"\[\[wiki/sources/([^|\]]+)", line)
+    assert [source_name(f"{name}.md") for name in listed] == logged[::-1][:MOST_LATEST]
 
 
 def test_a_line_that_the_user_deleted_stays_away(wiki):

@@ -11,6 +11,7 @@ from wikitend.core.change import Commit
 from wikitend.core.decision import NEVER_PAGE
 from wikitend.core.durable_store import Records
 from wikitend.core.plain_text import decoded
+from wikitend.pages.draft import subjects_in
 from wikitend.plans.adopt import awaits_adoption
 from wikitend.plans.overview_prose import Extent, GivenName, commissions
 from wikitend.text.filenames import safe_name
@@ -43,9 +44,7 @@ def refresh_overview(ws: Workspace) -> Commit | None:
             undoes = each.action == actions.UNDO and each.subject.startswith(actions.ARTICLE)
             if undoes or each.action == actions.ARTICLE:
                 is_undone |= dict.fromkeys(each.paths, undoes)
-    ingests = [
-        c.subject for c in ws.vault.history(_REVISIONS_SEARCHED) if c.action == actions.INGEST
-    ]
+    ingests = _ingested_lately(ws.vault)
     names = theme_names(ws.root).all()
     wiki, moves = outline_wiki(ws.view, ws.draft(), ws.gate, last_texts, ingests, names)
     by_hand = ByHand(edited, deleted)
@@ -62,6 +61,15 @@ def refresh_overview(ws: Workspace) -> Commit | None:
     memos = ws.catalog.lint
     memos.keep_memos(COMMISSIONS, dict.fromkeys(memos.memos(COMMISSIONS)) | due)
     return commit
+
+
+def _ingested_lately(vault: Vault) -> list[str]:
+    """Returns the names of the latest sources, newest first."""
+    names: list[str] = []
+    for commit in vault.history(_REVISIONS_SEARCHED):
+        if commit.action == actions.INGEST:
+            names += reversed(subjects_in(commit.subject, vault.message(commit.id)))
+    return names
 
 
 def written_extents(root: Path) -> Records[Extent]:

@@ -104,3 +104,9 @@ class Draft:
 
 def _bytes(text: str | None) -> bytes | None:
     return None if text is None else exact_bytes(text)
+
+
+def subjects_in(subject: str, message: str) -> list[str]:
+    """Reads back from a commit the subjects that `Draft.describe_parts` was given."""
+    listed = [line.partition(": ")[0] for line in message.split("\n\n")[1].splitlines()]
+    return listed if subject == f"{listed[0]} and {len(listed) - 1} more" else [subject]

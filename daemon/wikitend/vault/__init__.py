@@ -110,6 +110,10 @@ class Vault:
         with self._git() as git:
             return git.commits(limit, path)
 
+    def message(self, commit_id: str) -> str:
+        with self._git() as git:
+            return git.message(commit_id)
+
     def files_at(self, moment: datetime, folder: str) -> list[str]:
         """Lists the files that git had in a folder at that moment."""
         with self._git() as git:

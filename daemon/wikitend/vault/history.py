@@ -57,6 +57,9 @@ class History:
         self._described = known
         return [known[id] for id in ids]
 
+    def message(self, commit_id: str) -> str:
+        return decoded(self.repo.libgit2[commit_id].peel(pygit2.Commit).raw_message)
+
     def files_at(self, moment: datetime, folder: str) -> list[str]:
         """Lists the files that the last commit up to that moment had in a folder."""
         seconds = moment.timestamp()
@@ -91,10 +94,9 @@ class History:
                 lines[self.repo.vault_path(name)] = sum(int(n) for n in counts if n != "-")
         described = {}
         for id, lines in changed.items():
-            commit = self.repo.libgit2[id].peel(pygit2.Commit)
-            text = decoded(commit.raw_message)
+            seconds = self.repo.libgit2[id].peel(pygit2.Commit).author.time
             described[id] = commit_message.parse(
-                id, commit.author.time, text, lines, sum(lines.values())
+                id, seconds, self.message(id), lines, sum(lines.values())
             )
         return described
 
