@@ -270,6 +270,18 @@ def test_indented_plain_text_is_prose():
     assert texts(read("    The mill\n    turns.\n", "a.txt"), "paragraph") == ["The mill turns."]
 
 
+def test_a_paragraph_for_each_cue_is_running_text_and_a_list_of_short_lines_is_not():
+    cues = [
+        "We open the sluice in the",
+        "autumn before the first frost",
+        "cracks all of its boards",
+    ]
+    turn = "Ida: " + " ".join(cues)
+    assert texts(read("\n\n".join(["Ida: " + cues[0], *cues[1:]] * 5))) == [turn] * 5
+    for lines in (["rye flour", "sea salt"] * 9, ["Open the sluice before the frost"] * 18):
+        assert texts(read("\n\n".join(lines))) == lines
+
+
 def test_a_pasted_transcript_loses_its_times_and_an_agenda_keeps_them():
     transcript = read("".join(f"**0:{n}5** · We grind grain.\n\n" for n in range(4)))
     assert (transcript.form, texts(transcript)) == ("transcript", ["We grind grain."] * 4)

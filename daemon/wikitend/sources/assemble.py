@@ -14,6 +14,7 @@ from wikitend.sources.content import Content, check_length
 from wikitend.sources.credits import date_in_address, stated_credits
 from wikitend.sources.naming import clean_url, extension_of, split_title, title_of
 from wikitend.sources.running_text import as_shown, squeeze, without_heading_marks
+from wikitend.sources.timed_text import with_cues_joined
 from wikitend.text.secrets import has_secret, mask_secrets
 
 _TITLE_LENGTH = 300
@@ -52,7 +53,7 @@ _WALLS = {
 
 def assemble(path: str, content: Content, data: bytes) -> Document:
     """Masks secrets, settles the title, author and date, and takes the digest of the text."""
-    blocks = content.blocks
+    blocks = with_cues_joined(content.blocks)
     if all(block.text == UNREAD for block in blocks) and content.form != "picture":
         raise Unreadable("It holds no text; replace it with a copy that does.")
     text = "\n".join(block.text for block in blocks)

@@ -1,8 +1,12 @@
-"""Reads text whose lines carry times: a messenger's export, a chat log or a pasted transcript."""
+"""Reads text that is cut up by time: a messenger's export, a chat log or a pasted transcript."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from wikitend.core.document import Block
 from wikitend.sources.content import Content
@@ -42,6 +46,8 @@ _TIMESTAMP = re.compile(
     re.M,
 )
 _FEWEST_STAMPS = 4
+_FEWEST_CUES = 12
+_SHORTEST_CUE, _LONGEST_CUE = 20, 120  # Characters in a usual one. A word list has fewer.
 _SPEAKER = re.compile(rf">>|\W{{0,2}}{_NAME}\W{{0,2}}:")
 
 
@@ -65,11 +71,47 @@ def without_times(text: str) -> str:
     said = [[before]]
     for previous, cue in pairwise(["", *cues]):  # A time may fall in the middle of a sentence.
         line = previous.rstrip()
-        if line and not ("\n" in line or is_finished(line) or _SPEAKER.match(cue)):
+        if line and "\n" not in line and _goes_on(line, cue):
             said[-1][-1:] = [line, cue]
         else:
             said.append([cue])
     return "".join(map(join_lines, said))
+
+
+def with_cues_joined(blocks: Sequence[Block]) -> list[Block]:
+    """Joins paragraphs into running text where each is only one cue of a transcript.
+
+    Such paragraphs are short, and mostly break off in the middle of a sentence.
+    """
+    joined: list[Block] = []
+    for bare, group in groupby(blocks, lambda x: replace(x, text="", anchors=(), bold=())):
+        run = list(group)
+        is_cued = bare.kind == "paragraph" and not bare.speaker and _are_cues([x.text for x in run])
+        joined += _spoken(run) if is_cued else run
+    return joined
+
+
+def _are_cues(lines: list[str]) -> bool:
+    if len(lines) < _FEWEST_CUES or not _SHORTEST_CUE <= median(map(len, lines)) <= _LONGEST_CUE:
+        return False
+    cut = sum(line[:1].islower() and not is_finished(last) for last, line in pairwise(lines))
+    return 2 * cut > len(lines)
+
+
+def _spoken(cues: list[Block]) -> Iterator[Block]:
+    breaks = (at for at in range(1, len(cues)) if not _goes_on(cues[at - 1].text, cues[at].text))
+    for start, end in pairwise([0, *breaks, len(cues)]):
+        said = cues[start:end]
+        yield replace(
+            said[0],
+            text=join_lines([cue.text for cue in said]),
+            anchors=tuple(anchor for cue in said for anchor in cue.anchors),
+            bold=tuple(words for cue in said for words in cue.bold),
+        )
+
+
+def _goes_on(line: str, cue: str) -> bool:
+    return not (is_finished(line) or _SPEAKER.match(cue))
 
 
 def read_messages(text: str) -> Content | None:
