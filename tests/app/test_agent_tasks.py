@@ -132,6 +132,15 @@ def test_a_bad_reply_gets_a_reason_and_changes_nothing(vault, wiki, spoil, reaso
     assert answer(wiki, task).outcome == "accepted"
 
 
+def test_the_agent_is_told_which_claims_failed_the_check_and_why(vault, wiki):
+    with_towns(vault, "Arden")
+    reply = reply_to(task := wiki.task_next().task)
+    wrong = ({"text": "Arden has 7 quays.", "sentences": [2]}, {"text": "Eels.", "sentences": [9]})
+    reply["claims"] += [reply["claims"][0] | each for each in wrong]
+    told = wiki.task_submit(task.id, json.dumps(reply)).message
+    assert "“Arden has 7 quays.” has a figure that its passage lacks; “Eels.” cites nothing" in told
+
+
 @pytest.mark.parametrize(
     "now",
     [

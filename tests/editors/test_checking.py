@@ -17,7 +17,7 @@ def test_faithful_quote_is_kept_as_the_source_spells_it():
 
 def test_invented_quotes_and_figures_are_dropped_and_counted():
     reading = check(Claim("It is tall.", "The dam is tall"), Claim("It has 25.", "24 turbines ran"))
-    assert (reading.claims, reading.dropped) == ((), 2)
+    assert (reading.claims, len(reading.dropped)) == ((), 2)
 
 
 def test_claim_read_from_a_picture_is_unverified():
@@ -39,4 +39,4 @@ def test_a_claim_may_take_its_subjects_version_from_the_heading_above():
 
 def test_a_wording_with_a_wrong_figure_gives_way_to_its_quote():
     reading = check(Claim("It has turbines.", "24 turbines"), Claim("It ran in 1971.", BLOCK.text))
-    assert ([claim.text for claim in reading.claims[1:]], reading.dropped) == ([BLOCK.text], 1)
+    assert ([claim.text for claim in reading.claims[1:]], len(reading.dropped)) == ([BLOCK.text], 1)

@@ -90,7 +90,7 @@ def test_a_claim_that_its_sentence_does_not_state_is_dropped_and_counted(server,
 
     server.responder = inventing
     result = read(client, gauges(3))
-    assert (len(result.claims), result.dropped, result.topics[0].kind) == (2, 1, "entity")
+    assert (len(result.claims), len(result.dropped), result.topics[0].kind) == (2, 1, "entity")
 
 
 def test_a_reading_without_one_true_quote_is_not_kept(server, client):

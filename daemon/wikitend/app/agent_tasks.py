@@ -45,6 +45,7 @@ from wikitend.plans.ingest import Consultation
 LOAN_SECONDS = 15 * 60  # Then a task counts as abandoned, and is handed out again.
 KEPT_SECONDS = 7 * 86_400  # A late reply is still taken, if nothing has changed.
 LONGEST_REPLY = 500_000
+FAULTS_TOLD = 5
 
 _STALE = (
     "Nothing was changed: this task was done by another, or the wiki has moved on. Take the next."
@@ -98,6 +99,8 @@ class ReadSource(Job, frozen=True):
 
     def commit(self, ws: Workspace, result: Consultation, agent: str) -> str:
         details = ingest(ws, result, agent)
+        if details and (faults := result.reading.dropped[:FAULTS_TOLD]):
+            details += f" These failed the check: {'; '.join(faults)}"
         return details and f"Ingested {self.paths[0]}: {details}"
 
     def _document(self, ws: Workspace) -> Document:

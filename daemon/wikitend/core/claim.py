@@ -64,7 +64,7 @@ class Reading(Struct, frozen=True):
     topics: tuple[Topic, ...]
     claims: tuple[Claim, ...]  # In the source's order.
     scope: str = ""  # The product whose manual this is. Claims of two scopes never conflict.
-    dropped: int = 0  # Claims that failed the check against the source.
+    dropped: tuple[str, ...] = ()  # Each claim that failed the check against the source, and why.
     short_name: str = ""  # Whom a citation names, such as "Holt". Code adds the year.
     takeaways: tuple[str, ...] = ()
     author: str = ""  # In full, where the editor can tell more than the file's properties do.

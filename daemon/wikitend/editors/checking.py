@@ -1,4 +1,4 @@
-"""Checks an editor's reading against the source. What fails is dropped and counted."""
+"""Checks an editor's reading against the source. What fails is dropped, with the reason."""
 
 import re
 import unicodedata
@@ -23,6 +23,7 @@ LONGEST_CODE = 2400
 LONGEST_SHORT_NAME = 32
 MOST_TAKEAWAYS = 7
 LONGEST_NAME = 80
+_LONGEST_TOLD = 60
 # Spacing, quotation marks and dashes are what a faithful copy may still get wrong.
 _LOOSE = re.compile(r"[\s\"'‘’“”„«»`*_\u200b\u00ad]")
 _DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
@@ -74,13 +75,13 @@ def checked(reading: Reading, document: Document) -> Reading:
     checker = _ClaimChecker(document, topics, reading.scope)
     claims: dict[tuple[str, str, str], Claim] = {}
     results = [(claim, checker.checked(claim)) for claim in reading.claims]
-    dropped = reading.dropped + sum(not kept for _, kept in results)
+    dropped = [_fault(claim, why) for claim, why in results if isinstance(why, str)]
     # Where only a wording fails, the passage still mattered. Not if the whole reading is unsound.
-    keeps_quotes = document.form != "picture" and any(kept for _, kept in results)
+    keeps_quotes = document.form != "picture" and len(dropped) < len(results)
     for claim, kept in results:
-        if not kept and keeps_quotes:
+        if isinstance(kept, str) and keeps_quotes:
             kept = checker.checked(replace(claim, text=claim.quote, defines=False))
-        if kept:
+        if isinstance(kept, Claim):
             claims.setdefault((words(kept.text), words(kept.quote), kept.context), kept)
     known = (
         f"{document.title} . {document.published} . {document.text}" if reading.takeaways else ""
@@ -93,13 +94,17 @@ def checked(reading: Reading, document: Document) -> Reading:
         scope=_name(reading.scope),
         topics=topics,
         claims=tuple(claims.values()),
-        dropped=dropped,
+        dropped=(*reading.dropped, *dropped),
         author=_name(mask_secrets(reading.author)),
         short_name=shortened(_name(mask_secrets(reading.short_name)), LONGEST_SHORT_NAME),
         takeaways=tuple(
             each for each in takeaways if words(each) and not unsupported_figures(each, known)
         )[:MOST_TAKEAWAYS],
     )
+
+
+def _fault(claim: Claim, why: str) -> str:
+    return f"“{shortened(mask_secrets(one_line(claim.text)), _LONGEST_TOLD)}” {why}"
 
 
 class _ClaimChecker:
@@ -111,14 +116,15 @@ class _ClaimChecker:
         self._names |= {name_key(topic.name): topic.name for topic in topics}
         self._topics = topics
 
-    def checked(self, claim: Claim) -> Claim | None:
+    def checked(self, claim: Claim) -> Claim | str:
+        """Returns the claim as it may stand, or else what is wrong with it."""
         named = filter(None, (self._names.get(name_key(name)) for name in claim.topics))
         topics = tuple(dict.fromkeys(named))[:MOST_TOPICS]
         defines = claim.defines and topics[:1] == (self._names.get(name_key(claim.topic)),)
         claim = replace(claim, topics=topics, defines=defines, section=_name(claim.section))
         claim = replace(claim, context=one_line(claim.context)[:LONGEST_CLAIM], verified=True)
         if claim.form in ("code", "formula", "image"):
-            return self._whole_block(claim)
+            return self._whole_block(claim) or "is too long, or not as the source has it"
         text, quote = one_line(claim.text), one_line(claim.quote)
         shortest = SHORTEST_ITEM if claim.context or claim.form != "sentence" else SHORTEST_QUOTE
         headings: tuple[str, ...] = ()
@@ -132,13 +138,15 @@ class _ClaimChecker:
                 claim, text=mask_secrets(text), quote=mask_secrets(quote), verified=False
             )
         else:
-            return None
-        if not words(text) or UNREAD in claim.quote or max(len(text), len(quote)) > LONGEST_CLAIM:
-            return None
+            return "cites nothing in the source that bears it out"
+        if not words(text) or UNREAD in claim.quote:
+            return "has no words, or cites a passage that could not be read"
+        if max(len(text), len(quote)) > LONGEST_CLAIM:
+            return f"or its passage has over {LONGEST_CLAIM:,} characters"
         if text != claim.quote:
             support = " . ".join((self._support(claim), *headings))  # "It" under "Version 3.5".
             if unsupported_figures(self._unnamed(text), support):
-                return None
+                return "has a figure that its passage lacks"
         year = claim.date[:4] if _DATE.fullmatch(claim.date) else ""
         is_dated = year and (
             year == self._document.published[:4]

@@ -325,7 +325,7 @@ def _details(draft: Draft, filed: _Filed, opened: set[str]) -> str:
     if old - new:
         parts.append(f"{len(old - new)} withdrawn")
     if dropped := filed.consultation.reading.dropped:
-        parts.append(f"{dropped} dropped as unsupported")
+        parts.append(f"{len(dropped)} dropped as unsupported")
     if made:
         parts.append(counted(made, "new page"))
     if len(touched) > made:

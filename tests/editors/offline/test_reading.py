@@ -25,7 +25,7 @@ def read(tmp_path):
             return [term for term in terms if key == term.key or key in term.short_names]
 
         reading = read_offline(own, Surroundings(analysed(own), uses))
-        assert checked(reading, own).dropped == 0
+        assert not checked(reading, own).dropped
         return reading
 
     return read
@@ -444,7 +444,7 @@ def test_a_post_without_full_stops_still_gives_passages(read):
     assert [claim.text[:9] for claim in reading.claims] == ["sourdough"] * 4
 
 
-@pytest.mark.parametrize("stamp", ["", "{}:{:02}\n", "\n**{}:{:02}** · ", "- [{}:{:02}] "])
+@pytest.mark.parametrize("stamp", ["", "\n", "{}:{:02}\n", "\n**{}:{:02}** · ", "- [{}:{:02}] "])
 def test_a_transcript_without_full_stops_gives_passages_of_whole_words(tmp_path, stamp):
     words = " ".join(
         f"so you know i think the sluice on our pond number {pond} has to be opened before the "
@@ -455,5 +455,6 @@ def test_a_transcript_without_full_stops_gives_passages_of_whole_words(tmp_path,
     text = "\n".join(stamp.format(*divmod(at * 3, 60)) + line for at, line in lines)
     document = dropped(tmp_path, "talk.md", text)
     reading = read_offline(document, alone(document))
-    assert len(reading.claims) > 5 and checked(reading, document).dropped == 0
+    assert len(reading.claims) > 5 and not checked(reading, document).dropped
     assert all(f" {claim.text} " in f" {words} " for claim in reading.claims)
+    assert document.text == words
