@@ -150,6 +150,20 @@ HISTORIES = {
         *[("edit_block", "delete_block", "dfp", 0)] * 3,
         ("rename_by_hand", 0, True),
     ],
+    **{
+        f"a page without sources loses its last block, and {name}": [
+            ("begin", {0: 247, 3: 247}),
+            ("edit_block", "reword", "dfp", 1),
+            *[("edit", "delete_raw", 0)] * 2,
+            ("catch_up",),
+            ("edit_block", "delete_block", "dfp", 0),
+            step,
+        ]
+        for name, step in (
+            ("is renamed", ("rename_by_hand", 0, True)),
+            ("the cache goes", ("meanwhile", "lose cache")),
+        )
+    },
     "with a model, a page is merged into one that a private source named": [
         ("begin", {0: 84, 4: 224, 2: 4, 3: 224}),
         ("edit_block", "delete_block", "dfp", 7),

@@ -71,7 +71,7 @@ def add(db: sqlite3.Connection, note: Note) -> None:
     names = names_of(note.path, note.properties)
     if layout.within(note.path, layout.WIKI):
         ours = has_our_blocks(note.text)
-        if ours:
+        if ours or _has_our_footnotes(note.text):
             db.execute(
                 "INSERT INTO unfollowed VALUES (?, NULL, 0) ON CONFLICT DO NOTHING", (note.path,)
             )
@@ -91,6 +91,10 @@ def opening_of(name: PageName) -> tuple[str, str]:
     """Returns the first two words that a mention needs. It may leave out a part in brackets."""
     first, second, *_ = *name.key.split(), ""
     return first, "" if "(" in name.name else second
+
+
+def _has_our_footnotes(text: str) -> bool:
+    return "[^" in text and any(note.ours for note in Page(text).footnotes)
 
 
 def note_change(db: sqlite3.Connection, path: str) -> None:

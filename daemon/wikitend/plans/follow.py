@@ -26,14 +26,15 @@ from wikitend.text.names import name_key
 
 def pages_gone(view: WikiView, draft: Draft, paths: Collection[str]) -> list[str]:
     """Returns the pages that these edits show to be deleted. The draft is left as it is."""
-    return _gone(view, paths, _dead_links(view, draft, paths))
+    dead_links = mend_pages(view, draft.blank(), _dependants(view, paths), following=True)
+    return _gone(view, paths, dead_links)
 
 
 def plan_follow(view: WikiView, draft: Draft, paths: Collection[str]) -> None:
     """Brings the wiki in line with the notes at `paths`, which the user changed or deleted."""
-    dead_links = _dead_links(view, draft, paths)
+    dependants, mended = _dependants(view, paths), draft.blank()
+    dead_links = mend_pages(view, mended, dependants, following=True)
     gone = [path for path in _gone(view, paths, dead_links) if path in paths]
-    dependants = _dependants(view, paths)
     were: dict[str, str | None] = {
         path: text for path in {*paths, *gone} if (text := _earlier_source_page(view, path, gone))
     }
@@ -61,7 +62,7 @@ def plan_follow(view: WikiView, draft: Draft, paths: Collection[str]) -> None:
     else:
         removed_blocks(view, draft)
         # The footnotes of a deleted line go with it.
-        mend_pages(view, draft, {page for _, page in view.edits.deleted_blocks}, following=True)
+        mend_pages(view, draft, mended.changed, following=True)
     changed = [*gone, *sorted(were), *sorted(stale), *sorted(seen_changing)]
     subject = layout.stem(changed[0]) if changed else "your edits"
     details = "You deleted it, so it will not come back." if gone else "Pages follow your edit."
@@ -130,10 +131,6 @@ def _topics_left_behind(view: WikiView, draft: Draft, path: str) -> Iterator[Top
 
 def _dependants(view: WikiView, paths: Collection[str]) -> set[str]:
     return set(filter(view.catalog.exists, {*paths, *linking_to(view, paths)}))
-
-
-def _dead_links(view: WikiView, draft: Draft, paths: Collection[str]) -> list[tuple[str, str]]:
-    return mend_pages(view, draft.blank(), _dependants(view, paths), following=True)
 
 
 def _gone(
