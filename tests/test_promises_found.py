@@ -210,6 +210,11 @@ HISTORIES = {
         ("mark_private", 11, True),
         ("catch_up",),
     ],
+    "a page is restored, and loses a fact before that is seen": [
+        ("begin", {0: 0, 3: 0}),
+        ("leave_and_return", True, 0, "catch up", 0, 0),
+        ("edit_block", "delete_block", "dfp", 1),
+    ],
 }
 
 

@@ -59,6 +59,7 @@ class EditHistory:
 class _Version(NamedTuple):
     path: str
     text: str
+    age: int  # How many changes have come since.
 
 
 class _Search:
@@ -169,11 +170,11 @@ class _Search:
         lost: set[tuple[str, str]] = set()
         left: list[_Version] = []
         arrivals: list[_Version] = []  # The latest first.
-        for path, before, after, later in changes:
+        for age, (path, before, after, later) in enumerate(changes):
             if before is None:
-                arrivals.append(_Version(path, after or ""))
+                arrivals.append(_Version(path, after or "", age))
             elif after is None:
-                left.append(_Version(path, before))
+                left.append(_Version(path, before, age))
             elif missing := addresses_in(before) - addresses_in(after):
                 for revision in _revisions(self._vault, path, later):
                     missing -= addresses_in(revision.after)  # It was put back.
@@ -233,13 +234,13 @@ class _Search:
 def _renamings(
     left: Sequence[_Version], arrivals: Sequence[_Version]
 ) -> Iterator[tuple[_Version, _Version]]:
-    """Pairs each page that left with the one that it became. The latest arrival is the first."""
+    """Pairs each page that left with what it became, or returned as. The latest arrival is first."""
     parts = {each: parts_of(each.text) for each in (*left, *arrivals)} if left and arrivals else {}
     likeness = {
         (old, new): len(parts[old] & parts[new]) / len(parts[old] | parts[new])
         for old in left
         # What came before the page got this name is an earlier name of it, or another page.
-        for new in takewhile(lambda each: each.path != old.path, arrivals)  # noqa: B023
+        for new in takewhile(lambda x: x.path != old.path or x.age < old.age, arrivals)  # noqa: B023
         if is_alike(parts[old], parts[new], new.text)
     }
     for old in left:
