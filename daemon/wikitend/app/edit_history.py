@@ -234,7 +234,7 @@ class _Search:
 def _renamings(
     left: Sequence[_Version], arrivals: Sequence[_Version]
 ) -> Iterator[tuple[_Version, _Version]]:
-    """Pairs each page that left with what it became, or returned as. The latest arrival is first."""
+    """Pairs each page that left with what it became or came back as. The latest arrival leads."""
     parts = {each: parts_of(each.text) for each in (*left, *arrivals)} if left and arrivals else {}
     likeness = {
         (old, new): len(parts[old] & parts[new]) / len(parts[old] | parts[new])

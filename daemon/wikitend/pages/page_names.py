@@ -35,6 +35,8 @@ def names_of(path: str, properties: Mapping[str, object]) -> list[PageName]:
         or layout.within(path, CLIPPER_FOLDER)
         or not kind_of(path).is_topic
         or source_of(path, properties)
+        # What the user wrote keeps the page of a source that has gone.
+        or (properties.get("type") == "source" and "retracted" in properties)
     ):
         return []
     titles = (*strings(properties.get("title"))[:1], layout.stem(path))
