@@ -43,14 +43,20 @@ def made_from(save: Revision, earlier: Iterable[Revision], is_first: bool = True
     if save.before is None:
         return None
     saved, base, missed_ours = _traces(save.after), save.before, False
+    lines = {*save.after.splitlines()}
     for revision in earlier:
         if revision.before is None:
             break
         if revision.by_user and not missed_ours and is_first:
             break
-        if _shows(saved, _traces(revision.before), _traces(revision.after)):
+        before, after = _traces(revision.before), _traces(revision.after)
+        if _shows(saved, before, after):
             break
-        base, missed_ours = revision.before, missed_ours or not revision.by_user
+        # Only the lines as written tell on which side of a formatter's work the copy was made.
+        if missed_ours and before == after:
+            base = max(revision.before, base, key=lambda text: len(lines & {*text.splitlines()}))
+        else:
+            base, missed_ours = revision.before, missed_ours or not revision.by_user
     if not missed_ours:
         return None
     old, new = _traces(base), _traces(save.before)
