@@ -30,10 +30,9 @@ _PAIRS_A_LINT = 200
 def queue_doubtful_pairs(ws: Workspace) -> None:
     """Chooses the pairs that `JudgePairs` will ask about, in place of the last lint's."""
     is_for_agent = ws.config.editor != "offline" and ws.catalog.knowledge.has_sources()
-    if not (ws.model or is_for_agent):
-        return
     # An agent first reads the sources again, and compares their claims as it does.
-    doubtful = doubtful_pairs(ws.view, with_sources=bool(ws.model))
+    is_wanted = ws.model or is_for_agent
+    doubtful = doubtful_pairs(ws.view, with_sources=bool(ws.model)) if is_wanted else ()
     with one_request(), ws.catalog.one_state():
         sendable = islice(filter(partial(_may_send, ws), doubtful), _PAIRS_A_LINT)
         chosen = {pair.key: msgpack.encode(pair) for pair in sendable}
