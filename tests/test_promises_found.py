@@ -215,6 +215,37 @@ HISTORIES = {
         ("leave_and_return", True, 0, "catch up", 0, 0),
         ("edit_block", "delete_block", "dfp", 1),
     ],
+    "a new topic has the title of a source whose page only the user's words keep": [
+        ("begin", {0: 237, 5: 0, 3: 228}),
+        ("drop", 1, 79, False),
+        ("tick", 15),
+        ("catch_up",),
+        ("rename_by_hand", 52, True),
+        ("tick", 50),
+        ("edit_block", "reword", "c", 55),
+        ("tick", 12),
+        ("tick", 6),
+        ("tick", 56),
+        ("drop", 4, 65, True),
+    ],
+    "an old copy is saved that was made just after a formatter's work": [
+        ("begin", {4: 171, 3: 0, 1: 0}),
+        ("tick", 44),
+        ("tick", 4),
+        ("tick", 2),
+        ("tick", 35),
+        ("catch_up",),
+        ("format", other_marks, 3),
+        ("save_an_old_copy", 1, "read a new clip", 2, 0),
+    ],
+    "the last source goes while a pair of statements waits to be compared": [
+        ("begin", {3: 6, 0: 0}),
+        ("edit_block", "reword", "dfp", 2),
+        ("catch_up",),
+        ("tick", 7),
+        ("edit", "delete_raw", 1),
+        ("rebuild",),
+    ],
 }
 
 

@@ -140,6 +140,7 @@ class Owner:
     def move_raw(self, pick):
         if old := picked(sorted(self.raw), pick):
             self.raw[new := f"raw/filed/{self.new_name()}.md"] = self.raw.pop(old)
+            self._clipped_again.add(number_in(self.raw[new]))  # A next drop is a second file.
             self.kept_out = {url for url in self.kept_out if url not in self.raw[new]}
             self.move(old, new)
 
