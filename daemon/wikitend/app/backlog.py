@@ -83,20 +83,24 @@ class Backlog:
                 in_thread(self._read_on)
 
     def take(self, seconds: float, wait: bool) -> list[Outcome]:
-        """Returns as many sources as can be committed in about that time, once all are read."""
-        letters = seconds * self._speed if self.is_burst else 0
+        """Returns at most as many sources as can be committed in about that time.
 
-        def filling() -> int:
+        A small batch must have been read. To wait for a full one would leave the writer idle.
+        """
+
+        def filling(speed: float) -> int:
             """Counts the sources that fill the time, or one more than are read if those do not."""
+            letters = seconds * speed if self.is_burst else 0
             return bisect_left([*accumulate(_letters(said) for _, said in self._read)], letters) + 1
 
         def are_read() -> bool:
-            return len(self._read) >= min(filling(), MOST_READ_AHEAD, len(self.files))
+            return len(self._read) >= min(filling(_LEAST_SPEED), MOST_READ_AHEAD, len(self.files))
 
         with self._changed:
             if not self._changed.wait_for(are_read, None if wait else 0):
                 return []
-            taken = [self._read.popleft() for _ in range(min(filling(), len(self._read)))]
+            count = min(filling(self._speed), len(self._read))
+            taken = [self._read.popleft() for _ in range(count)]
             self.files.difference_update(file for file, _ in taken)
             self._changed.notify_all()
         return taken
