@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import compress, count
+from itertools import compress, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -90,17 +90,15 @@ class Scanner:
 
     def __init__(self, names: Mapping[str, PageName]) -> None:
         self.names = names
-        self._opening = cache(self._names_opened_by)
+        self._is_name = cache(self._is_name_by_itself)
         # Notes made from one template share most of their paragraphs.
         self._in_paragraph = lru_cache(maxsize=4096)(self._scan_paragraph)
 
     @cached_property
-    def _phrases(self) -> dict[str, dict[str, int]]:
-        """Gives, by the first and then the second word of names, the most words that one has."""
-        phrases: dict[str, dict[str, int]] = {}
-        for words in sorted((key.split() for key in self.names if " " in key), key=len):
-            phrases.setdefault(words[0], {})[words[1]] = len(words)
-        return phrases
+    def _phrases(self) -> dict[tuple[str, str], int]:
+        """Gives, by the first two words of names, the most words that one has."""
+        phrases = sorted((key.split() for key in self.names if " " in key), key=len)
+        return {(words[0], words[1]): len(words) for words in phrases}
 
     def scan(
         self, users: Sequence[str], ours: Sequence[str], with_unknown: bool
@@ -140,16 +138,13 @@ class Scanner:
 
     def _scan_paragraph(self, text: str, with_unknown: bool) -> list[NoteMention]:
         words = TextWords(free := free_text(text))
-        written, starts = [*words.written, ""], []
-        openings = list(map(self._opening, words.written))
-        for at in compress(count(), openings):
-            lengths = openings[at]
-            if longest := lengths.get(word_key(written[at + 1])) or lengths.get(""):
-                starts.append((at, longest))
+        pairs = pairwise([*map(word_key, words.written), ""])
+        longest = list(map(self._phrases.get, pairs, map(self._is_name, words.written)))
+        starts = compress(enumerate(longest), longest)
         found = [
             _mention(text, *each, True)
-            for each in (words.mentions(self.names, starts) if starts else ())
-            if (" " in each.key or "" in self._opening(free[each.start : each.end]))
+            for each in (words.mentions(self.names, starts) if any(longest) else ())
+            if (" " in each.key or self._is_name(free[each.start : each.end]))
             and may_link(free, each, self.names)
         ]
         for key, start, end in _proper_names(text) if with_unknown else ():
@@ -157,14 +152,9 @@ class Scanner:
                 found.append(_mention(text, key, start, end, False))
         return found
 
-    def _names_opened_by(self, word: str) -> Mapping[str, int]:
-        """Gives the lengths of the names that a word opens, by their second word or else by "".
-
-        A short word in lower case is no name by itself.
-        """
-        lengths = self._phrases.get(key := word_key(word), {})
-        is_name = key in self.names and (len(word) >= SHORTEST_TERM or not word.islower())
-        return lengths | {"": 1} if is_name else lengths
+    def _is_name_by_itself(self, word: str) -> bool:
+        """Tells whether one word is a name. A short one in lower case is not."""
+        return (len(word) >= SHORTEST_TERM or not word.islower()) and word_key(word) in self.names
 
 
 def _linkable(paragraph: str) -> str:

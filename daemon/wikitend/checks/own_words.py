@@ -36,17 +36,15 @@ def is_handwritten(statement: Statement) -> bool:
 def guess_subjects(paragraphs: Iterable[str], title_key: str) -> dict[str, list[int]]:
     """Guesses quickly what the user's sentences are about: by its key, in which paragraphs."""
     found: dict[str, list[int]] = {}
-    for at, subjects in enumerate(map(_subjects, paragraphs)):
-        for key in () if subjects is None else (title_key, *subjects):
+    for at, text in enumerate(map(_asserting, paragraphs)):
+        for key in (title_key, *_subjects(text)) if text else ():
             found.setdefault(key, []).append(at)
     found.pop("", None)
     return found
 
 
 @cached(8192)
-def _subjects(paragraph: str) -> list[str] | None:
-    if not (text := _asserting(paragraph)):
-        return None
+def _subjects(text: str) -> list[str]:
     sentences = _SENTENCE_END.split(" ".join(_MARKUP.sub("", text).split()))
     return [
         name_key(subject)
