@@ -4,6 +4,7 @@ import math
 import re
 from typing import Literal, NamedTuple
 
+from wikitend.core.caches import cached
 from wikitend.text.figures import MONTHS, Figure, joins_range, read_figures
 
 Bound = Literal["", "about", "more", "less"]
@@ -107,6 +108,7 @@ class Amount(NamedTuple):
     day: int = 0
 
 
+@cached(16384)  # A sentence is read several times, and compared with many others.
 def amounts_in(text: str) -> list[Amount]:
     """Returns the quantities, ranges and dates in a text, in order."""
     figures = read_figures(text)

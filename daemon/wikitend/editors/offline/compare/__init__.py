@@ -62,7 +62,7 @@ def compare(new: Statement, old: Statement) -> Verdict | None:
     is_reworded = new.claim.context != old.claim.context or not _have_one_wording(*texts)
     if is_reworded and not (may_differ(new) and _assertions(new, thing) and may_differ(old)):
         return None
-    pairs = [] if is_reworded else list(zip(*map(_amounts_in, texts), strict=True))
+    pairs = [] if is_reworded else list(zip(*map(amounts_in, texts), strict=True))
     if not is_reworded and all(_size(one) == _size(other) for one, other in pairs):
         return Verdict(new.address, "repeats", old.address)
     if not _may_dispute(new, old):
@@ -95,7 +95,7 @@ def doubt(a: Statement, b: Statement) -> float:
         return 0
     first, second = (terms_of(said.claim.text) - thing for said in (a, b))
     shared = {term for term in first & second if not term.isdigit()}
-    amounts = product(_amounts_in(a.claim.text), _amounts_in(b.claim.text))
+    amounts = product(amounts_in(a.claim.text), amounts_in(b.claim.text))
     differ = {x.dimension for x, y in amounts if x.dimension == y.dimension and not agree(x, y)}
     if differ - {COUNT, RANK} and all(thing & {*terms_in(said.claim.text)[:3]} for said in (a, b)):
         shared |= thing  # Two figures of one kind for one subject, however they are worded.
@@ -114,7 +114,7 @@ def may_differ(said: Statement) -> bool:
 
 @cached(_REMEMBERED)
 def _has_value(text: str) -> bool:
-    return len(text) <= _LONGEST_DENIED or has_listed(text) or bool(_amounts_in(text))
+    return len(text) <= _LONGEST_DENIED or has_listed(text) or bool(amounts_in(text))
 
 
 def _denies(said: Statement) -> bool:
@@ -296,12 +296,9 @@ def _reason(a: Assertion, b: Assertion) -> str:
     return f"{a.written} or {b.written}{noun}"
 
 
-_amounts_in = cached(_REMEMBERED)(amounts_in)
-
-
 def _have_one_wording(first: str, second: str) -> bool:
     """Tells whether two texts have the same words in the same order, but for their amounts."""
-    if len(_amounts_in(first)) != len(_amounts_in(second)):
+    if len(amounts_in(first)) != len(amounts_in(second)):
         return False
     return _wording(first) == _wording(second)
 
@@ -310,7 +307,7 @@ def _have_one_wording(first: str, second: str) -> bool:
 def _wording(text: str) -> list[str]:
     """Gives the stems in order, with its dimension in the place of each amount."""
     words, start = [], 0
-    for amount in _amounts_in(text):
+    for amount in amounts_in(text):
         words += [*_word_stems(text[start : amount.start]), f"<{amount.dimension}>"]
         start = amount.end
     return words + _word_stems(text[start:])
