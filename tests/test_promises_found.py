@@ -246,6 +246,26 @@ HISTORIES = {
         ("edit", "delete_raw", 1),
         ("rebuild",),
     ],
+    "with a model, a claim is corrected, and its page renamed outside Obsidian": [
+        ("begin", {1: 0, 4: 222}),
+        ("edit", "delete_page", 35),
+        ("catch_up",),
+        ("edit_block", "reword", "c", 28),
+        ("rename_by_hand", 41, False),
+    ],
+    "an old copy of a source's page, from before a new clip, is saved and renamed": [
+        ("begin", {3: 0, 0: 20, 4: 191, 5: 196}),
+        ("edit", "delete_raw", 11),
+        ("drop", 1, 237, False),
+        ("rebuild",),
+        ("tick", 5),
+        ("drop", 1, 0, False),
+        ("drop", 2, 144, False),
+        ("work_a_little",),
+        ("tick", 44),
+        ("save_an_old_copy", 45, "read a new clip", 2, 250),
+        ("rename_by_hand", 13, True),
+    ],
 }
 
 

@@ -44,6 +44,7 @@ def plan_follow(view: WikiView, draft: Draft, paths: Collection[str]) -> None:
         follow_title(view, draft, path, view.edits.earlier_texts.get(path, ""))
     carry_decisions(view, draft, {path: were[path] for path in gone if path in were})
     stale = {path for path in dependants if _is_out_of_step(view, draft, path)}
+    stale |= {path for path in mended.changed if _ids(mended.read(path)) != _ids(draft.read(path))}
     stale |= {path for path, _ in dead_links} | (view.edits.without_history & dependants)
     stale |= _welcome_topic_pages(view, draft, {*paths} & dependants)
     for path in sorted(view.edits.returned_pages.keys() & dependants):
@@ -129,6 +130,10 @@ def _topics_left_behind(view: WikiView, draft: Draft, path: str) -> Iterator[Top
             yield topic
 
 
+def _ids(text: str | None) -> list[str]:
+    return [piece.id for piece in blocks_of(text or "")]
+
+
 def _dependants(view: WikiView, paths: Collection[str]) -> set[str]:
     return set(filter(view.catalog.exists, {*paths, *linking_to(view, paths)}))
 
@@ -156,9 +161,12 @@ def _earlier_source_page(view: WikiView, path: str, gone: Collection[str]) -> st
     if path not in gone and not knowledge.source(path):
         return ""
     text = view.edits.earlier_texts.get(path, "")
-    source = evidence_in(path, text).source
-    has_moved = source and path in gone and knowledge.sources_like(digest=source.digest)
-    return text if source and not has_moved else ""
+    if not (source := evidence_in(path, text).source):
+        return ""
+    # By its file too: an old copy that is saved over the page has an earlier digest.
+    others = knowledge.sources_like(source.raw, source.digest) if path in gone else ()
+    has_moved = any(each.digest == source.digest or each.raw == source.raw for each in others)
+    return "" if has_moved else text
 
 
 def _respect_deletion(view: WikiView, draft: Draft, path: str, source_page: str | None) -> None:
