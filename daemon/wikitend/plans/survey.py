@@ -90,7 +90,7 @@ def survey(view: WikiView) -> Survey:
     covered = read | {digest for source in sources for digest in source.earlier}
     # The user may have deleted these pages; `plan_follow` will tell.
     away = {row.path: row.digest for row in view.catalog.knowledge.unfollowed() if row.digest}
-    covered |= {*away.values()}
+    covered |= (gone_digests := {*away.values()})
     pageless = [file for file in files.values() if file.digest and file.digest not in read]
     found.strayed = _strayed(
         view, pageless, [p for p, digest in away.items() if digest not in read]
@@ -118,9 +118,11 @@ def survey(view: WikiView) -> Survey:
 
     ignored = view.decisions.all(IGNORED)
     ignored_paths = set(ignored.values())
+    # Other clips of such a page's address may be versions of its source.
+    undecided = {file.url for file in pageless if file.digest in gone_digests} - {""}
     unread: dict[str, list[RawFile]] = defaultdict(list)
     for digest, (file, *_) in copies.items():
-        if digest in covered or digest in ignored:
+        if digest in covered or digest in ignored or file.url in undecided:
             continue
         if file.path in ignored_paths:
             found.forgotten.append(file)
