@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wikitend.core import kinds
 from wikitend.core.layout import stem
 from wikitend.core.plain_text import appended
-from wikitend.markdown.blocks import pieces_of
+from wikitend.markdown.blocks import blocks_of, joined, pieces_of
 from wikitend.markdown.footnotes import Footnotes
 from wikitend.markdown.inert import inert
 from wikitend.markdown.properties import (
@@ -65,7 +65,10 @@ def merged_notes(old: str, text: str, into: str, host: str) -> str:
     if not any(parts):
         return host
     carried = "\n\n".join(filter(None, [CARRIED_FROM + inert(stem(old)), *parts]))
-    page.pieces = pieces_of(appended(host, f"\n{carried}\n".replace("\r\n", "\n")))
+    # The user's wording of a fact takes the place of ours.
+    reworded = {piece.address for piece in blocks_of(carried)}
+    page.remove(lambda piece: piece.address in reworded)
+    page.pieces = pieces_of(appended(joined(page.pieces), f"\n{carried}\n".replace("\r\n", "\n")))
     return str(page)
 
 
