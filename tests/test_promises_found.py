@@ -266,6 +266,31 @@ HISTORIES = {
         ("save_an_old_copy", 45, "read a new clip", 2, 250),
         ("rename_by_hand", 13, True),
     ],
+    "a page with a reworded fact is merged into one that has the same fact": [
+        ("begin", {5: 179, 0: 51, 3: 114}),
+        ("drop", 3, 0, False),
+        ("catch_up",),
+        ("edit_block", "reword", "dfp", 31),
+        ("rename_by_hand", 40, True),
+        ("command", "merge", 10),
+    ],
+    "with a model, a source's page is away for a moment, and an earlier clip of it is there": [
+        ("begin", {2: 0, 3: 170, 5: 35, 4: 84}),
+        ("leave_and_return", True, 59, "read a new clip", 0, 78),
+        ("drop", 4, 167, True),
+        ("drop", 0, 0, True),
+        ("mark_private", 59, False),
+        ("drop", 3, 98, True),
+        ("save_an_old_copy", 7, "read a new clip", 4, 160),
+        ("leave_and_return", True, 49, "work a little", 1, 95),
+    ],
+    "a reworded source page returns over the one that a new clip was given": [
+        ("begin", {5: 3, 3: 37, 1: 0, 0: 204}),
+        ("edit_block", "reword", "c", 19),
+        ("leave_and_return", True, 59, "read a new clip", 0, 94),
+        ("drop", 3, 241, True),
+        ("leave_and_return", True, 53, "read a new clip", 5, 0),
+    ],
 }
 
 

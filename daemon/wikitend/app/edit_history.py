@@ -167,6 +167,7 @@ class _Search:
         if any(before is None and "^" in (after or "") for _, before, after, _ in changes):
             # A new catalog never saw the earlier name of a page that has arrived.
             changes = list(self._changes_by_hand(pages | self._pages_gone()))
+        left_at = {(p, was): age for age, (p, was, now, _) in enumerate(changes) if now is None}
         lost: set[tuple[str, str]] = set()
         left: list[_Version] = []
         arrivals: list[_Version] = []  # The latest first.
@@ -175,6 +176,8 @@ class _Search:
                 arrivals.append(_Version(path, after or "", age))
             elif after is None:
                 left.append(_Version(path, before, age))
+            elif left_at.get((path, after), 0) > age:
+                continue  # It is back over the page that was made in its place, and never saw that.
             elif missing := addresses_in(before) - addresses_in(after):
                 for revision in _revisions(self._vault, path, later):
                     missing -= addresses_in(revision.after)  # It was put back.
