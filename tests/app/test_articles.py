@@ -22,6 +22,7 @@ SOURCES = {
     "Norhaven is a harbour that supplies Skerry. Norhaven has a stone quay. "
     "Norhaven has a fish market.",
 }
+PAINT = "Skerry has white paint. Skerry has a red door. Skerry has a tabby cat."
 PAGE = "wiki/entities/Skerry.md"
 ARTICLE = {
     "lead": "Skerry is a lighthouse off the cape.[off the cape] "
@@ -42,7 +43,7 @@ class Writer:
 
     def __init__(self, vault, wiki):
         self.vault, self.wiki, self.briefs = vault, wiki, []
-        self.replacements, self.mendings = [], []
+        self.replacements, self.mendings, self.relation = [], [], "conflicts"
 
     def tend(self, **article):
         """Gives the article once. If the page is due again, the reply changes nothing."""
@@ -57,6 +58,9 @@ class Writer:
                 reply["cite"] = "Holt"
                 for number in re.findall(r"\[(\d+)\] ```", task.material):
                     reply["claims"] += [reply["claims"][0] | {"sentences": [number], "text": ""}]
+            elif task.kind == "reconcile":
+                for verdict in (x for x in reply["verdicts"] if x["relation"] == "conflicts"):
+                    verdict["relation"] = self.relation
             elif "<failed>" in task.material:
                 self.mendings.append(task.material)
                 given = enumerate(self.replacements, 1)
@@ -198,13 +202,44 @@ def test_a_private_source_is_in_no_brief_and_its_sentences_are_withheld(written,
 
 def test_a_revision_is_told_only_what_is_new_and_leaves_other_sections(written, writer):
     lead = next(block.text for block in blocks_of(written.read(PAGE)))
-    written.drop("Paint", "Skerry has white paint. Skerry has a red door. Skerry has a tabby cat.")
+    written.drop("Paint", PAINT)
     section = {"heading": "Looks", "text": "It is white, with a red door.[white][door]"}
     writer.tend(sections=[section])
     assert "Task: revise" in writer.briefs[-1] and "grey granite" not in writer.briefs[-1]
     text = written.read(PAGE)
     assert lead in text and "lost its keeper" in text
     assert text.index("## Automation") < text.index("## Looks") < text.index("## Connections")
+
+
+def test_a_reviser_is_shown_the_links_that_stand(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']} [[Norhaven|A harbour]] supplies it.[supplies]")
+    vault.drop("Paint", PAINT)
+    writer.tend()
+    assert " [[Norhaven|A harbour]] supplies it.[" in writer.briefs[-1]
+
+
+@pytest.mark.parametrize(("year", "is_dropped"), [(1991, True), (1992, False)])
+def test_a_revision_drops_a_section_unless_what_replaces_it_fails(
+    written, writer, year, is_dropped
+):
+    written.drop("Paint", PAINT)
+    text = (
+        f"It is white, with a red door.[white][door] Skerry lost its keeper in {year}.[its keeper]"
+    )
+    writer.tend(sections=[{"heading": "Automation", "text": "-"}, {"heading": "Now", "text": text}])
+    page = written.read(PAGE)
+    assert "## Now" in page and ("## Automation" not in page) == is_dropped
+    assert prose(written).count("lost its keeper in 1991") == 1
+
+
+@pytest.mark.parametrize(("relation", "is_marked"), [("conflicts", True), ("supersedes", False)])
+def test_prose_may_give_the_later_state_alone_but_not_one_side(vault, writer, relation, is_marked):
+    writer.relation = relation
+    vault.write("raw/Zenith.md", clip("Zenith", "Skerry has a lamp of 90 kW."))
+    writer.tend(lead="Skerry is a lighthouse.[off the cape] Its lamp gives 90 kW.[90 kW]")
+    assert "Its lamp gives 90 kW." in prose(vault)
+    assert any(fact.startswith("Skerry has a lamp of 90") for fact in bullets(vault)) == is_marked
+    assert any(fact.startswith("Skerry has a lamp of 40") for fact in bullets(vault))
 
 
 def test_one_new_fact_arrives_at_once_and_waits_for_more(written, writer):

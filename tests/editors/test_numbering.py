@@ -56,6 +56,13 @@ def test_a_translation_is_told_from_an_invention():
     assert TEXT.is_language_of(["The mill is in a wood, and it stands empty."])
 
 
+def test_a_claim_may_translate_a_passage_that_its_source_quotes_in_another_script():
+    texts = ["手册是这样写的。", "A flood closed the mill.", "磨坊建在树林里。"]
+    numbered = NumberedText([Block("paragraph", text) for text in texts])
+    assert [span.text for span in numbered.cited([2], "洪水使它关闭。")] == [texts[1]]
+    assert not numbered.cited([3], "洪水使它关闭。")
+
+
 @given(st.lists(st.text("Ab 潮。.?[1]\n", max_size=60), max_size=5), st.lists(st.integers(-2, 30)))
 def test_whatever_is_cited_the_quote_is_in_the_source(texts, numbers):
     numbered = NumberedText([Block("paragraph", text) for text in texts])

@@ -46,7 +46,7 @@ class Prose(Struct, frozen=True):
 class Section(Struct, frozen=True):
     role: SectionRole
     heading: str  # Of a section of the body.
-    blocks: tuple[Prose, ...]
+    blocks: tuple[Prose, ...]  # None, if a revision drops the section.
 
 
 class StandingSection(Struct, frozen=True):

@@ -16,7 +16,7 @@ from wikitend.llm.faults import Invalid
 from wikitend.llm.request import Prompt, Reply, Request
 
 # The context is far below an agent's own, since a task must fit in the result of one tool.
-AGENT = Endpoint("agent", "", False, 24_000, Price(0, 0), transport="agent")
+AGENT = Endpoint("agent", "", False, 30_000, Price(0, 0), transport="agent")
 
 
 class AwaitingAgent(Exception):

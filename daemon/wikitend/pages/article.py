@@ -74,13 +74,15 @@ class ArticleWriter:
         page = self._page
         standing = {_heading_key(piece.heading): piece.heading for piece in page.pieces[1:]}
         wanted: list[Wanted] = []
+        dropped: set[str] = set()
         for section in sections:
             heading = self._heading(section)
             headings = (standing.get(_heading_key(heading), heading),) if heading else ()
+            dropped.update(() if section.blocks else headings)
             wanted += filter(None, (self._block(prose, headings) for prose in section.blocks))
         if not wanted:
             return
-        rewritten = {"".join(block.headings) for block in wanted}
+        rewritten = {"".join(block.headings) for block in wanted} | dropped
         spent = [
             (heading, piece)
             for heading, piece in page.headed()
@@ -229,10 +231,12 @@ def standing_sections(
     may_cite: Callable[[str], bool],
     may_show: Callable[[str], bool],
     linked: Collection[str] = (),
+    titles: Mapping[str, str] = {},
 ) -> list[StandingSection]:
     """Reads a page's prose and the user's words, as far as a model may see them.
 
-    `may_cite` is asked about each address, and `may_show` about plain text.
+    `may_cite` is asked about each address, and `may_show` about plain text. Links stay links if
+    they lead to the pages of these `titles`, which are by path.
     """
     roles = {
         name_key(w): role
@@ -247,7 +251,7 @@ def standing_sections(
             name = "" if piece.heading.startswith("# ") else plain(piece.heading.lstrip("# "))
             heading = name if not name or may_show(name) else heading  # It may be a private title.
         elif piece.kind in kinds.WRITTEN and piece.ours and piece.address not in linked:
-            ours.setdefault(heading, []).extend(_lines(page, piece, may_cite, may_show))
+            ours.setdefault(heading, []).extend(_lines(page, piece, may_cite, may_show, titles))
         elif piece.kind in kinds.WRITTEN or not (piece.ours or piece.label):
             said = plain(piece.body or piece.text)
             if (
@@ -270,7 +274,11 @@ def standing_sections(
 
 
 def _lines(
-    page: Page, piece: Piece, may_cite: Callable[[str], bool], may_show: Callable[[str], bool]
+    page: Page,
+    piece: Piece,
+    may_cite: Callable[[str], bool],
+    may_show: Callable[[str], bool],
+    titles: Mapping[str, str],
 ) -> Iterator[tuple[Sentence, ...]]:
     """Yields each line of a block of ours, cut after each run of citations."""
     body = kept_sentences(piece, lambda text: all(map(may_cite, page.footnotes.cited(text))))
@@ -285,7 +293,7 @@ def _lines(
             yield (Sentence(f"{caption} {INSERTED}", cited[:1]),)
         return
     body = re.sub(r"^> \[!quote\].*\n> |(?<=^> )\[!warning\] ?", "", body)
-    body = _INFERRED.sub(r"~\1", re.sub(LINK, lambda link: _label(link[0]), body))
+    body = _INFERRED.sub(r"~\1", re.sub(LINK, lambda link: _as_written(link[0], titles), body))
     for line in (
         (piece.marker + body).splitlines()
         if piece.is_compound
@@ -296,6 +304,9 @@ def _lines(
         yield tuple(Sentence(uncited(span), tuple(page.footnotes.cited(span))) for span in spans)
 
 
-def _label(written: str) -> str:
-    link = read_link(written)
-    return (link.label or stem(link.target)) if link else written
+def _as_written(markdown: str, titles: Mapping[str, str]) -> str:
+    """Returns a link as a writer would give it, or only its words."""
+    if not (link := read_link(markdown)):
+        return markdown
+    label, title = link.label or stem(link.target), titles.get(f"{link.target}.md")
+    return label if not title else f"[[{title}]]" if label == title else f"[[{title}|{label}]]"

@@ -203,9 +203,11 @@ class _Lines:
         if self.has_prose:  # It has told those that matter most.
             topics = [*dict.fromkeys(d.topic for d in ours if d.topic)][:MOST_LISTED]
             ours = [dispute for dispute in ours if not dispute.topic]
-            said = self._say("See also {pages}.", pages=self._topic_links(topics))
+            said = self._say(
+                "The sources also differ on {topics}.", topics=self._topic_links(topics)
+            )
             if topics:
-                self._add(DISPUTES, "", said, bullet=False)
+                self._add(MORE_TOPICS, DISPUTES, said, bullet=False)
         for dispute in ours[:MOST_LISTED]:
             first, second = (
                 f"“{self._words(x)}”{self._mark(x)}" for x in (dispute.first, dispute.second)

@@ -179,12 +179,14 @@ class TopicPage:
         covered, passed = self.covered(), self.record.passed if self.is_article else ()
         if not self.is_article:
             covered |= with_last_items(dossier, covered, setting.removed)
+        changes = (each for each in dossier.verdicts if each.relation == "supersedes")
+        outdated = {each.second for each in changes if each.first in covered}
         chosen = choose_facts(
             dossier,
             setting.title,
             with_lead=not has_lead,
             not_lead={*theirs, *setting.linked},
-            is_shown=lambda fact: self._needs_block(fact, covered, passed),
+            is_shown=lambda fact: self._needs_block(fact, covered, passed, outdated),
             among=MOST_FOR_ARTICLE if self.is_article else None,
         )
         chosen = self._with_linked(chosen, dossier, has_lead)
@@ -205,15 +207,17 @@ class TopicPage:
         added = len(facts) + bool(lead) - len(chosen.with_lead)
         return ChosenFacts(lead, facts, max(0, chosen.left_out - added))
 
-    def _needs_block(self, fact: Fact, covered: Collection[str], passed: Collection[str]) -> bool:
+    def _needs_block(
+        self, fact: Fact, covered: set[str], passed: Collection[str], outdated: set[str]
+    ) -> bool:
         setting, addresses = self._setting, fact.addresses()
         if any(address in setting.linked for address in addresses):
             return True
         if setting.removed and any(address in setting.removed for address in addresses):
             return False
         if any(said.address in covered for said in fact.witnesses):
-            # Until prose gives both sides, a dispute shows as a marked fact.
-            return any(rival.address not in covered for rival in fact.rivals)
+            # Until prose gives both sides, or the later state, a dispute shows as a marked fact.
+            return bool({rival.address for rival in fact.rivals} - covered - outdated)
         # What the writer left out stands on the page where it chiefly belongs.
         return fact.is_at_home or short_address(addresses[0]) not in passed
 

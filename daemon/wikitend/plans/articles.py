@@ -40,7 +40,7 @@ from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
 
 MOST_WITNESSES = 3
-MOST_NEIGHBOURS = 12
+MOST_NEIGHBOURS, NEAREST_NEIGHBOURS = 12, 6
 LONGEST_PROPERTY = 120
 
 
@@ -70,6 +70,10 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
     facts = facts[: len(fitting([fact.statement for fact in facts], room))]
     if not facts and not (is_revision and cited):
         return None
+    shared = [said for said in dossier.speaking if gate.allows(said.statements[0])]
+    neighbours = [
+        x for x in related_pages(view, path, shared, MOST_NEIGHBOURS) if gate.visible(x[0])
+    ]
     headings = {plain(piece.heading.lstrip("# ")) for piece in pieces_of(gate.note(path))}
     standing = standing_sections(
         page,
@@ -77,15 +81,14 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         cited.__contains__,
         lambda text: text in headings or bool(gate.text(path, text)),
         setting.linked,
+        dict(neighbours),
     )
     if not is_revision:
         standing = [replace(each, lines=()) for each in standing if each.owners_words]
     rivals = [(rival,) for fact in facts for rival in fact.rivals]
     groups = {group[0].address: group for group in (*rivals, *(fact.witnesses for fact in facts))}
     page_type = view.page_types.of(_type_of(view.text(path), dossier))
-    shared = [said for said in dossier.speaking if gate.allows(said.statements[0])]
     names = {name for said in shared for name in (said.topic.name, *said.topic.aliases)}
-    neighbours = related_pages(view, path, shared, MOST_NEIGHBOURS)
     told = [said for group in groups.values() for said in group]
     barred = frozenset((*setting.removed, *(kinds.FACT + address[1:] for address in owners)))
 
@@ -94,7 +97,8 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         return not (is_off_page or said.address in dossier.statements) and gate.allows(said)
 
     has_room = not is_revision and told == fitting(told, room // 2)
-    background = background_for(view, setting.title, told, may_use) if has_room else []
+    nearest = [other for other, _ in neighbours[:NEAREST_NEIGHBOURS]]
+    background = background_for(view, setting.title, told, nearest, may_use) if has_room else []
     return Brief(
         path,
         setting.title,
@@ -105,7 +109,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         tuple(sorted({(min(ends), max(ends)) for ends in _disputes(facts)})),
         tuple((slot.name, slot.hint) for slot in page_type.headings),
         tuple((slot.name, slot.hint) for slot in page_type.properties),
-        tuple(each for each in neighbours if gate.visible(each[0])),
+        tuple(neighbours),
         tuple(standing),
         is_revision,
         topic.record.is_cut,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from wikitend.core import kinds
 from wikitend.core.claim import Claim, Statement
+from wikitend.markdown.splice import Page
 from wikitend.pages.evidence import evidence_in
 from wikitend.plans.view import WikiView
 from wikitend.privacy.gate import Gate
@@ -16,6 +17,7 @@ MOST_SOURCES_ASKED = 6
 MOST_COMPARED = 30
 MOST_SUMMARIES = 10
 LIKE_THE_TITLE = 12
+_LEADS = (kinds.PARAGRAPH, kinds.LEAD)
 FARTHEST = 3  # Claims, from one of its own in the same source.
 
 
@@ -27,10 +29,15 @@ def summaries_of(view: WikiView, gate: Gate, statements: Iterable[Statement]) ->
 
 
 def background_for(
-    view: WikiView, title: str, own: Sequence[Statement], may_use: Callable[[Statement], bool]
+    view: WikiView,
+    title: str,
+    own: Sequence[Statement],
+    neighbours: Iterable[str],
+    may_use: Callable[[Statement], bool],
 ) -> list[Statement]:
     """Returns the claims that are like the topic's title or its own claims, then those near by.
 
+    What its neighbours open with counts too, since that holds their latest state or outcome.
     A source's reader files a claim under three topics at most, and cannot know of later pages.
     """
     most = MOST_BACKGROUND - len(own) // FACTS_FOR_ONE_LESS
@@ -50,6 +57,10 @@ def background_for(
     [like_title] = knowledge.similar([Statement("", "", Claim(title, ""))], LIKE_THE_TITLE)
     for rank, said in enumerate(like_title):
         bearing[said] += 2 - rank / LIKE_THE_TITLE
+    leads = (Page(view.text(path)) for path in neighbours)
+    opening = (a for x in leads for p in x.blocks(_LEADS)[:1] for a in x.footnotes.cited(p.text))
+    for said in view.statements(opening).values():
+        bearing[said] += 1
     near = (said for path in sources for said in knowledge.statements_on(path))
 
     def remoteness(said: Statement) -> tuple[float, int, str]:

@@ -60,7 +60,7 @@ def fault_in(
     """
     if figures := unsupported_figures(without_names(sentence), support):
         return f"it has the figure or date {min(figures):.12g}, and its evidence does not"
-    if _script(sentence) != _script(support):  # A translation has other words for everything.
+    if script_of(sentence) != script_of(support):  # A translation has other words for everything.
         return ""
     letters = letters_of(support)
     quotations = (each for each in _QUOTED.findall(sentence) if len(each) >= _SHORTEST_QUOTATION)
@@ -117,6 +117,7 @@ def _stem(word: str) -> str:
     return unaccented(word).casefold()[:_STEM]
 
 
-def _script(text: str) -> list[str]:
+def script_of(text: str) -> list[str]:
+    """Returns the name of the script that most of a text's letters are in, if it has any."""
     scripts = Counter(unicodedata.name(c, "").partition(" ")[0] for c in text[:400] if c.isalpha())
     return [script for script, _ in scripts.most_common(1)]

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from wikitend.core.document import Block
 from wikitend.text.sentences import split_sentences
+from wikitend.text.support import script_of
 from wikitend.text.terms import terms_in
 
 # Shares of a claim's words.
@@ -93,7 +94,11 @@ class NumberedText:
             meant = max(self._spans, key=support, default=None)
             if meant and support(meant) >= CLEAR_SUPPORT:
                 return [meant]
-        return stretches if support(*stretches) >= LEAST_SUPPORT else []
+        # A source may quote a passage in another language, which the claim then translates.
+        is_translated = all(
+            script_of(span.text) not in ([], script_of(claim)) for span in stretches
+        )
+        return stretches if is_translated or support(*stretches) >= LEAST_SUPPORT else []
 
     def _show(self, block: Block, index: int) -> str:
         if block.kind == "header":

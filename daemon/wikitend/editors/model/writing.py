@@ -22,6 +22,7 @@ LEAST_BACKGROUND_BYTES = 12_000
 ROOM_FOR_FULL_PROMPT = 16_000  # In a smaller context it would crowd the evidence out.
 FAULTS_TOLD = 6
 MOST_MENDED = 40
+DROPPED = "-"  # As a section's text.
 
 
 # The next classes are the reply's schema. A docstring on one would be sent to the model.
@@ -201,6 +202,9 @@ def _article(
         if each.name.casefold() in names
         for value in text.sentences(each.value, is_label=True)[:1]
     ]
-    written = tuple(section for section in sections if section.blocks)
+    dropped = [text.label(x.heading) for x in reply.sections if x.text.strip() == DROPPED]
+    written = [section for section in sections if section.blocks]
+    # If what replaces them has failed the check, they are better kept.
+    written += [Section("body", x, ()) for x in dropped if x and written and not text.failures]
     brief = replace(brief, background=tuple(evidence.values()))
-    return Article(brief, written, tuple(properties), tuple(text.failures))
+    return Article(brief, tuple(written), tuple(properties), tuple(text.failures))
