@@ -242,6 +242,25 @@ def test_prose_may_give_the_later_state_alone_but_not_one_side(vault, writer, re
     assert any(fact.startswith("Skerry has a lamp of 40") for fact in bullets(vault))
 
 
+@pytest.mark.parametrize(
+    ("drawn", "is_kept"),
+    [
+        ("Norhaven ──→ Skerry\n             └─ lamp, 40 kW", True),
+        ("Norhaven ──→ Skerry\n             └─ lamp, 50 kW", False),
+        ("Norhaven ──→ Skerry, by way of Orsk", False),
+        ("Norhaven ──→ Skerry --force", False),
+        ("reboot the lamp", False),
+    ],
+)
+def test_a_drawing_is_held_to_its_evidence_and_goes_with_it(vault, writer, drawn, is_kept):
+    text = f"Supplies go like this:[supplies][40 kW]\n```\n{drawn}\n```"
+    writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], {"heading": "Way", "text": text}]})
+    page = vault.read(PAGE)
+    assert (drawn in page) == ("*Supplies go like this:*[^" in page) == is_kept
+    writer.wiki.forget("raw/Keepers.md")
+    assert "──" not in vault.read(PAGE)
+
+
 def test_one_new_fact_arrives_at_once_and_waits_for_more(written, writer):
     written.drop("Paint", "Skerry has a coat of white paint.")
     writer.tend()

@@ -10,7 +10,8 @@ from wikitend.core import kinds
 from wikitend.core.claim import Sentence, Statement
 from wikitend.core.wording import shortened
 
-# verbatim: code, a formula or an image, which code copies. Its sentence cites it first.
+# verbatim: code, a formula or an image, which code copies, or the writer's drawing. Its sentence
+#   cites it first.
 # asides: the minor claims in a few words each, folded away.
 ProseForm = Literal[
     "asides",
@@ -36,7 +37,7 @@ class Prose(Struct, frozen=True):
     form: ProseForm
     rows: tuple[tuple[Cell, ...], ...]
     page: str = ""  # The path of the page that a connection leads to.
-    excerpt: str = ""  # The part of its evidence to show as code, unless that is shown whole.
+    excerpt: str = ""  # What to show as code, unless its evidence is shown whole.
 
     @property
     def cites(self) -> list[str]:

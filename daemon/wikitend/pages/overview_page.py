@@ -200,14 +200,8 @@ class _Lines:
         ours = [d for d in self._wiki.disputes if {d.first.path, d.second.path} & sources.keys()]
         ours = [d for d in ours if not {d.first.address, d.second.address} <= self._cited]
         ours.sort(key=lambda dispute: -self._coverage.importance.get(dispute.topic, 0))
-        if self.has_prose:  # It has told those that matter most.
-            topics = [*dict.fromkeys(d.topic for d in ours if d.topic)][:MOST_LISTED]
+        if self.has_prose:  # It has told those that matter most, and the topics' pages the rest.
             ours = [dispute for dispute in ours if not dispute.topic]
-            said = self._say(
-                "The sources also differ on {topics}.", topics=self._topic_links(topics)
-            )
-            if topics:
-                self._add(MORE_TOPICS, DISPUTES, said, bullet=False)
         for dispute in ours[:MOST_LISTED]:
             first, second = (
                 f"“{self._words(x)}”{self._mark(x)}" for x in (dispute.first, dispute.second)

@@ -1,7 +1,7 @@
 """Words what a writer is told: the evidence of a whole call once, and then each page."""
 
 import re
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -28,6 +28,10 @@ class NumberedEvidence:
         # What standing prose cites needs a number too, though the prose is all that is shown of it.
         self._all = _in_order((*self.listed, *(said for brief in briefs for said in brief.cited)))
         self.numbers = {said.address: number for number, said in enumerate(self._all, 1)}
+        self._rivals: dict[str, set[str]] = defaultdict(set)
+        for one, other in (pair for brief in briefs for pair in brief.disputes):
+            self._rivals[one].add(other)
+            self._rivals[other].add(one)
 
     def for_page(self, brief: Brief) -> dict[int, Statement]:
         """Returns what this page may cite, by number."""
@@ -50,20 +54,17 @@ class NumberedEvidence:
             if cited := self.named({said.address for said in (first, *rest)} - listed):
                 lines.append(f"Already cited: {cited}")
         facts = (fact for brief in self._briefs for fact in brief.facts)
-        groups = {
-            "The same fact": {self.named(x.address for x in fact) for fact in facts if fact[1:]},
-            "In conflict, or outdated": {
-                self.named(pair) for brief in self._briefs for pair in brief.disputes
-            },
-        }
-        lines += [f"{name}: {'; '.join(sorted(each))}" for name, each in groups.items() if each]
+        if same := {self.named(said.address for said in fact) for fact in facts if fact[1:]}:
+            lines.append(f"The same fact: {'; '.join(sorted(same))}")
         return "\n".join(lines)
 
     def _passages(self, statements: Sequence[Statement]) -> Iterator[str]:
         for context, (first, *rest) in groupby(statements, key=lambda said: said.claim.context):
             if context:
                 yield f"{'Columns' if first.claim.form == 'row' else 'Under'}: {context}"
-            yield from (f"[{self.numbers[x.address]}] {_statement(x)}" for x in (first, *rest))
+            for said in (first, *rest):
+                rivals = self.named(self._rivals[said.address])
+                yield f"[{self.numbers[said.address]}] {_statement(said, rivals)}"
 
 
 def _in_order(statements: Iterable[Statement]) -> list[Statement]:
@@ -71,9 +72,10 @@ def _in_order(statements: Iterable[Statement]) -> list[Statement]:
     return sorted(distinct, key=lambda said: (said.published, said.path, said.position))
 
 
-def _statement(said: Statement) -> str:
+def _statement(said: Statement, rivals: str = "") -> str:
     claim = said.claim
     notes = [
+        rivals and f"in conflict with, or of another time than, {rivals}",
         "the owner's correction, which outranks sources" if said.corrected else "",
         claim.form if claim.form != "sentence" else "",
         claim.date if claim.date[:4] not in said.grounds else "",

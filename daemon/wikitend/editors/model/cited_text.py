@@ -31,8 +31,11 @@ from wikitend.text.terms import terms_in
 
 LONGEST_SENTENCE = 900
 LONGEST_LABEL = 80
+LONGEST_DRAWING = 1_500
 MOST_HELPING, MOST_HELPED = 2, 5  # Statements for a failed sentence, and such sentences on a page.
 _SHOWN_WHOLE = ("code", "formula", "image")
+_DRAWN = re.compile("[←-⇿─-╿]")  # Arrows and the lines of boxes, which no command has.
+_FLAG_OR_PATH = re.compile(r"(?<!\S)(?:--?|/)[a-z]\S*")
 _CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
 
 
@@ -71,6 +74,9 @@ class CitedText:
                 found += self._blocks(form, [*run])
             if typed:
                 number, excerpt = self._located(typed)
+                if not excerpt and _DRAWN.search(typed):
+                    found += self._drawing(caption, dedent(mask_secrets(typed)).rstrip())
+                    continue
                 found += self._inserted(caption, number, excerpt)
                 if not excerpt and form_of(caption) == "steps":
                     return ()  # Instructions with a step left out would mislead.
@@ -140,6 +146,20 @@ class CitedText:
         caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
         yield Prose("paragraph", ((tuple(each for each in told if each is not last),),))
         yield Prose("verbatim", (((caption,),),), excerpt=excerpt)
+
+    def _drawing(self, caption: str, drawn: str) -> Iterator[Prose]:
+        """Yields a writer's diagram, as an inference from what the sentence before it cites."""
+        *before, last = self.sentences(LIST_ITEM.sub("", caption)) or (Sentence("", ()),)
+        cited = [said for said in self._evidence.values() if said.address in last.cites]
+        support = " . ".join((*map(support_of, cited), self._subject))
+        labels = _DRAWN.sub(" | ", drawn).replace("\n", " | ")
+        fault = fault_in(labels, support, self._names, is_label=True)
+        fault = fault or fault_in_code(_FLAG_OR_PATH.findall(labels), support)
+        yield Prose("paragraph", ((tuple(before),),))
+        if fault or not cited or len(drawn) > LONGEST_DRAWING:
+            self.failures.append(Failure(drawn, fault or "it is too long, or cites nothing", ()))
+        else:
+            yield Prose("verbatim", (((replace(last, is_inference=True),),),), excerpt=drawn)
 
     def _linked(self, markdown: str) -> str:
         """Points each link at its page's path. A link to anything else leaves its words."""
