@@ -615,6 +615,20 @@ def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, wri
     assert "granite" not in writer.mendings[0]
 
 
+@pytest.mark.parametrize("marks", [("1.", "2.", "3."), ("-", "-", "-")])
+def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
+    items = ("Find the lamp.", "Check that it gives 40 kW.", "Light the lamp.[40 kW]")
+    text = "\n".join(("To light it:", "", *map(" ".join, zip(marks, items, strict=True))))
+    writer.tend(**ARTICLE | {"sections": [{"heading": "Lighting", "text": text}]})
+    assert f"{marks[0]} Find the lamp.\n{marks[1]} Check that" in vault.read(PAGE)
+    assert not writer.mendings
+
+
+def test_a_sentence_without_numbers_is_mended_with_the_passage_most_like_it(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']}\n\nIts foghorn is never used.")
+    assert "Skerry has a foghorn that is never used." in writer.mendings[0]
+
+
 def test_a_reviser_is_shown_an_inference_as_it_would_write_one(vault, writer):
     inferred = "~**It is still needed.**[1866] It is **lit.**[1866] ~It is **old**, then.[granite]"
     writer.tend(lead=f"{ARTICLE['lead']} {inferred}", sections=ARTICLE["sections"])

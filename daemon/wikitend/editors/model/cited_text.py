@@ -236,16 +236,14 @@ class CitedText:
         return tuple(kept)
 
     def _helping(self, text: str, labels: str, about: str, is_label: bool) -> Iterator[Statement]:
-        """Yields the statements that have what a sentence's own lack, its sources' first."""
-        paths = {said.path for said in self._cited(labels)}
-        if paths and len(self.failures) < MOST_HELPED:
-            for number, said in sorted(
-                self._evidence.items(), key=lambda x: x[1].path not in paths
-            ):
-                if isinstance(
-                    self._checked(text, f"{labels}[{number}]", about, is_label), Sentence
-                ):
-                    yield said
+        """Yields the statements that have what a sentence's own lack, the most like it first."""
+        if len(self.failures) >= MOST_HELPED:
+            return
+        terms = {*terms_in(plain(text))}
+        shared = {n: len(terms & {*terms_in(x.grounds)}) for n, x in self._evidence.items()}
+        for number in sorted(shared, key=lambda number: -shared[number]):
+            if isinstance(self._checked(text, f"{labels}[{number}]", about, is_label), Sentence):
+                yield self._evidence[number]
 
     def _checked(self, text: str, labels: str, about: str, is_label: bool) -> Sentence | str:
         """Returns the sentence, or why it fails. That is "" if it has no words."""
