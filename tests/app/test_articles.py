@@ -44,6 +44,7 @@ class Writer:
     def __init__(self, vault, wiki):
         self.vault, self.wiki, self.briefs = vault, wiki, []
         self.replacements, self.mendings, self.relation = [], [], "conflicts"
+        self.summary = ""
 
     def tend(self, **article):
         """Gives the article once. If the page is due again, the reply changes nothing."""
@@ -56,6 +57,10 @@ class Writer:
                 for topic in reply["topics"]:
                     topic["main"] = topic["name"] != "Keepers"
                 reply["cite"] = "Holt"
+                if self.summary:  # It is shown only with claims in a model's own words.
+                    reply["summary"] = self.summary
+                    for claim in reply["claims"]:
+                        claim["text"] = claim["text"].replace(" has a ", " has one ")
                 for number in re.findall(r"\[(\d+)\] ```", task.material):
                     reply["claims"] += [reply["claims"][0] | {"sentences": [number], "text": ""}]
             elif task.kind == "reconcile":
@@ -612,7 +617,7 @@ def test_commands_and_paths_are_shown_as_they_were_checked(
 def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']} Skerry had its lamp in 1991.[40 kW]")
     assert "figure or date 1991" in writer.mendings[0] and "no keeper" in writer.mendings[0]
-    assert "granite" not in writer.mendings[0]
+    assert "grey granite" not in writer.mendings[0]
 
 
 @pytest.mark.parametrize("marks", [("1.", "2.", "3."), ("-", "-", "-")])
@@ -627,6 +632,30 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
 def test_a_sentence_without_numbers_is_mended_with_the_passage_most_like_it(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']}\n\nIts foghorn is never used.")
     assert "Skerry has a foghorn that is never used." in writer.mendings[0]
+
+
+@pytest.mark.parametrize(
+    "failing", ["1. Build it in 1702.[granite]\n2. Paint it.[granite]", "```\n1702 → Skerry\n```"]
+)
+def test_a_lead_in_goes_with_what_it_introduces(vault, writer, failing):
+    text = f"The tower is of granite.[granite] It was built like this:[granite]\n{failing}"
+    writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], {"heading": "Way", "text": text}]})
+    assert "The tower is of granite." in prose(vault) and "like this" not in vault.read(PAGE)
+
+
+def test_a_name_with_figures_and_hyphens_has_no_negative_number(vault, writer):
+    lamp = "Skerry has a lens of the Lux-4-Scout-17B kind."
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {lamp}"))
+    writer.tend(lead=f"{ARTICLE['lead']} Its lens is a Lux-4-Scout-17B.[a lens]")
+    assert "Its lens is a Lux-4-Scout-17B." in prose(vault)
+
+
+@pytest.mark.parametrize(("mark", "is_kept"), [("~", True), ("", False)])
+def test_only_a_remark_may_take_a_name_from_a_sources_summary(vault, writer, mark, is_kept):
+    writer.summary = "A leaflet from Trinity House."
+    writer.tend(lead=f"{ARTICLE['lead']} {mark}The lamp is rated by Trinity House.[40 kW]")
+    assert ("Trinity House" in prose(vault)) == is_kept
+    assert is_kept or "It follows: Lit since 1866" in writer.mendings[0]
 
 
 def test_a_reviser_is_shown_an_inference_as_it_would_write_one(vault, writer):

@@ -37,6 +37,8 @@ def test_numbers_are_read_however_they_are_written(text, figures):
         ("It opened on 1966-11-26.", "opened 26 November 1966", False),
         ("It opened in 1966.", "opened that year", True),
         ("Two towers fell.", "both towers fell", False),
+        ("Lumen 3.5 is small.", "Lumen3.5 is small", False),
+        ("Lumen 3.6 is small.", "Lumen3.5 is small", True),
     ],
 )
 def test_a_claims_figures_must_be_in_its_quote(claim, quote, unsupported):

@@ -96,6 +96,7 @@ class Failure(Struct, frozen=True):
     written: str  # With its numbers.
     fault: str
     passages: tuple[Statement, ...]  # Those that it cites, and any that would let it pass.
+    before: str = ""  # The sentence that it follows.
 
     def __str__(self) -> str:
         return f"“{shortened(self.written, 200)}”: {self.fault}"

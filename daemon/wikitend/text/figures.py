@@ -101,6 +101,7 @@ _PIECE = re.compile(
 _UNSCALED = re.compile(
     rf"(?<![\d.,])\d{{1,15}}(?:[.,]\d{{3}})?(?![.,]?\d|\s*(?:{'|'.join(_SCALES)}|{_SCALE}))"
 )
+_FUSED_DECIMAL = re.compile(r"(?<=[^\W\d])[0-9]{1,15}\.[0-9]{1,15}")  # As in "Qwen3.5".
 _NEXT_WORD = re.compile(r"(\s+and\s+|[\s-]*)([^\W\d_]+)")
 _RANGE = re.compile(r"\s*(?:[-–—~～至到]|to|and|or|до)\s*[$€£¥]?")
 _NAME_WITH_DIGITS = re.compile(r"\b\d+(?:ers|[a-z]{3,}[A-Z][a-z]+|-[A-Z][a-z]{4,})\b")
@@ -162,6 +163,7 @@ def _readings(text: str) -> Iterator[float]:
     for digits in _UNSCALED.findall(text):
         # "1,234" is a thousand or a fraction, by language; "3 100" may be two numbers.
         yield from (float(digits.replace(",", ".")), float(re.sub("[.,]", "", digits)))
+    yield from map(float, _FUSED_DECIMAL.findall(text))
     words = set(re.findall(r"\w+", text.lower()))
     yield from (value for word, value in _HINTS if word in words)
 
@@ -250,5 +252,5 @@ def without_names(text: str, names: Iterable[str] = ()) -> str:
     """Blanks out digits that are part of a name, as in "the 49ers" or any of `names`."""
     for name in names:
         if re.search(r"\d", name) and re.search(r"[^\W\d]", name):
-            text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text)
-    return _NAME_WITH_DIGITS.sub(" ", text)
+            text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "_", text)
+    return _NAME_WITH_DIGITS.sub("_", text)  # After a space, a hyphen would be a minus sign.

@@ -50,6 +50,10 @@ def names_in(texts: Iterable[str]) -> set[str]:
     return names - {_stem(word) for word in _WORD.findall(text) if word[0].islower()}
 
 
+def capitalised_words(text: str) -> list[str]:
+    return [word for word, _ in _capitalised(text)]
+
+
 def fault_in(
     sentence: str, support: str, names: Container[str] = (), is_label: bool = False
 ) -> str:

@@ -28,6 +28,7 @@ class NumberedEvidence:
         # What standing prose cites needs a number too, though the prose is all that is shown of it.
         self._all = _in_order((*self.listed, *(said for brief in briefs for said in brief.cited)))
         self.numbers = {said.address: number for number, said in enumerate(self._all, 1)}
+        self.summaries = ChainMap(*(dict(brief.summaries) for brief in briefs))
         self._rivals: dict[str, set[str]] = defaultdict(set)
         for one, other in (pair for brief in briefs for pair in brief.disputes):
             self._rivals[one].add(other)
@@ -43,7 +44,7 @@ class NumberedEvidence:
 
     def shown(self) -> str:
         lines: list[str] = []
-        summaries = ChainMap(*(dict(brief.summaries) for brief in self._briefs))
+        summaries = self.summaries
         listed = {said.address for said in self.listed}
         for path, (first, *rest) in groupby(self._all, key=lambda said: said.path):
             told = [said for said in (first, *rest) if said.address in listed]
@@ -113,7 +114,10 @@ def mending_text(failures: Sequence[Failure], evidence: NumberedEvidence) -> str
     """Returns the sentences that failed the check, each with the reason and its passages."""
     cited = {evidence.numbers[said.address]: said for each in failures for said in each.passages}
     passages = (f"[{n}] {said.short_name}: {_statement(said)}" for n, said in sorted(cited.items()))
-    failed = (f"{n}. {each.written}\n   Why: {each.fault}" for n, each in enumerate(failures, 1))
+    failed = (
+        f"{n}. {x.written}\n   Why: {x.fault}" + (x.before and f"\n   It follows: {x.before}")
+        for n, x in enumerate(failures, 1)
+    )
     return "\n\n".join(
         (tagged("passages", "\n".join(passages)), tagged("failed", "\n".join(failed)))
     )

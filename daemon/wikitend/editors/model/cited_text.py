@@ -26,7 +26,7 @@ from wikitend.markdown.syntax import CODE, LINK, LIST_ITEM, POINTER, cells_of
 from wikitend.text.names import name_key
 from wikitend.text.secrets import mask_secrets
 from wikitend.text.sentences import leads_in
-from wikitend.text.support import fault_in, fault_in_code, names_in, support_of
+from wikitend.text.support import capitalised_words, fault_in, fault_in_code, names_in, support_of
 from wikitend.text.terms import terms_in
 
 LONGEST_SENTENCE = 900
@@ -43,6 +43,7 @@ class CitedText:
     """Reads the texts of one page, which has these `names`.
 
     The writer cites `evidence` by number, and links to `pages`: paths and titles by `name_key`.
+    `summaries`, by source, say who speaks, so a remark on the sources may take names from them.
     `mended` holds its replacements for sentences that have failed, by `Failure.written`.
     """
 
@@ -51,8 +52,12 @@ class CitedText:
         names: Sequence[str],
         evidence: Mapping[int, Statement],
         pages: Mapping[str, tuple[str, str]],
+        summaries: Mapping[str, str],
         mended: Mapping[str, str],
     ) -> None:
+        self._speakers = {
+            path: " . ".join(capitalised_words(text)) for path, text in summaries.items()
+        }
         self._evidence = evidence
         self._pages = pages
         self._pages_by_path = {page[0]: page for page in pages.values()}  # A replacement has these.
@@ -71,7 +76,10 @@ class CitedText:
             introduces = typed and lines and form_of(lines[-1]) in ("paragraph", "item", "steps")
             caption = lines.pop() if introduces else ""
             for form, run in groupby(lines, form_of):
-                found += self._blocks(form, [*run])
+                made = [block for block in self._blocks(form, [*run]) if block.cites]
+                if form and not made and found and found[-1].form == "paragraph":
+                    made = [_without_lead_in(found.pop().rows[0][0])]
+                found += made
             if typed:
                 number, excerpt = self._located(typed)
                 if not excerpt and _DRAWN.search(typed):
@@ -140,7 +148,7 @@ class CitedText:
             excerpt = excerpt or said.grounds  # Such as a formula that its source has as text.
         told = self.sentences(f"{before}[{number}]" if said else before)
         if not said or not (excerpt or said.claim.form in _SHOWN_WHOLE):
-            yield Prose("paragraph", ((tuple(x for x in told if not leads_in(x.text)),),))
+            yield _without_lead_in(told)
             return
         last = told[-1] if told and said.address in told[-1].cites else Sentence("", ())
         caption = replace(last, cites=tuple(dict.fromkeys((said.address, *last.cites))))
@@ -149,16 +157,17 @@ class CitedText:
 
     def _drawing(self, caption: str, drawn: str) -> Iterator[Prose]:
         """Yields a writer's diagram, as an inference from what the sentence before it cites."""
-        *before, last = self.sentences(LIST_ITEM.sub("", caption)) or (Sentence("", ()),)
+        *before, last = told = self.sentences(LIST_ITEM.sub("", caption)) or (Sentence("", ()),)
         cited = [said for said in self._evidence.values() if said.address in last.cites]
         support = " . ".join((*map(support_of, cited), self._subject))
         labels = _DRAWN.sub(" | ", drawn).replace("\n", " | ")
         fault = fault_in(labels, support, self._names, is_label=True)
         fault = fault or fault_in_code(_FLAG_OR_PATH.findall(labels), support)
-        yield Prose("paragraph", ((tuple(before),),))
         if fault or not cited or len(drawn) > LONGEST_DRAWING:
             self.failures.append(Failure(drawn, fault or "it is too long, or cites nothing", ()))
+            yield _without_lead_in(told)
         else:
+            yield Prose("paragraph", ((tuple(before),),))
             yield Prose("verbatim", (((replace(last, is_inference=True),),),), excerpt=drawn)
 
     def _linked(self, markdown: str) -> str:
@@ -221,7 +230,7 @@ class CitedText:
         kept: list[Sentence] = []
         follows_one = False  # Without the sentence before it, a pointer says nothing.
         for text, labels in labelled_sentences(markdown, is_label):
-            written = text + labels
+            written, before = text + labels, plain(kept[-1].text) if kept else ""
             mended = self._mended.get(written, "")
             mended = mended and self._linked(mask_secrets(mended))
             for each, own in labelled_sentences(mended, is_label) if mended else [(text, labels)]:
@@ -231,7 +240,7 @@ class CitedText:
                 elif outcome:
                     helping = self._helping(each, own or labels, about, is_label)
                     cited = (*self._cited(labels), *islice(helping, MOST_HELPING))
-                    self.failures.append(Failure(written, outcome, cited))
+                    self.failures.append(Failure(written, outcome, cited, before))
                 follows_one = isinstance(outcome, Sentence)
         return tuple(kept)
 
@@ -258,7 +267,8 @@ class CitedText:
             return "it is too long"
         if re.fullmatch(POINTER, text) and {*re.findall(LINK, text)} <= self._plain_links:
             return Sentence(text, tuple(each.address for each in cited))
-        support = " . ".join((*map(support_of, cited), self._subject, about))
+        speakers = (self._speakers.get(each.path, "") for each in cited if is_inference)
+        support = " . ".join((*map(support_of, cited), *speakers, self._subject, about))
         support = " . ".join((support, *self._titles_in(text, support)))
         is_loose = is_inference or leads_in(said)
         support += _counts_for(said) * is_loose
@@ -269,6 +279,11 @@ class CitedText:
     def _cited(self, labels: str) -> list[Statement]:
         numbers = dict.fromkeys(map(int, re.findall(r"\d+", labels)))
         return [self._evidence[number] for number in numbers if number in self._evidence]
+
+
+def _without_lead_in(told: Cell) -> Prose:
+    """Returns a paragraph without the sentence that introduces what has failed the check."""
+    return Prose("paragraph", ((tuple(x for x in told if not leads_in(plain(x.text))),),))
 
 
 def _link(path: str, shown: str) -> str:

@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikitend.core.article import Article, Brief, Failure, Prose, Section
-from wikitend.core.claim import Statement
 from wikitend.editors.model.briefing import NumberedEvidence, mending_text, request_text
 from wikitend.editors.model.cited_text import CitedText
 from wikitend.llm.client import Client
@@ -154,7 +153,7 @@ def _articles(
         page for brief in briefs for page in (*brief.neighbours, (brief.path, brief.title))
     )
     return [
-        _article(brief, evidence.for_page(brief), titles, replies[number], mended)
+        _article(brief, evidence, titles, replies[number], mended)
         for number, brief in enumerate(briefs, 1)
         if number in replies
     ]
@@ -162,7 +161,7 @@ def _articles(
 
 def _article(
     brief: Brief,
-    evidence: Mapping[int, Statement],
+    evidence: NumberedEvidence,
     titles: Mapping[str, str],
     reply: PageReply,
     mended: Mapping[str, str],
@@ -171,7 +170,8 @@ def _article(
     others = {
         name_key(title): (path, title) for path, title in titles.items() if path != brief.path
     }
-    text = CitedText((brief.title, *brief.aliases), evidence, others, mended)
+    usable = evidence.for_page(brief)
+    text = CitedText((brief.title, *brief.aliases), usable, others, evidence.summaries, mended)
     opening = [reply.lead, *(each.text for each in reply.sections if not each.heading.strip())]
     sections = [Section("lead", "", text.blocks("\n\n".join(opening)))]
     for each in reply.sections:
@@ -206,5 +206,5 @@ def _article(
     written = [section for section in sections if section.blocks]
     # If what replaces them has failed the check, they are better kept.
     written += [Section("body", x, ()) for x in dropped if x and written and not text.failures]
-    brief = replace(brief, background=tuple(evidence.values()))
+    brief = replace(brief, background=tuple(usable.values()))
     return Article(brief, tuple(written), tuple(properties), tuple(text.failures))
