@@ -601,13 +601,14 @@ def test_steps_go_together_when_one_fails(vault, writer, step):
         ("```horn: off```\n\nSkerry lost its keeper.[no keeper]", "lost its keeper", True),
         ("| A | B |\n|-|-|\n| Lamp | 40 kW [40 kW] |\n\n```\nhorn: off\n```", "\n| Lamp |", True),
         ("Its lamp is rated so:\n{[40 kW]}", "\n```\nSkerry has a lamp of 40 kW.\n```", True),
+        ("Its log is kept `by_day`.[its log]", "`by_day`", True),
         ("Set its lamp:\n{1:0:3}", "```", False),
     ],
 )
 def test_commands_and_paths_are_shown_as_they_were_checked(
     vault, writer, written_as, shown, is_shown
 ):
-    log = "Skerry has its log in ~/lamp/log, which `rm logs/*` clears."
+    log = "Skerry has its log in ~/lamp/log, by_day/by_night, which `rm logs/*` clears."
     code = f"```yaml\n{LAMP}\n```"
     vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {log}\n\n{code}"))
     writer.tend(lead=f"{ARTICLE['lead']}\n\n{written_as}", sections=ARTICLE["sections"])
@@ -627,6 +628,11 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
     writer.tend(**ARTICLE | {"sections": [{"heading": "Lighting", "text": text}]})
     assert f"{marks[0]} Find the lamp.\n{marks[1]} Check that" in vault.read(PAGE)
     assert not writer.mendings
+
+
+def test_a_mender_is_told_every_name_that_lacks_evidence(vault, writer):
+    writer.tend(lead=f"{ARTICLE['lead']} Its lamp was lit by Ida Yarrow.[40 kW]")
+    assert "it names Ida, Yarrow, and" in writer.mendings[0]
 
 
 def test_a_sentence_without_numbers_is_mended_with_the_passage_most_like_it(vault, writer):
@@ -674,11 +680,11 @@ def test_an_inference_may_follow_a_label(vault, writer):
 
 def test_a_revision_is_shown_the_lines_of_code_that_stand_and_whose_its_numbers_are(vault, writer):
     vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
-    horn = {"heading": "Horn", "text": "To silence it:\n```\nhorn: off\n```"}
+    horn = {"heading": "Horn", "text": "Set `horn`:\n```\nhorn: off\n```"}
     writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], horn]})
     Wiki(vault.root).forget("raw/Keepers.md")
     writer.tend()
-    assert re.search(r"To silence it:\[\d+\]\n```yaml\nhorn: off\n```", writer.briefs[-1])
+    assert re.search(r"Set `horn`:\[\d+\]\n```yaml\nhorn: off\n```", writer.briefs[-1])
     assert re.search(r"# Holt\nAlready cited: \d", writer.briefs[-1])
 
 

@@ -37,6 +37,8 @@ def test_numbers_are_read_however_they_are_written(text, figures):
         ("It opened on 1966-11-26.", "opened 26 November 1966", False),
         ("It opened in 1966.", "opened that year", True),
         ("Two towers fell.", "both towers fell", False),
+        ("Nothing tells the two apart.", "skill and knowledge look alike", False),
+        ("Two skills look alike.", "skill and knowledge look alike", True),
         ("Lumen 3.5 is small.", "Lumen3.5 is small", False),
         ("Lumen 3.6 is small.", "Lumen3.5 is small", True),
     ],

@@ -285,7 +285,7 @@ def _lines(
     if re.search(LINK, body) and not may_show(plain(body)):  # It may name a private page.
         return
     if re.search(r"(?m)^(?:```|\$\$)|!\[\[", body):
-        caption = plain(body.partition("\n")[0].partition("![[")[0])
+        caption = uncited(_as_typed(body.partition("\n")[0].partition("![[")[0], titles)).strip()
         cited, below = tuple(page.footnotes.cited(body)), body.partition("\n")[2]
         if below.startswith("```"):
             yield Sentence(caption, cited), Sentence(f"\n{below}", ())
@@ -293,7 +293,7 @@ def _lines(
             yield (Sentence(f"{caption} {INSERTED}", cited[:1]),)
         return
     body = re.sub(r"^> \[!quote\].*\n> |(?<=^> )\[!warning\] ?", "", body)
-    body = _INFERRED.sub(r"~\1", re.sub(LINK, lambda link: _as_written(link[0], titles), body))
+    body = _as_typed(body, titles)
     for line in (
         (piece.marker + body).splitlines()
         if piece.is_compound
@@ -302,6 +302,11 @@ def _lines(
         ends = [0, *(found.end() for found in CITATIONS.finditer(line)), len(line)]
         spans = (line[start:end] for start, end in pairwise(ends))
         yield tuple(Sentence(uncited(span), tuple(page.footnotes.cited(span))) for span in spans)
+
+
+def _as_typed(markdown: str, titles: Mapping[str, str]) -> str:
+    """Returns prose with its links and inferences as a writer would give them."""
+    return _INFERRED.sub(r"~\1", re.sub(LINK, lambda link: _as_written(link[0], titles), markdown))
 
 
 def _as_written(markdown: str, titles: Mapping[str, str]) -> str:

@@ -86,6 +86,7 @@ _HAN_SCALES = dict(
 )
 _HAN_COUNTERS = tuple("个個种種年月日人名次条條座米岁歲歳倍件本只位项項届層层属屬")
 _UNSURE = frozenset({"one", "first", "second", "third", "один", "одна", "одно"})
+_POINTING = ("the ", "these ", "those ")
 
 _DIGITS = r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*"
 _SCALE = "[" + "".join(_HAN_SCALES) + "](?![米克瓦卡帕])"  # 千米 is a unit.
@@ -215,7 +216,10 @@ def _spelled(text: str, word: str, start: int, end: int) -> Figure:
         else:
             break
         end = after.end()
-    return Figure(total + group, step, start, end, ordinal, end > first_end or word not in _UNSURE)
+    # "The two" points back at things that were named, and counts nothing new.
+    points_back = word == "two" and text[max(0, start - 6) : start].lower().endswith(_POINTING)
+    sure = end > first_end or not (word in _UNSURE or points_back)
+    return Figure(total + group, step, start, end, ordinal, sure)
 
 
 def _han(numeral: str) -> tuple[float, float]:

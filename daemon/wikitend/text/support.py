@@ -70,8 +70,8 @@ def fault_in(
     quotations = (each for each in _QUOTED.findall(sentence) if len(each) >= _SHORTEST_QUOTATION)
     if any(letters_of(quoted) not in letters for quoted in quotations):
         return "it quotes words that its evidence lacks"
-    if name := _unknown_name(sentence, support, names):
-        return f"it names {name}, and its evidence does not"
+    if unknown := dict.fromkeys(_unknown_names(sentence, support, names)):
+        return f"it names {', '.join(unknown)}, and its evidence does not"
     if not is_label and set(terms_in(sentence)).isdisjoint(terms_in(support)):
         return "it has nothing in common with its evidence"
     return ""
@@ -79,7 +79,8 @@ def fault_in(
 
 def fault_in_code(spans: Iterable[str], support: str) -> str:
     """Says which word of a command or setting `support` lacks, or returns "" if it has them all."""
-    known = {*_code_words(support), *_WORD.findall(support.casefold())}
+    folded = support.casefold()
+    known = {*_code_words(support), *_WORD.findall(folded), *re.findall(r"\w+", folded)}
     unknown = next((word for span in spans for word in _code_words(span) if word not in known), "")
     return unknown and f"its code has {unknown}, and its evidence does not"
 
@@ -89,7 +90,7 @@ def _code_words(text: str) -> list[str]:
     return re.findall(rf"(?:(?<![a-z\d])-+)?(?:[^\W{UNSPACED}]|[/*~])+", text.casefold())
 
 
-def _unknown_name(sentence: str, support: str, names: Container[str]) -> str:
+def _unknown_names(sentence: str, support: str, names: Container[str]) -> Iterable[str]:
     words = _WORD.findall(support)
     known = {_stem(word) for word in words}
     shortened = {stem[:end] for stem in map(_stem, filter(str.istitle, words)) for end in (3, 4)}
@@ -106,8 +107,7 @@ def _unknown_name(sentence: str, support: str, names: Container[str]) -> str:
             and not is_known
             and not (acronym.isupper() and acronym in initials)
         ):
-            return word
-    return ""
+            yield word
 
 
 def _capitalised(text: str) -> Iterable[tuple[str, bool]]:
