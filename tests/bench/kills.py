@@ -63,8 +63,9 @@ def keep_burst_going(owner, clips):
 
 def edit(pid, owner, chance):
     """The daemon is frozen meanwhile, or the test itself would save over a newer page."""
-    os.killpg(pid, signal.SIGSTOP)
+    os.kill(pid, signal.SIGSTOP)  # Alone first: it cannot stop while a new child is frozen.
     assert os.WIFSTOPPED(os.waitpid(pid, os.WUNTRACED)[1]), "the daemon died by itself"
+    os.killpg(pid, signal.SIGSTOP)
     time.sleep(0.02)  # For its children to stop too.
     pick, kinds = chance.randrange(1000), chance.choice(["df", "c"])
     chance.choice(
