@@ -255,6 +255,7 @@ def test_prose_may_give_the_later_state_alone_but_not_one_side(vault, writer, re
         ("Norhaven ──→ Skerry, by way of Orsk", False),
         ("Norhaven ──→ Skerry --force", False),
         ("reboot the lamp", False),
+        ("Norhaven ──→ /lamp", False),
     ],
 )
 def test_a_drawing_is_held_to_its_evidence_and_goes_with_it(vault, writer, drawn, is_kept):

@@ -15,6 +15,7 @@ from wikitend.errors import Refused
 from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.properties import read_properties
 from wikitend.pages.overview_page import MOST_LATEST
+from wikitend.plans.overview_prose import Commission, brief_for
 from wikitend.service.routine import catch_up
 
 MILLS = ("Alder Mill", "Birch Mill", "Cedar Mill", "Damson Mill", "Elder Mill", "Fir Mill")
@@ -233,6 +234,14 @@ def test_a_model_opens_each_page_with_cited_prose_and_rewrites_it_only_when_that
 
     wiki.edit("raw/Cedar Mill.md", "published:", "private: true\npublished:")
     assert caught_up() == 7 and "Cedar" not in everything(wiki) + summings_up(server)[-1].text
+
+    # A writer is told of each topic that is due, and not only of those that the page names now.
+    comets = tuple(wiki.ws.catalog.resolve(name, OVERVIEW) for name in COMETS)
+    with_map = "\n```mermaid\nflowchart LR\n```\n"  # The gate shows such a page only in part.
+    save(wiki.root, OVERVIEW, wiki.read(OVERVIEW).replace("Comet", "comet") + with_map)
+    wiki.ws.catalog.refresh()
+    brief = brief_for(wiki.ws.view, wiki.ws.gate, OVERVIEW, Commission(comets, 4), 30_000)
+    assert tuple(title for title, _ in brief.articles) == COMETS
     wiki.ws.close()
 
 

@@ -103,8 +103,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, due: Commission, room: int)
     """Returns what the writer is told: the main articles whole, and the gist of the others."""
     removed = _removed(view, path)
     # A name may have become private since the topics were chosen.
-    titles = {x: view.title(x) for x in due.topics if gate.visible(x)}
-    titles = {topic: title for topic, title in titles.items() if gate.text(path, title)}
+    titles = {x: view.title(x) for x in due.topics if gate.text(x, view.title(x))}
     pages = {topic: Page(view.text(topic)) for topic in titles}
     cited = view.statements(a for page in pages.values() for a in page.cited_in(kinds.WRITTEN))
     usable = {

@@ -162,7 +162,8 @@ class CitedText:
         support = " . ".join((*map(support_of, cited), self._subject))
         labels = _DRAWN.sub(" | ", drawn).replace("\n", " | ")
         fault = fault_in(labels, support, self._names, is_label=True)
-        fault = fault or fault_in_code(_FLAG_OR_PATH.findall(labels), support)
+        folders = support.replace("/", " /")  # A tree shows a path one folder at a time.
+        fault = fault or fault_in_code(_FLAG_OR_PATH.findall(labels), f"{support} {folders}")
         if fault or not cited or len(drawn) > LONGEST_DRAWING:
             self.failures.append(Failure(drawn, fault or "it is too long, or cites nothing", ()))
             yield _without_lead_in(told)

@@ -16,7 +16,7 @@ from wikitend.markdown.syntax import LIST_ITEM
 from wikitend.text.names import name_key, named_in
 
 FRAME_BYTES = 1_500  # The JSON schema.
-ENOUGH_BYTES = 56_000  # A call with so much evidence needs no more background.
+ENOUGH_BYTES = 90_000  # A call with so much evidence needs no more background.
 LEAST_BACKGROUND_BYTES = 12_000
 ROOM_FOR_FULL_PROMPT = 16_000  # In a smaller context it would crowd the evidence out.
 FAULTS_TOLD = 6
