@@ -23,6 +23,8 @@ class Change(Struct, frozen=True):
     carried: tuple[str, ...] = ()  # The user's files that join the commit as they are, or as gone.
     details: str = ""
     agent: str = ""  # Who asked, if it was an agent.
+    # Carried files that the edits were made from, each with its time of modification then.
+    read: tuple[tuple[str, float], ...] = ()
 
 
 class Commit(Struct, frozen=True):

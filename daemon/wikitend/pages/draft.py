@@ -24,7 +24,7 @@ class Draft:
         self._read = read
         self._found: dict[str, str | None] = {}
         self._written: dict[str, str | None] = {}
-        self._carried: list[str] = []
+        self._carried: dict[str, float | None] = {}
 
     @property
     def today(self) -> str:
@@ -72,9 +72,12 @@ class Draft:
         self.delete(old)
         self.write(new, text)
 
-    def carry(self, path: str) -> None:
-        """Has a file of the user's join the commit as it is, or as gone."""
-        self._carried.append(path)
+    def carry(self, path: str, modified: float | None = None) -> None:
+        """Has a file of the user's join the commit as it is, or as gone.
+
+        If its time is given as `modified`, the change is stale once the file has another.
+        """
+        self._carried[path] = modified
 
     @property
     def changed(self) -> dict[str, str | None]:
@@ -98,8 +101,9 @@ class Draft:
             Edit(path, version_of(_bytes(self._found[path])), _bytes(text))
             for path, text in sorted(self._written.items())
         )
-        carried = tuple(dict.fromkeys(self._carried))
-        return Change(self.action or "tend", self.subject, edits, carried, self.details, agent)
+        read = tuple((path, at) for path, at in self._carried.items() if at is not None)
+        action = self.action or "tend"
+        return Change(action, self.subject, edits, tuple(self._carried), self.details, agent, read)
 
 
 def _bytes(text: str | None) -> bytes | None:

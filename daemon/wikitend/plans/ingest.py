@@ -170,7 +170,9 @@ def _follow_up(view: WikiView, draft: Draft, filed: _Filed) -> None:
         if view.decisions.has(verb, document.digest):
             revoke(draft, verb, document.digest)
     if may_commit(view, document):
-        draft.carry(document.path)
+        # Git must get the version that was read and scanned for secrets, and no later one.
+        file = view.catalog.raw_file(document.path)
+        draft.carry(document.path, file.modified if file else None)
     known = {said.address for said in filed.was.statements}
     new = (said for said in filed.statements if said.address not in known)
     spoken_of = {filed.topic_pages.get(name, "") for said in new for name in said.claim.topics}

@@ -20,6 +20,7 @@ from wikitend.vault.files import (
     content_of,
     evicted,
     exists_as_spelled,
+    stamp,
 )
 from wikitend.vault.journal import Delta, stale
 from wikitend.vault.repository import Repository
@@ -53,6 +54,9 @@ def apply(repo: Repository, change: Change) -> Commit | None:
             written = {edit.path: edit.content for edit in edits if edit.path in tracked}
             head = _commit_earlier_edits(head, {path: found[path] for path in written})
             files = _stored_files(head, [path for path in tracked if path not in written])
+            for path, modified in change.read:
+                if not (now := stamp(repo.root, path)) or now[1] / 1e9 != modified:
+                    raise stale(path)
             deltas = _deltas(head, files | _stored(head, written))
             return transaction.run(head, edits, deltas, _message(repo, change, list(deltas)))
     except Stale:

@@ -9,6 +9,7 @@ from tests.support.wiki import clip
 from wikitend.app.sources import forget
 from wikitend.core import places
 from wikitend.sources import block_builder
+from wikitend.vault import blobs
 
 TEXT = "Arden is a harbour town. Arden has a pond of 10<sup>6</sup> litres behind the quay."
 
@@ -50,6 +51,20 @@ def test_a_file_that_the_user_changed_is_read_without_asking(vault, upgrade):
     vault.edit("raw/Arden.md", "quay", "mill")
     upgrade(vault)
     assert "10⁶ litres behind the mill" in vault.read(vault.source("Arden"))
+
+
+def test_a_save_during_the_commit_is_not_taken_for_a_new_reader(vault, monkeypatch):
+    store_file, saves = blobs.store_file, [town_clip("Arden", TEXT.replace("quay", "mill"))]
+
+    def save_first(repo, path, *rest):
+        if path == "raw/Arden.md" and saves:
+            vault.write(path, saves.pop())
+        return store_file(repo, path, *rest)
+
+    monkeypatch.setattr(blobs, "store_file", save_first)
+    vault.save({"raw/Arden.md": town_clip("Arden", TEXT)})
+    assert "behind the mill" in vault.read(vault.source("Arden"))
+    assert len(vault.git("log", "--format=%H", "--grep=^ingest: ").split()) == 1
 
 
 def test_a_forgotten_source_stays_out_even_if_it_has_moved(server, vault, upgrade):
