@@ -267,6 +267,15 @@ def test_a_drawing_is_held_to_its_evidence_and_goes_with_it(vault, writer, drawn
     assert "──" not in vault.read(PAGE)
 
 
+def test_a_page_that_has_outgrown_its_plan_is_written_whole(written, writer):
+    written.drop("Paint", PAINT)
+    writer.tend(sections=[{"heading": "Looks", "text": "A cat, paint, a door.[cat][white][door]"}])
+    assert "Task: revise" in writer.briefs[-1]
+    written.drop("Sheds", " ".join(f"Skerry has a shed number {n}." for n in range(3)))
+    writer.tend()
+    assert "Task: write the whole article" in writer.briefs[-1]
+
+
 def test_one_new_fact_arrives_at_once_and_waits_for_more(written, writer):
     written.drop("Paint", "Skerry has a coat of white paint.")
     writer.tend()
@@ -527,13 +536,14 @@ def test_code_is_copied_under_the_sentence_that_introduces_it(vault, writer):
     assert text.count("power: high") == 1
 
 
-LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white\n  flash: slow\nhorn: off"
+LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white  # or red\n  flash: slow\nhorn: off"
 
 
 @pytest.mark.parametrize(
     ("typed", "copied"),
     [
-        ("power:  high\n\nflash: slow", "power: high\ncolour: white\nflash: slow"),
+        ("power:  high\n\nflash: slow", "power: high\ncolour: white  # or red\nflash: slow"),
+        ("colour: white", "colour: white  # or red"),
         ("horn: off", "horn: off"),
         ("power: high\nflash: fast", None),
         ("flash: slow\npower: high", None),
@@ -629,6 +639,14 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
     writer.tend(**ARTICLE | {"sections": [{"heading": "Lighting", "text": text}]})
     assert f"{marks[0]} Find the lamp.\n{marks[1]} Check that" in vault.read(PAGE)
     assert not writer.mendings
+
+
+@pytest.mark.parametrize("word", ["Keep", "This"])
+def test_a_word_of_a_heading_is_no_name(vault, writer, word):
+    rule = "Skerry has a rule - Keep The Lamp Lit Like This, it says."
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {rule}"))
+    writer.tend(lead=f"{ARTICLE['lead']} {word} granite tower dry.[granite]")
+    assert f"{word} granite tower dry." in prose(vault)
 
 
 def test_a_mender_is_told_every_name_that_lacks_evidence(vault, writer):

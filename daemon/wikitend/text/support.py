@@ -19,7 +19,7 @@ from wikitend.text.terms import terms_in
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+")
 _QUOTED = re.compile(r'[“"]([^“”"]*)[”"]')
 _SHORTEST_QUOTATION = 20  # Fewer characters in quotation marks may be a term.
-_OPENS_CLAUSE = re.compile(r"(?:^|[.:!?“\"(|—–])\W*$")
+_OPENS_CLAUSE = re.compile(r"(?:^|[.:!?“\"(|—–]| - )\W*$")
 _CAPITALISES_NOUNS = re.compile(r"\b(?:und|der|das|ist|nicht|für|wird|eine[nmr]?|dass|sich)\b")
 _NUMERIC_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|(?:\d\d?/){1,2}\d{4}|\d\d?\.\d\d?\.\d{4})\b")
 _STEM = 5  # So many letters tell a name, whatever its ending: Norway's, Norwegian.
@@ -46,7 +46,8 @@ def _spelled(date: str) -> str:
 def names_in(texts: Iterable[str]) -> set[str]:
     """Returns the stems of the words that these texts capitalise mid-sentence and never lower."""
     text = ". ".join(texts)
-    names = {_stem(word) for word, opens in _capitalised(text) if not opens and len(word) > 3}
+    within = (word for word, opens in _capitalised(text) if not opens and len(word) > 3)
+    names = {_stem(word) for word in within if terms_in(word)}  # Not "This" or "None".
     return names - {_stem(word) for word in _WORD.findall(text) if word[0].islower()}
 
 

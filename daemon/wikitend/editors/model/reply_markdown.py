@@ -52,7 +52,8 @@ def places_of(typed: str, said: Statement) -> Iterator[slice]:
     """Yields where code has these lines in this order, or where a quoted sentence has the one."""
     lines = [r"[ \t]+".join(map(re.escape, x.split())) for x in typed.splitlines() if x.strip()]
     if said.claim.form == "code":
-        patterns = [re.compile(rf"(?m)^[ \t]*{line}(?=[ \t\r]*$)") for line in lines]
+        comment = r"(?:[ \t]+(?:#|//)[^\r\n]*)?"  # A writer may leave it off.
+        patterns = [re.compile(rf"(?m)^[ \t]*{line}{comment}(?=[ \t\r]*$)") for line in lines]
     else:
         patterns = [
             re.compile(rf"(?<![^\s`(]){x}(?=[`).,;]*(?!\S))") for x in lines * (not lines[1:])
