@@ -641,9 +641,9 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
     assert not writer.mendings
 
 
-@pytest.mark.parametrize("word", ["Keep", "This"])
+@pytest.mark.parametrize("word", ["Keep", "This", "Start"])
 def test_a_word_of_a_heading_is_no_name(vault, writer, word):
-    rule = "Skerry has a rule - Keep The Lamp Lit Like This, it says."
+    rule = "Skerry has a rule - Keep The Lamp Lit Like This At Startup, it says."
     vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {rule}"))
     writer.tend(lead=f"{ARTICLE['lead']} {word} granite tower dry.[granite]")
     assert f"{word} granite tower dry." in prose(vault)

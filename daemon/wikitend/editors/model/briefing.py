@@ -36,7 +36,7 @@ class NumberedEvidence:
 
     def for_page(self, brief: Brief) -> dict[int, Statement]:
         """Returns what this page may cite, by number."""
-        usable = (*(said for said in self.listed if not brief.bars(said)), *brief.cited)
+        usable = (*(said for said in self._all if not brief.bars(said)), *brief.cited)
         return {self.numbers[said.address]: said for said in usable}
 
     def named(self, addresses: Iterable[str]) -> str:
