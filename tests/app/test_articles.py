@@ -546,7 +546,7 @@ LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white  # or red\n  flash
         ("colour: white", "colour: white  # or red"),
         ("horn: off", "horn: off"),
         ("power: high\nflash: fast", None),
-        ("flash: slow\npower: high", None),
+        ("flash: slow; power: high", LAMP),
         ("power: low", None),
     ],
 )

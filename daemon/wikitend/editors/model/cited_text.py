@@ -85,8 +85,8 @@ class CitedText:
                 if not excerpt and _DRAWN.search(typed):
                     found += self._drawing(caption, dedent(mask_secrets(typed)).rstrip())
                     continue
-                found += self._inserted(caption, number, excerpt)
-                if not excerpt and form_of(caption) == "steps":
+                found += self._inserted(caption, number := number or self._retyped(typed), excerpt)
+                if not number and form_of(caption) == "steps":
                     return ()  # Instructions with a step left out would mislead.
         return tuple(block for block in found if block.cites)
 
@@ -138,6 +138,15 @@ class CitedText:
             for part in places_of(typed, said)
         ]
         return min(found)[2:] if found else (0, "")
+
+    def _retyped(self, typed: str) -> int:
+        """Returns the number of the shortest code that has all these words, to be shown whole."""
+        having = (
+            (len(said.grounds), number)
+            for number, said in self._evidence.items()
+            if said.claim.form == "code" and not fault_in_code([typed], said.grounds)
+        )
+        return min(having, default=(0, 0))[1] if words(typed) else 0
 
     def _inserted(self, line: str, number: int, excerpt: str = "") -> Iterator[Prose]:
         """Yields code, a formula or an image, with the sentence that introduces it."""
