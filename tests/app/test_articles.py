@@ -649,6 +649,12 @@ def test_a_word_of_a_heading_is_no_name(vault, writer, word):
     assert f"{word} granite tower dry." in prose(vault)
 
 
+def test_a_cell_may_be_a_tick_or_stars(vault, writer):
+    table = "| Part | In use | Rating |\n|-|-|-|\n| Foghorn | ❌ | ★★[foghorn] |"
+    writer.tend(**ARTICLE | {"sections": [{"heading": "Parts", "text": table}]})
+    assert "| Foghorn | ❌ | ★★[^" in vault.read(PAGE)
+
+
 def test_a_mender_is_told_every_name_that_lacks_evidence(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']} Its lamp was lit by Ida Yarrow.[40 kW]")
     assert "it names Ida, Yarrow, and" in writer.mendings[0]

@@ -35,6 +35,7 @@ LONGEST_DRAWING = 1_500
 MOST_HELPING, MOST_HELPED = 2, 5  # Statements for a failed sentence, and such sentences on a page.
 _SHOWN_WHOLE = ("code", "formula", "image")
 _DRAWN = re.compile("[←-⇿─-╿]")  # Arrows and the lines of boxes, which no command has.
+_SYMBOL = re.compile("[■-➿⭐]")  # A tick or stars may be all that a cell says.
 _FLAG_OR_PATH = re.compile(r"(?<!\S)(?:--?|/)[a-z]\S*")
 _CALLOUT_MARK = re.compile(r"^>\s*(?:\[!\w+\]-?)?")
 
@@ -269,7 +270,7 @@ class CitedText:
         cited = self._cited(labels)
         is_inference = bool(INFERENCE.match(text))
         text = text.lstrip("~#> " if is_inference else "#> ")
-        if not words(said := plain(text)):
+        if not (words(said := plain(text)) or (is_label and _SYMBOL.search(said))):
             return ""
         if not cited or len(cited) < len({*re.findall(r"\d+", labels)}):
             return "it cites no statement, or one that it was not given"
