@@ -267,15 +267,6 @@ def test_a_drawing_is_held_to_its_evidence_and_goes_with_it(vault, writer, drawn
     assert "──" not in vault.read(PAGE)
 
 
-def test_a_page_that_has_outgrown_its_plan_is_written_whole(written, writer):
-    written.drop("Paint", PAINT)
-    writer.tend(sections=[{"heading": "Looks", "text": "A cat, paint, a door.[cat][white][door]"}])
-    assert "Task: revise" in writer.briefs[-1]
-    written.drop("Sheds", " ".join(f"Skerry has a shed number {n}." for n in range(3)))
-    writer.tend()
-    assert "Task: write the whole article" in writer.briefs[-1]
-
-
 def test_one_new_fact_arrives_at_once_and_waits_for_more(written, writer):
     written.drop("Paint", "Skerry has a coat of white paint.")
     writer.tend()

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -43,7 +42,6 @@ from wikitend.privacy.gate import Gate
 MOST_WITNESSES = 3
 MOST_NEIGHBOURS, NEAREST_NEIGHBOURS = 12, 6
 LONGEST_PROPERTY = 120
-SIZE_CLASSES = (1, 5, 9, 15, 25, 40, 64, 100)  # In facts. They widen, so a fact costs the same.
 
 
 def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
@@ -64,7 +62,7 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         if covered.isdisjoint(said.address for said in fact.witnesses)
         and short_address(fact.statement.address) not in topic.record.passed
     ]
-    is_revision = _size_class(len(covered)) == _size_class(len(covered) + len(fresh)) > 0
+    is_revision = len(covered) > len(fresh) * 3 // 2
     owners = {
         a for p in page.blocks(kinds.WRITTEN) if not p.ours for a in page.footnotes.cited(p.text)
     }
@@ -119,11 +117,6 @@ def brief_for(view: WikiView, gate: Gate, path: str, room: int) -> Brief | None:
         summaries_of(view, gate, (said for fact in facts for said in fact.witnesses)),
         barred.difference(kinds.FACT + said.address[1:] for said in told),
     )
-
-
-def _size_class(facts: int) -> int:
-    """Revisions only add to a page's plan, so it is written whole when it enters a new class."""
-    return bisect_right(SIZE_CLASSES, facts)
 
 
 def _candidates(dossier: Dossier, setting: Setting) -> list[Fact]:
