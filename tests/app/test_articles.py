@@ -1,5 +1,6 @@
 """Articles: what a model's prose may say, and how it follows its evidence and the user's edits."""
 
+import html
 import json
 import re
 from contextlib import closing
@@ -638,6 +639,15 @@ def test_a_word_of_a_heading_is_no_name(vault, writer, word):
     vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {rule}"))
     writer.tend(lead=f"{ARTICLE['lead']} {word} granite tower dry.[granite]")
     assert f"{word} granite tower dry." in prose(vault)
+
+
+@pytest.mark.parametrize("sign", [">", "> ", ">=", "<", "≥", "~", "#", "±", "+", "= "])
+def test_a_figure_keeps_its_sign_in_a_cell_a_heading_and_a_sentence(vault, writer, sign):
+    table = f"| Part | {sign}40 kW |\n|-|-|\n| Lamp | {sign}40 kW[40 kW] |"
+    text = f"{table}\n\nIt is strong.[40 kW] {sign}40 kW is what its lamp gives.[40 kW]"
+    writer.tend(**ARTICLE | {"sections": [{"heading": "Parts", "text": text}]})
+    shown = html.unescape(vault.read(PAGE)).replace("\\", "").replace("\u200b", "")
+    assert shown.count(f"{sign}40 kW") == 3
 
 
 def test_a_cell_may_be_a_tick_or_stars(vault, writer):

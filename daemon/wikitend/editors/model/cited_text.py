@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wikitend.core.article import Cell, Failure, Prose, ProseForm
 from wikitend.core.claim import Sentence, Statement
 from wikitend.editors.model.reply_markdown import (
+    BLOCK_MARKS,
     ENDS_IN_INSERT,
     INFERENCE,
     LABELS,
@@ -98,7 +99,7 @@ class CitedText:
 
     def label(self, text: str) -> str:
         """Returns a heading or a column's name, or "" if it is long or adds to the evidence."""
-        text = mask_secrets(plain(unlabelled(text))).strip("# ")
+        text = BLOCK_MARKS.sub("", mask_secrets(plain(unlabelled(text))))
         fault = fault_in(text.lower(), self._everything + _counts_for(text), is_label=True)
         return "" if len(text) > LONGEST_LABEL or fault else text
 
@@ -269,7 +270,7 @@ class CitedText:
         """Returns the sentence, or why it fails. That is "" if it has no words."""
         cited = self._cited(labels)
         is_inference = bool(INFERENCE.match(text))
-        text = text.lstrip("~#> " if is_inference else "#> ")
+        text = BLOCK_MARKS.sub("", text.lstrip("~ ") if is_inference else text)
         if not (words(said := plain(text)) or (is_label and _SYMBOL.search(said))):
             return ""
         if not cited or len(cited) < len({*re.findall(r"\d+", labels)}):

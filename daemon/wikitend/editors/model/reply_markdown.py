@@ -12,6 +12,8 @@ from wikitend.text.sentences import split_sentences
 # A tilde opens a sentence that the writer has concluded, unless it means "about" or begins a path.
 INFERENCE = re.compile(r"~(?![$€£¥]?\d|/)")
 LABELS = r"(?:\s{0,8}\[\^?\d{1,4}(?:\s*,\s*\d{1,4})*\])+"
+# What opens a heading or a quotation, but not the sign in "#1" or "> 5".
+BLOCK_MARKS = re.compile(r"^(?:#+(?: +|$)|>(?!=| ?[$€£¥]?\d) *)+")
 ENDS_IN_INSERT = re.compile(rf"(.*?)\{{(\d{{1,4}})\}}(?:{LABELS})?")
 _INFERENCE_AFTER_BOLD = re.compile(rf"~?(\*\*[^*\n]+\*\*[:：]?[ \t]*){INFERENCE.pattern}")
 _CODE_OR_LABELS = re.compile(rf"{CODE}|({LABELS})", re.DOTALL)
@@ -67,11 +69,11 @@ def places_of(typed: str, said: Statement) -> Iterator[slice]:
 
 
 def form_of(line: str) -> ProseForm | None:
-    if not line or line.startswith("#"):
+    if not line or (line.startswith("#") and BLOCK_MARKS.match(line)):
         return None
     if ENDS_IN_INSERT.fullmatch(line):
         return "verbatim"
-    if line.startswith(">"):
+    if line.startswith(">") and not re.match(r">=?[$€£¥]?\d", line):
         return "warning"
     if LIST_ITEM.match(line):
         return "steps" if line[0].isdigit() else "item"
