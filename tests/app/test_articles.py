@@ -12,6 +12,7 @@ from tests.app.test_agent_tasks import reply_to
 from tests.support.claude_vault import ModelVault
 from tests.support.wiki import clip
 from wikitend import Wiki
+from wikitend.editors.model.reply_markdown import lines_of
 from wikitend.markdown.blocks import blocks_of
 from wikitend.markdown.properties import read_properties
 from wikitend.markdown.splice import Page
@@ -141,6 +142,7 @@ def test_an_article_has_footnotes_and_leaves_only_uncovered_claims_as_bullets(wr
         "Skerry has been lit since 1867.[1866]",
         "Skerry has a lamp that `lamp --force` lights.[40 kW]",
         "Skerry was built by Ida Yarrow.[granite]",
+        "Skerry has a tower by one firm - Yarrow.[granite]",
         "Norhaven lost its keeper in 1991.[1866]",
         "Skerry is loved by all.",
         "Bananas ripen quickly.[granite]",
@@ -538,7 +540,7 @@ LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white  # or red\n  flash
         ("colour: white", "colour: white  # or red"),
         ("horn: off", "horn: off"),
         ("power: high\nflash: fast", None),
-        ("flash: slow; power: high", LAMP),
+        ("flash: slow\npower: high", None),
         ("power: low", None),
     ],
 )
@@ -633,12 +635,29 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
     assert not writer.mendings
 
 
-@pytest.mark.parametrize("word", ["Keep", "This", "Start"])
-def test_a_word_of_a_heading_is_no_name(vault, writer, word):
-    rule = "Skerry has a rule - Keep The Lamp Lit Like This At Startup, it says."
+def test_a_small_word_of_a_title_is_no_name(vault, writer):
+    rule = "Skerry has a motto, Lit Like This."
     vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {rule}"))
-    writer.tend(lead=f"{ARTICLE['lead']} {word} granite tower dry.[granite]")
-    assert f"{word} granite tower dry." in prose(vault)
+    writer.tend(lead=f"{ARTICLE['lead']} This granite tower is grey.[granite]")
+    assert "This granite tower is grey." in prose(vault)
+
+
+@pytest.mark.parametrize(("cited", "is_shown"), [("[lamp:]", True), ("[40 kW]", False)])
+def test_rearranged_code_is_shown_whole_if_it_is_what_was_cited(vault, writer, cited, is_shown):
+    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    writer.tend(lead=f"{ARTICLE['lead']}\n\nSet it so:{cited}\n```\nflash: slow; power: high\n```")
+    assert (LAMP in vault.read(PAGE).partition("## ")[0]) == is_shown
+
+
+def test_a_loose_list_keeps_its_lead_in_when_its_first_item_fails(vault, writer):
+    text = "It has these:[granite]\n\n- A bell of 1702.[granite]\n\n- A granite tower.[granite]"
+    writer.tend(**ARTICLE | {"sections": [{"heading": "Parts", "text": text}]})
+    assert "It has these:" in prose(vault) and "1702" not in vault.read(PAGE)
+
+
+def test_an_index_in_code_is_no_number_for_the_step_before():
+    steps = lines_of("1. Open the script.\n2. Read `argv[1]`.[7]")
+    assert steps[0] == "1. Open the script.[7]"
 
 
 @pytest.mark.parametrize("sign", [">", "> ", ">=", "<", "≥", "~", "#", "±", "+", "= "])

@@ -86,7 +86,8 @@ _HAN_SCALES = dict(
 )
 _HAN_COUNTERS = tuple("个個种種年月日人名次条條座米岁歲歳倍件本只位项項届層层属屬")
 _UNSURE = frozenset({"one", "first", "second", "third", "один", "одна", "одно"})
-_POINTING = ("the ", "these ", "those ")
+# On its own it points back at things that were named, and counts nothing new.
+_THE_TWO = re.compile(r"(?<=the )two(?=[.,;:!?]|$)")
 
 _DIGITS = r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*"
 _SCALE = "[" + "".join(_HAN_SCALES) + "](?![米克瓦卡帕])"  # 千米 is a unit.
@@ -216,8 +217,7 @@ def _spelled(text: str, word: str, start: int, end: int) -> Figure:
         else:
             break
         end = after.end()
-    # "The two" points back at things that were named, and counts nothing new.
-    points_back = word == "two" and text[max(0, start - 6) : start].lower().endswith(_POINTING)
+    points_back = _THE_TWO.match(text, start)
     sure = end > first_end or not (word in _UNSURE or points_back)
     return Figure(total + group, step, start, end, ordinal, sure)
 

@@ -19,7 +19,7 @@ from wikitend.text.terms import terms_in
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+")
 _QUOTED = re.compile(r'[“"]([^“”"]*)[”"]')
 _SHORTEST_QUOTATION = 20  # Fewer characters in quotation marks may be a term.
-_OPENS_CLAUSE = re.compile(r"(?:^|[.:!?“\"(|—–]| - )\W*$")
+_OPENS_CLAUSE = re.compile(r"(?:^|[.:!?“\"(|—–])\W*$")
 _CAPITALISES_NOUNS = re.compile(r"\b(?:und|der|das|ist|nicht|für|wird|eine[nmr]?|dass|sich)\b")
 _NUMERIC_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|(?:\d\d?/){1,2}\d{4}|\d\d?\.\d\d?\.\d{4})\b")
 _STEM = 5  # So many letters tell a name, whatever its ending: Norway's, Norwegian.
@@ -44,11 +44,11 @@ def _spelled(date: str) -> str:
 
 
 def names_in(texts: Iterable[str]) -> set[str]:
-    """Returns the words that these texts capitalise mid-sentence and never lower."""
+    """Returns the stems of the words that these texts capitalise mid-sentence and never lower."""
     text = ". ".join(texts)
-    lowered = {_stem(word) for word in _WORD.findall(text) if word[0].islower()}
-    within = {word for word, opens in _capitalised(text) if not opens and len(word) > 3}
-    return {x for x in within if _stem(x) not in lowered and terms_in(x)}  # Not "This" or "None".
+    within = (word for word, opens in _capitalised(text) if not opens and len(word) > 3)
+    names = {_stem(word) for word in within if terms_in(word)}  # Not "This" or "With".
+    return names - {_stem(word) for word in _WORD.findall(text) if word[0].islower()}
 
 
 def capitalised_words(text: str) -> list[str]:
@@ -100,7 +100,7 @@ def _unknown_names(sentence: str, support: str, names: Container[str]) -> Iterab
     nouns_too = bool(_CAPITALISES_NOUNS.search(sentence))
     for word, opens in _capitalised(sentence):
         stem, acronym = _stem(word), word.removesuffix("s")
-        is_name = word in names and not nouns_too if opens else not nouns_too or acronym.isupper()
+        is_name = stem in names and not nouns_too if opens else not nouns_too or acronym.isupper()
         is_known = stem in known or _stem(acronym) in known or stem in shortened
         if (
             is_name

@@ -87,7 +87,8 @@ class CitedText:
                 if not excerpt and _DRAWN.search(typed):
                     found += self._drawing(caption, dedent(mask_secrets(typed)).rstrip())
                     continue
-                found += self._inserted(caption, number := number or self._retyped(typed), excerpt)
+                number = number or self._retyped(caption, typed)
+                found += self._inserted(caption, number, excerpt)
                 if not number and form_of(caption) == "steps":
                     return ()  # Instructions with a step left out would mislead.
         return tuple(block for block in found if block.cites)
@@ -141,14 +142,16 @@ class CitedText:
         ]
         return min(found)[2:] if found else (0, "")
 
-    def _retyped(self, typed: str) -> int:
-        """Returns the number of the shortest code that has all these words, to be shown whole."""
+    def _retyped(self, caption: str, typed: str) -> int:
+        """Returns the number of the code that a caption cites, if it has all that was typed."""
+        cited = self._cited("".join(re.findall(LABELS, caption)))
         having = (
-            (len(said.grounds), number)
+            number
             for number, said in self._evidence.items()
-            if said.claim.form == "code" and not fault_in_code([typed], said.grounds)
+            if said in cited and said.claim.form == "code"
+            if not fault_in_code([typed], said.grounds)
         )
-        return min(having, default=(0, 0))[1] if words(typed) else 0
+        return next(having, 0)
 
     def _inserted(self, line: str, number: int, excerpt: str = "") -> Iterator[Prose]:
         """Yields code, a formula or an image, with the sentence that introduces it."""
@@ -263,6 +266,8 @@ class CitedText:
         terms = {*terms_in(plain(text))}
         shared = {n: len(terms & {*terms_in(x.grounds)}) for n, x in self._evidence.items()}
         for number in sorted(shared, key=lambda number: -shared[number]):
+            if not (labels or shared[number]):  # Any statement would let a bare "Yes" pass.
+                return
             if isinstance(self._checked(text, f"{labels}[{number}]", about, is_label), Sentence):
                 yield self._evidence[number]
 

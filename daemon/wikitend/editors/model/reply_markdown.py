@@ -23,9 +23,11 @@ _BREAK_BEFORE_INSERT = re.compile(rf"([:：](?:{LABELS})?)\s+(?=\{{\d)")
 _BARE_LEAD_IN = re.compile(
     rf"([:：]\**(?=[ \t]*\n)|[.。](?=\s*\n(?:[-|]|1\.) ))(?=[\s\S]{{0,2000}}?({LABELS}))"
 )
-# It is given the labels of the next item of its list that has any.
+_ITEM = r"[ \t]*(?:[-*]|\d+\.) "
+_GAP_IN_LIST = re.compile(rf"(?m)^({_ITEM}.*\n)(?:[ \t]*\n)+(?={_ITEM})")
+# It is given the labels that end the next item of its list that has any.
 _BARE_ITEM = re.compile(
-    rf"(?m)^([ \t]*(?:[-*]|\d+\.) (?!.*{LABELS}).*)$(?=(?:\n.+){{0,20}}?\n.*?({LABELS}))"
+    rf"(?m)^({_ITEM}(?!.*{LABELS}).*)$(?=(?:\n.+){{0,20}}?\n.*?({LABELS})[.。]?[ \t]*$)"
 )
 _POINTER_AFTER_LABELS = re.compile(rf"({LABELS})\s*({POINTER})[.。]?(?=[ \t]*(?:$|\|))", re.M)
 _ENDS = re.compile(r"[.!?。！？…][\"”’»)*_]*$")
@@ -42,7 +44,8 @@ def lines_of(text: str) -> list[str]:
     text = _INFERENCE_AFTER_BOLD.sub(r"~\1", text.strip())
     text = _BREAK_BEFORE_INSERT.sub(r"\1 ", text)
     text = _POINTER_AFTER_LABELS.sub(r"\1 \2\1", text)
-    text = _BARE_LEAD_IN.sub(r"\1\2", _BARE_ITEM.sub(r"\1\2", text))
+    text = _BARE_ITEM.sub(r"\1\2", _GAP_IN_LIST.sub(r"\1", text))
+    text = _BARE_LEAD_IN.sub(r"\1\2", text)
     return [line.strip() for line in text.splitlines()]
 
 
