@@ -120,6 +120,10 @@ def prose(vault):
     return " ".join(vault.said(PAGE, "p"))
 
 
+def add_to_clip(vault, more):
+    vault.write("raw/Skerry.md", clip("Skerry", SOURCES["Skerry"] + more))
+
+
 def bullets(vault):
     return vault.said(PAGE, "fd")
 
@@ -523,7 +527,7 @@ def test_text_under_a_heading_that_fails_the_check_is_kept(vault, writer):
 
 def test_code_is_copied_under_the_sentence_that_introduces_it(vault, writer):
     code = "lamp:\n  power: high"
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{code}\n```"))
+    add_to_clip(vault, f"\n\n```yaml\n{code}\n```")
     writer.tend(lead="Skerry is a lighthouse.[off the cape]\n\nTo set its lamp:\n{[lamp:]}")
     text = vault.read(PAGE)
     assert re.search(rf"To set its lamp:\[\^\d\]\n```yaml\n{code}\n```", text)
@@ -545,7 +549,7 @@ LAMP = "lamp:\n  # as shipped\n  power: high\n  colour: white  # or red\n  flash
     ],
 )
 def test_code_that_a_writer_types_is_shown_only_as_a_source_has_it(vault, writer, typed, copied):
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    add_to_clip(vault, f"\n\n```yaml\n{LAMP}\n```")
     writer.tend(lead=f"{ARTICLE['lead']}\n\nTo set its lamp:\n\n```js\n{typed}\n```\n")
     article = vault.read(PAGE).partition("## ")[0]
     assert re.findall(r"(?s)```yaml\n(.*?)\n```", article) == [copied] * bool(copied)
@@ -557,7 +561,7 @@ def test_code_that_a_writer_types_is_shown_only_as_a_source_has_it(vault, writer
 )
 def test_a_command_in_a_quoted_sentence_may_be_shown_as_code(vault, writer, typed, is_shown):
     said = "Skerry has a horn that `horn --off /all` silences."
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {said}"))
+    add_to_clip(vault, f" {said}")
     writer.tend(
         lead=f"{ARTICLE['lead']}\n\n**At night.** Silence the horn - so:\n```\n{typed}\n```"
     )
@@ -615,7 +619,7 @@ def test_commands_and_paths_are_shown_as_they_were_checked(
 ):
     log = "Skerry has its log in ~/lamp/log, by_day/by_night, which `rm logs/*` clears."
     code = f"```yaml\n{LAMP}\n```"
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {log}\n\n{code}"))
+    add_to_clip(vault, f" {log}\n\n{code}")
     writer.tend(lead=f"{ARTICLE['lead']}\n\n{written_as}", sections=ARTICLE["sections"])
     assert (shown in vault.read(PAGE).partition("## ")[0]) == is_shown
 
@@ -623,7 +627,7 @@ def test_commands_and_paths_are_shown_as_they_were_checked(
 def test_a_mender_is_shown_the_passage_that_has_what_a_sentence_lacks(vault, writer):
     writer.tend(lead=f"{ARTICLE['lead']} Skerry had its lamp in 1991.[40 kW]")
     assert "figure or date 1991" in writer.mendings[0] and "no keeper" in writer.mendings[0]
-    assert "grey granite" not in writer.mendings[0]
+    assert "granite" not in writer.mendings[0].partition("</passages>")[0]
 
 
 @pytest.mark.parametrize("marks", [("1.", "2.", "3."), ("-", "-", "-")])
@@ -637,14 +641,14 @@ def test_a_list_may_give_its_numbers_once_at_its_end(vault, writer, marks):
 
 def test_a_small_word_of_a_title_is_no_name(vault, writer):
     rule = "Skerry has a motto, Lit Like This."
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {rule}"))
+    add_to_clip(vault, f" {rule}")
     writer.tend(lead=f"{ARTICLE['lead']} This granite tower is grey.[granite]")
     assert "This granite tower is grey." in prose(vault)
 
 
 @pytest.mark.parametrize(("cited", "is_shown"), [("[lamp:]", True), ("[40 kW]", False)])
 def test_rearranged_code_is_shown_whole_if_it_is_what_was_cited(vault, writer, cited, is_shown):
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    add_to_clip(vault, f"\n\n```yaml\n{LAMP}\n```")
     writer.tend(lead=f"{ARTICLE['lead']}\n\nSet it so:{cited}\n```\nflash: slow; power: high\n```")
     assert (LAMP in vault.read(PAGE).partition("## ")[0]) == is_shown
 
@@ -661,7 +665,7 @@ def test_an_index_in_code_is_no_number_for_the_step_before():
 
 
 @pytest.mark.parametrize("sign", [">", "> ", ">=", "<", "≥", "~", "#", "±", "+", "= "])
-def test_a_figure_keeps_its_sign_in_a_cell_a_heading_and_a_sentence(vault, writer, sign):
+def test_a_figure_keeps_its_sign_in_a_cell_a_columns_name_and_a_sentence(vault, writer, sign):
     table = f"| Part | {sign}40 kW |\n|-|-|\n| Lamp | {sign}40 kW[40 kW] |"
     text = f"{table}\n\nIt is strong.[40 kW] {sign}40 kW is what its lamp gives.[40 kW]"
     writer.tend(**ARTICLE | {"sections": [{"heading": "Parts", "text": text}]})
@@ -696,7 +700,7 @@ def test_a_lead_in_goes_with_what_it_introduces(vault, writer, failing):
 
 def test_a_name_with_figures_and_hyphens_has_no_negative_number(vault, writer):
     lamp = "Skerry has a lens of the Lux-4-Scout-17B kind."
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']} {lamp}"))
+    add_to_clip(vault, f" {lamp}")
     writer.tend(lead=f"{ARTICLE['lead']} Its lens is a Lux-4-Scout-17B.[a lens]")
     assert "Its lens is a Lux-4-Scout-17B." in prose(vault)
 
@@ -724,7 +728,7 @@ def test_an_inference_may_follow_a_label(vault, writer):
 
 
 def test_a_revision_is_shown_the_lines_of_code_that_stand_and_whose_its_numbers_are(vault, writer):
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n```yaml\n{LAMP}\n```"))
+    add_to_clip(vault, f"\n\n```yaml\n{LAMP}\n```")
     horn = {"heading": "Horn", "text": "Set `horn`:\n```\nhorn: off\n```"}
     writer.tend(**ARTICLE | {"sections": [*ARTICLE["sections"], horn]})
     Wiki(vault.root).forget("raw/Keepers.md")
@@ -821,7 +825,7 @@ def test_code_with_a_pipe_cannot_leave_its_cell(vault, writer):
 
 def test_footnotes_are_renumbered_after_code_that_holds_a_fence(vault, writer):
     code = '```\nlamp:\n  mark: "```"\n```\n\n```\nhorn:\n  power: low\n```'
-    vault.write("raw/Skerry.md", clip("Skerry", f"{SOURCES['Skerry']}\n\n{code}"))
+    add_to_clip(vault, f"\n\n{code}")
     writer.tend(
         lead="To set its lamp:\n{[lamp:]}\n\nSkerry has no keeper.[no keeper]\n\n"
         "To set its horn:\n{[horn:]}"

@@ -44,13 +44,12 @@ class NumberedEvidence:
 
     def shown(self) -> str:
         lines: list[str] = []
-        summaries = self.summaries
         listed = {said.address for said in self.listed}
         for path, (first, *rest) in groupby(self._all, key=lambda said: said.path):
             told = [said for said in (first, *rest) if said.address in listed]
             about = (f"“{first.title}”", first.author and f"by {first.author}", first.published)
-            title = f": {', '.join(filter(None, about))}" if told or path in summaries else ""
-            lines += [f"# {first.short_name}{title}", *filter(None, [summaries.get(path)])]
+            title = f": {', '.join(filter(None, about))}" if told or path in self.summaries else ""
+            lines += [f"# {first.short_name}{title}", *filter(None, [self.summaries.get(path)])]
             lines += self._passages(told)
             if cited := self.named({said.address for said in (first, *rest)} - listed):
                 lines.append(f"Already cited: {cited}")

@@ -17,6 +17,7 @@ from wikitend.editors.model.reply_markdown import (
     around_code,
     form_of,
     labelled_sentences,
+    labels_in,
     lines_of,
     places_of,
     unlabelled,
@@ -57,9 +58,6 @@ class CitedText:
         summaries: Mapping[str, str],
         mended: Mapping[str, str],
     ) -> None:
-        self._speakers = {
-            path: " . ".join(capitalised_words(text)) for path, text in summaries.items()
-        }
         self._evidence = evidence
         self._pages = pages
         self._pages_by_path = {page[0]: page for page in pages.values()}  # A replacement has these.
@@ -67,6 +65,7 @@ class CitedText:
         self._subject = " . ".join(names)
         self._everything = " . ".join((self._subject, *map(support_of, evidence.values())))
         self._names = names_in(f"by {s.author}. {s.claim.text}" for s in evidence.values())
+        self._summaries = summaries
         self._mended = mended
         self.failures: list[Failure] = []
 
@@ -122,7 +121,7 @@ class CitedText:
         elif form == "warning":
             first, *rest = (_CALLOUT_MARK.sub("", line) for line in lines)
             told = self.sentences(" ".join(rest))
-            own = self._cited("".join(re.findall(LABELS, first)))
+            own = self._cited(labels_in(first))
             # A title has no marks, so a line that rests on other evidence than the rest is none.
             if not rest or {x.address for x in own}.difference(*(each.cites for each in told)):
                 first, told = "", self.sentences(first) + told
@@ -144,7 +143,7 @@ class CitedText:
 
     def _retyped(self, caption: str, typed: str) -> int:
         """Returns the number of the code that a caption cites, if it has all that was typed."""
-        cited = self._cited("".join(re.findall(LABELS, caption)))
+        cited = self._cited(labels_in(caption))
         having = (
             number
             for number, said in self._evidence.items()
@@ -213,10 +212,10 @@ class CitedText:
             if re.search(LABELS, name):
                 first = self.sentences(name, is_label=True)
             else:  # It is held to the evidence of its row, with which it stands or falls.
-                labels = "".join(re.findall(LABELS, "".join(rest)))
+                labels = labels_in("".join(rest))
                 named = self.sentences(name + labels, is_label=True)
                 first = tuple(replace(each, cites=()) for each in named)
-            of_row = "".join(re.findall(LABELS, "".join(rest[-1:])))
+            of_row = labels_in("".join(rest[-1:]))
             rest = [cell if re.search(LABELS, cell) else cell + of_row for cell in rest]
             cells = [self.sentences(cell, plain(name), is_label=True) for cell in rest]
             if first and any(each.cites for cell in (first, *cells) for each in cell):
@@ -245,7 +244,7 @@ class CitedText:
         kept: list[Sentence] = []
         follows_one = False  # Without the sentence before it, a pointer says nothing.
         for text, labels in labelled_sentences(markdown, is_label):
-            written, before = text + labels, plain(kept[-1].text) if kept else ""
+            written = text + labels
             mended = self._mended.get(written, "")
             mended = mended and self._linked(mask_secrets(mended))
             for each, own in labelled_sentences(mended, is_label) if mended else [(text, labels)]:
@@ -255,6 +254,7 @@ class CitedText:
                 elif outcome:
                     helping = self._helping(each, own or labels, about, is_label)
                     cited = (*self._cited(labels), *islice(helping, MOST_HELPING))
+                    before = plain(kept[-1].text) if kept else ""
                     self.failures.append(Failure(written, outcome, cited, before))
                 follows_one = isinstance(outcome, Sentence)
         return tuple(kept)
@@ -284,7 +284,8 @@ class CitedText:
             return "it is too long"
         if re.fullmatch(POINTER, text) and {*re.findall(LINK, text)} <= self._plain_links:
             return Sentence(text, tuple(each.address for each in cited))
-        speakers = (self._speakers.get(each.path, "") for each in cited if is_inference)
+        summaries = (self._summaries.get(each.path, "") for each in cited if is_inference)
+        speakers = (" . ".join(capitalised_words(summary)) for summary in summaries)
         support = " . ".join((*map(support_of, cited), *speakers, self._subject, about))
         support = " . ".join((support, *self._titles_in(text, support)))
         is_loose = is_inference or leads_in(said)

@@ -49,6 +49,10 @@ def lines_of(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines()]
 
 
+def labels_in(markdown: str) -> str:
+    return "".join(re.findall(LABELS, markdown))
+
+
 def unlabelled(markdown: str) -> str:
     return _CODE_OR_LABELS.sub(lambda found: "" if found[1] else found[0], markdown)
 
